@@ -1,0 +1,1 @@
+"""Predict which uridines of an RNA are dihydrouridine (D)."""

@@ -1,0 +1,1 @@
+"""The `dihydro` command: parse, call the library, print."""

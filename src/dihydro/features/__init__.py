@@ -1,0 +1,1 @@
+"""Windows to named features."""

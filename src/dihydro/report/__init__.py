@@ -1,0 +1,1 @@
+"""Figures, cloverleaf drawings and HTML reports."""

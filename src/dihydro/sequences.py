@@ -1,0 +1,87 @@
+"""Sequences as they travel through dihydro: many records in one buffer."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Bases = NDArray[np.uint8]
+Indices = NDArray[np.int64]
+
+LETTERS = "ACGUN"
+A, C, G, U, N = range(5)
+
+# Bases of context on each side of a cut through a long record. It exceeds the widest window and the
+# longest tRNA gene, so no result depends on where the cuts fall.
+MARGIN = 4096
+
+_CODES = np.full(256, N, np.uint8)
+_CODES[list(b"ACGUTacgut")] = (A, C, G, U, U) * 2
+_LETTERS = np.frombuffer(LETTERS.encode(), np.uint8)
+COMPLEMENT = np.array([U, G, C, A, N], np.uint8)
+
+
+def encode(text: str) -> Bases:
+    """Codes of a sequence that is already clean. Users' text goes through `dihydro.formats` instead."""
+    return _CODES[np.frombuffer(text.encode("ascii"), np.uint8)]
+
+
+def decode(bases: Bases) -> str:
+    """RNA letters of base codes."""
+    return _LETTERS[bases].tobytes().decode("ascii")
+
+
+class Gene(NamedTuple):
+    """An annotated tRNA gene. Exons are 0-based, half-open and in ascending order on either strand."""
+
+    strand: str
+    exons: tuple[tuple[int, int], ...]
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Consecutive records of one input: record `i` is `bases[offsets[i]:offsets[i + 1]]`.
+
+    A long record spans several batches, which overlap. The first `head` and the last `tail` bases of the
+    buffer are then context only, and a neighbouring batch reports on them. Each is 0 or `MARGIN`.
+    """
+
+    bases: Bases
+    offsets: Indices
+    ids: Sequence[str]
+    origin: int = 0  # how many bases of the first record come before the buffer
+    head: int = 0
+    tail: int = 0
+    # tRNA genes that the input itself annotates, by record index, in the whole record's coordinates.
+    genes: Mapping[int, Sequence[Gene]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, sequences: Sequence[str], ids: Sequence[str] | None = None) -> "Batch":
+        """A batch of sequences that are already clean."""
+        offsets = np.cumsum([0, *map(len, sequences)], dtype=np.int64)
+        names = [str(i + 1) for i in range(len(sequences))] if ids is None else ids
+        return cls(encode("".join(sequences)), offsets, names)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def sequence(self, record: int) -> str:
+        return decode(self.bases[self.offsets[record] : self.offsets[record + 1]])
+
+    def owns(self, sites: Indices) -> NDArray[np.bool_]:
+        """Which buffer indices this batch reports on."""
+        return (sites >= self.head) & (sites < len(self.bases) - self.tail)
+
+    def uridines(self) -> Indices:
+        """Buffer indices of the uridines that this batch reports on."""
+        return np.flatnonzero(self.bases[self.head : len(self.bases) - self.tail] == U) + self.head
+
+    def records_of(self, sites: Indices) -> Indices:
+        """The record that holds each buffer index."""
+        return np.searchsorted(self.offsets, sites, side="right") - 1
+
+    def positions_of(self, sites: Indices, records: Indices) -> Indices:
+        """1-based positions of buffer indices in their whole records."""
+        return sites - self.offsets[records] + 1 + np.where(records == 0, self.origin, 0)
