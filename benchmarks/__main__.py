@@ -1,0 +1,16 @@
+"""Run every benchmark, or those named, and print one Markdown table: `python -m benchmarks [TOPIC...]`."""
+
+import importlib
+import os
+import sys
+from pathlib import Path
+
+from benchmarks.common import SHARED
+
+os.environ.setdefault("DIHYDRO_DATA", str(SHARED / "data"))
+every_topic = [path.stem for path in sorted(Path(__file__).parent.glob("[a-z]*.py")) if path.stem != "common"]
+
+print("| Work | dihydro | Peer | Ratio | Target | Met |\n" + "| --- " * 6 + "|")
+for topic in sys.argv[1:] or every_topic:
+    for *cells, met in importlib.import_module(f"benchmarks.{topic}").run():
+        print("|", " | ".join([*cells, {True: "yes", False: "NO", None: ""}[met]]), "|", flush=True)
