@@ -1,0 +1,138 @@
+"""Cut fixed windows around sites, and count the k-mers in them.
+
+Inside this package and `dihydro.models`, sites lie along the last axis of every array, so that the inner loop
+of a kernel runs over sites and compiles to vector instructions.
+"""
+
+from numbers import Integral
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dihydro.errors import UsageError
+from dihydro.kernels import kernel
+from dihydro.sequences import Bases, Batch, Indices, N
+
+Features = NDArray[np.float32]
+
+MAX_WINDOW = 1001
+_TILE = 96  # sites whose tallies fit the first-level cache
+
+
+def check_window(length: int) -> int:
+    """Refuse a window length that has no middle base or is past the limit."""
+    whole = isinstance(length, Integral) and not isinstance(length, bool)
+    if not whole or length % 2 == 0 or not 1 <= length <= MAX_WINDOW:
+        raise UsageError(f"the window must be an odd number of bases from 1 to {MAX_WINDOW}, not {length!r}")
+    return int(length)
+
+
+def cut_windows(batch: Batch, sites: Indices, length: int) -> Bases:
+    """One row of base codes for each buffer index, centred on it, with N beyond the ends of its record."""
+    return np.ascontiguousarray(Block.cut(batch, sites, length).bases.T)
+
+
+class Block:
+    """Windows as the columns of `bases`, with the tallies that several encoders share, each made once.
+
+    A k-mer's code counts from 0 in A, C, G, U order; one that holds an unknown base has the code 4^k. Tallies
+    have a row for each code, and positions are 1-based.
+    """
+
+    def __init__(self, bases: Bases) -> None:
+        self.bases = np.require(bases, np.uint8, "CW")
+        self.length, self.size = bases.shape
+        self._kmers = {1: self.bases}
+        self._tallies: dict[tuple[int, str], Features] = {}
+
+    @classmethod
+    def cut(cls, batch: Batch, sites: Indices, length: int) -> "Block":
+        bases = np.empty((check_window(length), len(sites)), np.uint8)
+        offsets, sites = (np.require(indices, np.int64, "CW") for indices in (batch.offsets, sites))
+        if len(sites) and not 0 <= sites.min() <= sites.max() < offsets[-1]:
+            raise IndexError("a site lies outside the batch")
+        _cut(np.require(batch.bases, np.uint8, "CW"), offsets, sites, bases)
+        return cls(bases)
+
+    def kmers(self, k: int) -> Bases:
+        """The code of the k-mer that starts at each position."""
+        if k not in self._kmers:
+            self._kmers[k] = np.empty((max(self.length - k + 1, 0), self.size), np.uint8)
+            _extend(self.kmers(k - 1), self.bases[k - 1 :], 4**k, self._kmers[k])
+        return self._kmers[k]
+
+    def counts(self, k: int) -> Features:
+        return self._tally(k, "counts")
+
+    def position_sums(self, k: int, reverse: bool) -> Features:
+        """The sum of each k-mer's positions, in the k-mer list or in the reversed list."""
+        return self._tally(k, "reverse sums" if reverse else "sums")
+
+    def first_positions(self, k: int, reverse: bool) -> Features:
+        """Each k-mer's first position, or 0 where it is absent."""
+        table = np.zeros((4**k + 1, self.size), np.float32)
+        _mark_first(self.kmers(k), reverse, table)
+        return table[:-1]
+
+    def _tally(self, k: int, name: str) -> Features:
+        if (k, name) not in self._tallies:
+            positions = np.arange(1, len(self.kmers(k)) + 1, dtype=np.float32)
+            weights = {"counts": np.ones_like(positions), "sums": positions, "reverse sums": positions[::-1]}
+            table = np.zeros((4**k + 1, self.size), np.float32)
+            _add_up(self.kmers(k), weights[name].copy(), table)
+            self._tallies[k, name] = table[:-1]
+        return self._tallies[k, name]
+
+
+@kernel
+def _cut(bases: Bases, offsets: Indices, sites: Indices, out: Bases) -> None:
+    length = out.shape[0]
+    start = stop = 0
+    for site in range(len(sites)):
+        centre = sites[site]
+        if not start <= centre < stop:
+            low, high = 0, len(offsets) - 1
+            while high - low > 1:
+                middle = (low + high) // 2
+                if offsets[middle] <= centre:
+                    low = middle
+                else:
+                    high = middle
+            start, stop = offsets[low], offsets[high]
+        first = centre - length // 2
+        if start <= first and first + length <= stop:
+            for position in range(length):
+                out[position, site] = bases[np.uint64(first + position)]
+        else:
+            for position in range(length):
+                out[position, site] = bases[first + position] if start <= first + position < stop else N
+
+
+@kernel
+def _extend(prefixes: Bases, last: Bases, unknown: int, out: Bases) -> None:
+    for position in range(out.shape[0]):
+        for site in range(out.shape[1]):
+            code = np.uint8(prefixes[position, site] * 4 + last[position, site])
+            known = (code < np.uint8(unknown)) & (last[position, site] < N)
+            out[position, site] = code if known else np.uint8(unknown)
+
+
+@kernel
+def _add_up(kmers: Bases, weights: Features, table: Features) -> None:
+    # Unsigned indices spare Numba's test for negative ones, here and in the other kernels.
+    for start in range(0, kmers.shape[1], _TILE):
+        stop = min(start + _TILE, kmers.shape[1])
+        for position in range(len(kmers)):
+            weight = weights[position]
+            for site in range(np.uint64(start), np.uint64(stop)):
+                table[kmers[position, site], site] += weight
+
+
+@kernel
+def _mark_first(kmers: Bases, reverse: bool, table: Features) -> None:
+    for start in range(0, kmers.shape[1], _TILE):
+        stop = min(start + _TILE, kmers.shape[1])
+        for position in range(len(kmers), 0, -1):  # the lowest position is written last
+            row = np.uint64(len(kmers) - position if reverse else position - 1)
+            for site in range(np.uint64(start), np.uint64(stop)):
+                table[kmers[row, site], site] = position
