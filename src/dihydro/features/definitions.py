@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dihydro.errors import UsageError
-from dihydro.features import moments
+from dihydro.features import moments, motifs
 from dihydro.features.sums import Doubles
 from dihydro.features.windows import Block, Features
 from dihydro.kernels import kernel
@@ -18,8 +18,8 @@ from dihydro.sequences import Bases, Indices, N, decode
 class Encoder(NamedTuple):
     """A family of features.
 
-    `names(window)` lists them, without the encoder's own name in front. `fill(block, wanted, out)` writes those
-    with the ascending indices `wanted` to the rows of `out`, one column for each window.
+    `names(window)` lists them, without the encoder's own name in front. `fill(block, wanted, out)` writes
+    those with the ascending indices `wanted` to the rows of `out`, one column for each window.
     """
 
     window: int  # the length in the encoder's paper
@@ -162,14 +162,18 @@ ENCODERS: dict[str, Encoder] = {
     "moments": _for_each_k(_moment_names, moments.sequence_moments),
     "frequency": _for_each_k(kmer_names, Block.counts),
     "prim": _for_each_k(_moment_names, partial(moments.incidence_moments, reverse=False)),
-    "aapiv": _for_each_k(kmer_names, partial(Block.position_sums, reverse=False)),
+    "aapiv": _for_each_k(kmer_names, Block.position_sums),
     "rprim": _for_each_k(_moment_names, partial(moments.incidence_moments, reverse=True)),
-    "raapiv": _for_each_k(kmer_names, partial(Block.position_sums, reverse=True)),
+    "raapiv": _for_each_k(kmer_names, Block.reverse_position_sums),
     "ncp": _by_position(41, 1, {**CHEMISTRY}),
     "psednc": _psednc(),
     "structure": _structure(),
     "onehot": _one_hot(1),
     "dinucleotide-onehot": _one_hot(2),
+    "core": Encoder(41, lambda _: motifs.CORE_NAMES, motifs.core),
+    "thirds": Encoder(41, lambda _: motifs.THIRDS_NAMES, motifs.thirds),
+    "codons": Encoder(41, lambda _: motifs.CODON_NAMES, motifs.codons),
+    "gaps": Encoder(41, lambda _: motifs.GAP_NAMES, motifs.gaps),
 }
 
 SETS = {

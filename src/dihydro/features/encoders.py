@@ -1,6 +1,7 @@
 """Choose encoders by name and run them over windows."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 import numpy as np
 
@@ -13,8 +14,8 @@ __all__ = ["ENCODERS", "SETS", "FeatureSet", "blocks", "default_window", "encode
 
 Names = str | Iterable[str]
 
-_BLOCK_VALUES = 600_000
-_BLOCK_SITES = 8000
+_BLOCK_VALUES = 1_000_000
+_BLOCK_SITES = 12_000
 
 
 def expand(encoders: Names) -> tuple[str, ...]:
@@ -55,9 +56,20 @@ def encode(windows: Bases, encoders: Names) -> Features:
 
 def blocks(sites: int, width: int) -> Iterator[slice]:
     """Runs of sites that stay in cache at `width` values each, and are long enough to hide Python's cost."""
+    _keep_freed_memory()
     # An odd multiple of 32 keeps the rows of a block from falling on the same cache lines.
-    step = (min(_BLOCK_VALUES // max(width, 1), _BLOCK_SITES) // 32 | 1) * 32
+    step = (min(_BLOCK_VALUES // max(width, 1), _BLOCK_SITES) // 32 | 1) * 32 if width < _BLOCK_VALUES else 1
     return (slice(start, start + step) for start in range(0, sites, step))
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """Stop glibc from giving each block's arrays back to the system, which would halve the speed.
+
+    It keeps twice the size of the largest allocation freed so far, up to 32 MiB: see M_MMAP_THRESHOLD in
+    mallopt(3). This one is never touched, so it costs nothing, there or on other systems.
+    """
+    np.empty(30 << 20, np.uint8)
 
 
 class FeatureSet:

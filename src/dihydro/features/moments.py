@@ -9,7 +9,7 @@ from math import isqrt, prod, sqrt
 import numpy as np
 
 from dihydro.features.sums import Doubles, weighted_sums
-from dihydro.features.windows import Block, Features
+from dihydro.features.windows import Block, Features, once_per_block
 from dihydro.kernels import kernel
 
 ORDERS = ((0, 0), (0, 1), (0, 2), (0, 3), (1, 0), (1, 1), (1, 2), (2, 0), (2, 1), (3, 0))
@@ -32,11 +32,19 @@ def incidence_moments(block: Block, k: int, reverse: bool) -> Features:
     The matrix is `outer(present, position sums) - outer(first position, counts)`, so its moments follow from
     those of the four vectors.
     """
-    first = block.first_positions(k, reverse)
-    vectors = (first > 0).astype(np.float32), block.position_sums(k, reverse), first, block.counts(k)
+    present, sums, counts = _vector_moments(block, k)
+    if reverse:
+        sums = counts * (len(block.kmers(k)) + 1) - sums
+    first = weighted_sums(_powers(4**k), block.first_positions(k, reverse))
     raw = np.empty((len(ORDERS), block.size))
-    _outer_difference(*(weighted_sums(_powers(4**k), v) for v in vectors), _ROW_ORDERS, _COLUMN_ORDERS, raw)
+    _outer_difference(present, sums, first, counts, _ROW_ORDERS, _COLUMN_ORDERS, raw)
     return _all_moments(raw, 4**k)
+
+
+@once_per_block
+def _vector_moments(block: Block, k: int) -> list[Doubles]:
+    vectors = np.minimum(block.counts(k), 1), block.position_sums(k), block.counts(k)
+    return [weighted_sums(_powers(4**k), vector) for vector in vectors]
 
 
 def hahn_polynomials(side: int) -> tuple[Doubles, Doubles]:

@@ -44,6 +44,10 @@ class WindowEncoder(TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         return encode(self._windows(_texts(X)), self.encoders_)
 
+    def fit_transform(self, X: Any, y: Any = None) -> Features:
+        texts = _texts(X)  # a generator can be read only once
+        return self.fit(texts).transform(texts)
+
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         check_is_fitted(self)
         return np.array(feature_names(self.encoders_, self.window_), dtype=object)
@@ -73,9 +77,9 @@ class WindowEncoder(TransformerMixin, BaseEstimator):
 def _texts(X: Any) -> list[str]:
     if isinstance(X, str | bytes | Mapping) or not hasattr(X, "__iter__"):
         raise InputError(f"X must be a list of sequences, not a {type(X).__name__}")
-    if len(shape := getattr(X, "shape", ())) == 2:
-        if shape[1] != 1:
-            raise InputError(f"X has {shape[1]} columns: pass only the one that holds the sequences")
+    if len(getattr(X, "shape", ())) == 2:
+        if X.shape[1] != 1:
+            raise InputError(f"X has {X.shape[1]} columns: pass only the one that holds the sequences")
         X = np.asarray(X)[:, 0]
     texts = []
     for number, item in enumerate(X, 1):

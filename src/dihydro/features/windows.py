@@ -4,7 +4,10 @@ Inside this package and `dihydro.models`, sites lie along the last axis of every
 of a kernel runs over sites and compiles to vector instructions.
 """
 
+from collections.abc import Callable
+from functools import wraps
 from numbers import Integral
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +17,7 @@ from dihydro.kernels import kernel
 from dihydro.sequences import Bases, Batch, Indices, N
 
 Features = NDArray[np.float32]
+Result = TypeVar("Result")
 
 MAX_WINDOW = 1001
 _TILE = 96  # sites whose tallies fit the first-level cache
@@ -32,6 +36,18 @@ def cut_windows(batch: Batch, sites: Indices, length: int) -> Bases:
     return np.ascontiguousarray(Block.cut(batch, sites, length).bases.T)
 
 
+def once_per_block(compute: Callable[["Block", int], Result]) -> Callable[["Block", int], Result]:
+    """Keep the result for each k for as long as the block lives."""
+
+    @wraps(compute)
+    def recall(block: "Block", k: int) -> Result:
+        if (compute, k) not in block.results:
+            block.results[compute, k] = compute(block, k)
+        return block.results[compute, k]
+
+    return recall
+
+
 class Block:
     """Windows as the columns of `bases`, with the tallies that several encoders share, each made once.
 
@@ -40,48 +56,48 @@ class Block:
     """
 
     def __init__(self, bases: Bases) -> None:
-        self.bases = np.require(bases, np.uint8, "CW")
+        self.bases = np.require(bases, np.uint8, ["C", "W"])
         self.length, self.size = bases.shape
-        self._kmers = {1: self.bases}
-        self._tallies: dict[tuple[int, str], Features] = {}
+        self.results: dict[tuple[object, int], Any] = {}
 
     @classmethod
     def cut(cls, batch: Batch, sites: Indices, length: int) -> "Block":
         bases = np.empty((check_window(length), len(sites)), np.uint8)
-        offsets, sites = (np.require(indices, np.int64, "CW") for indices in (batch.offsets, sites))
+        offsets, sites = (np.require(indices, np.int64, ["C", "W"]) for indices in (batch.offsets, sites))
         if len(sites) and not 0 <= sites.min() <= sites.max() < offsets[-1]:
             raise IndexError("a site lies outside the batch")
-        _cut(np.require(batch.bases, np.uint8, "CW"), offsets, sites, bases)
+        _cut(np.require(batch.bases, np.uint8, ["C", "W"]), offsets, sites, bases)
         return cls(bases)
 
+    @once_per_block
     def kmers(self, k: int) -> Bases:
         """The code of the k-mer that starts at each position."""
-        if k not in self._kmers:
-            self._kmers[k] = np.empty((max(self.length - k + 1, 0), self.size), np.uint8)
-            _extend(self.kmers(k - 1), self.bases[k - 1 :], 4**k, self._kmers[k])
-        return self._kmers[k]
+        if k == 1:
+            return self.bases
+        codes = np.empty((max(self.length - k + 1, 0), self.size), np.uint8)
+        _extend(self.kmers(k - 1), self.bases[k - 1 :], 4**k, codes)
+        return codes
 
+    @once_per_block
     def counts(self, k: int) -> Features:
-        return self._tally(k, "counts")
+        return self._tally(_add_up, k, False)
 
-    def position_sums(self, k: int, reverse: bool) -> Features:
-        """The sum of each k-mer's positions, in the k-mer list or in the reversed list."""
-        return self._tally(k, "reverse sums" if reverse else "sums")
+    @once_per_block
+    def position_sums(self, k: int) -> Features:
+        return self._tally(_add_up, k, True)
+
+    def reverse_position_sums(self, k: int) -> Features:
+        """The same in the reversed list of n k-mers, where position p becomes n + 1 - p."""
+        return self.counts(k) * (len(self.kmers(k)) + 1) - self.position_sums(k)
 
     def first_positions(self, k: int, reverse: bool) -> Features:
-        """Each k-mer's first position, or 0 where it is absent."""
-        table = np.zeros((4**k + 1, self.size), np.float32)
-        _mark_first(self.kmers(k), reverse, table)
-        return table[:-1]
+        """Each k-mer's first position in the list or in the reversed list, or 0 where it is absent."""
+        return self._tally(_mark_first, k, reverse)
 
-    def _tally(self, k: int, name: str) -> Features:
-        if (k, name) not in self._tallies:
-            positions = np.arange(1, len(self.kmers(k)) + 1, dtype=np.float32)
-            weights = {"counts": np.ones_like(positions), "sums": positions, "reverse sums": positions[::-1]}
-            table = np.zeros((4**k + 1, self.size), np.float32)
-            _add_up(self.kmers(k), weights[name].copy(), table)
-            self._tallies[k, name] = table[:-1]
-        return self._tallies[k, name]
+    def _tally(self, fill: Callable[[Bases, bool, Features], None], k: int, option: bool) -> Features:
+        table = np.zeros((4**k + 1, self.size), np.float32)
+        fill(self.kmers(k), option, table)
+        return table[:-1]
 
 
 @kernel
@@ -118,12 +134,12 @@ def _extend(prefixes: Bases, last: Bases, unknown: int, out: Bases) -> None:
 
 
 @kernel
-def _add_up(kmers: Bases, weights: Features, table: Features) -> None:
+def _add_up(kmers: Bases, by_position: bool, table: Features) -> None:
     # Unsigned indices spare Numba's test for negative ones, here and in the other kernels.
     for start in range(0, kmers.shape[1], _TILE):
         stop = min(start + _TILE, kmers.shape[1])
         for position in range(len(kmers)):
-            weight = weights[position]
+            weight = np.float32(position + 1 if by_position else 1)
             for site in range(np.uint64(start), np.uint64(stop)):
                 table[kmers[position, site], site] += weight
 

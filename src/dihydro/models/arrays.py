@@ -25,7 +25,7 @@ def fetch(arrays: Arrays, name: str, dtype: DTypeLike, shape: tuple[int | None, 
     fits = array.ndim == len(shape) and all(n in (None, m) for n, m in zip(shape, array.shape, strict=True))
     require(fits, f"{name!r} has the wrong shape, {array.shape}")
     require(np.isfinite(array).all(), f"{name!r} holds a number that is not finite")
-    return np.require(array, requirements="CAW")
+    return np.require(array, requirements=["C", "A", "W"])
 
 
 def as_text(text: str) -> NDArray[np.uint8]:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from dihydro.errors import InputError
 from dihydro.features.encoders import blocks
-from dihydro.features.sums import Doubles, weighted_sums
+from dihydro.features.sums import Doubles, distances_to, weighted_sums
 from dihydro.features.windows import Features
 from dihydro.kernels import kernel
 from dihydro.models.arrays import Arrays, as_text, fetch, fetch_text, require
@@ -23,7 +23,6 @@ WEIGHTINGS = ("uniform", "distance")
 
 _MAX_WIDTH = 1 << 20
 _MAX_LAYERS = 100
-_TILE = 128
 
 
 class Classifier(ABC):
@@ -181,7 +180,7 @@ class SupportVectors(Classifier, kind="svm"):
 
     def _likeness(self, features: Features) -> Doubles:
         if self.kernel == "rbf":
-            return _apply("exp", _distances(self.vectors, features, squared=True) * -self.gamma)
+            return _apply("exp", distances_to(self.vectors, features, squared=True) * -self.gamma)
         products = weighted_sums(self.vectors, features.astype(np.float64))
         if self.kernel == "linear":
             return products
@@ -208,7 +207,7 @@ class Neighbours(Classifier, kind="neighbours"):
         self._breadth = 2 * (len(self.points) + self.width)
 
     def _score(self, features: Features) -> Doubles:
-        distances = _distances(self.points, features, squared=self.metric == "euclidean")
+        distances = distances_to(self.points, features, squared=self.metric == "euclidean")
         if self.metric == "euclidean":
             np.sqrt(distances, out=distances)
         # The bits of a positive float sort as it does, so one integer holds a distance and its tie-break.
@@ -233,13 +232,6 @@ def _apply(function: str, values: Doubles) -> Doubles:
     return values
 
 
-def _distances(points: Doubles, features: Features, squared: bool) -> Doubles:
-    """Squared Euclidean or Manhattan distances, one row for each point."""
-    out = np.zeros((len(points), features.shape[1]))
-    _add_distances(points, features.astype(np.float64), squared, out)
-    return out
-
-
 @kernel
 def _logistic(values: Doubles) -> None:
     for i in range(len(values)):
@@ -256,25 +248,3 @@ def _tanh(values: Doubles) -> None:
 def _exp(values: Doubles) -> None:
     for i in range(len(values)):
         values[i] = math.exp(values[i])
-
-
-@kernel
-def _add_distances(points: Doubles, rows: Doubles, squared: bool, out: Doubles) -> None:
-    fours = len(rows) - len(rows) % 4
-    for start in range(0, rows.shape[1], _TILE):
-        first, last = np.uint64(start), np.uint64(min(start + _TILE, rows.shape[1]))
-        for i in range(len(points)):
-            for j in range(0, fours, 4):
-                p, q, r, s = points[i, j], points[i, j + 1], points[i, j + 2], points[i, j + 3]
-                for site in range(first, last):
-                    a, b = rows[j, site] - p, rows[j + 1, site] - q
-                    c, d = rows[j + 2, site] - r, rows[j + 3, site] - s
-                    if squared:
-                        out[i, site] += a * a + b * b + c * c + d * d
-                    else:
-                        out[i, site] += abs(a) + abs(b) + abs(c) + abs(d)
-            for j in range(fours, len(rows)):
-                p = points[i, j]
-                for site in range(first, last):
-                    a = rows[j, site] - p
-                    out[i, site] += a * a if squared else abs(a)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -12,6 +13,7 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from dihydro.errors import ModelError
+from dihydro.formats.output import atomic_file
 from dihydro.models.arrays import Arrays, fetch
 
 __all__ = [
@@ -49,12 +51,10 @@ class Savable(Protocol):
 
 def save_model(model: Savable, path: str | Path, inputs: Iterable[str | Path] = ()) -> None:
     """Write the file whole or not at all, and never over one of `inputs`."""
-    from dihydro.formats.output import atomic_path
-
     data = model_bytes(model.kind, model.arrays(), model.metadata)
     parse_model(data)  # never write a file that could not be read
-    with atomic_path(Path(path), inputs) as temporary:
-        temporary.write_bytes(data)
+    with atomic_file(path, inputs) as file:
+        file.write(data)
 
 
 def model_bytes(kind: str, arrays: Arrays, metadata: dict[str, Any]) -> bytes:
@@ -72,11 +72,9 @@ def read_model_file(path: str | Path) -> Contents:
     """The kind, arrays and metadata in a model file. The model's class checks the arrays."""
     try:
         with Path(path).open("rb") as file:
-            data = file.read(9)
-            _header_size(data)  # refuse a foreign file before reading all of it
-            while len(data) <= MAX_FILE_BYTES and (more := file.read(max(len(data), 1 << 24))):
-                data += more
-        return parse_model(data)
+            size = os.fstat(file.fileno()).st_size
+            _header_size(file.peek(9), size)  # refuse a foreign or huge file without reading it
+            return parse_model(file.read(size or MAX_FILE_BYTES + 1))  # a pipe has no size
     except OSError as error:
         raise ModelError(f"{path}: cannot read the model file: {error.strerror}") from None
     except ModelError as error:
@@ -85,9 +83,7 @@ def read_model_file(path: str | Path) -> Contents:
 
 def parse_model(data: bytes) -> Contents:
     """Like `read_model_file`, from the file's bytes."""
-    if len(data) > MAX_FILE_BYTES:
-        raise ModelError(f"a model file may hold at most {MAX_FILE_BYTES >> 30} GiB")
-    tensors = _json_object(data[8 : 8 + _header_size(data)])
+    tensors = _json_object(data[8 : 8 + _header_size(data, len(data))])
     texts = tensors.pop("__metadata__", None)
     if not isinstance(texts, dict) or not isinstance(texts.get(_KEY), str):
         raise ModelError("this safetensors file is not a dihydro model")
@@ -115,16 +111,23 @@ def parse_model(data: bytes) -> Contents:
         raise ModelError(_DAMAGED.format("its arrays cannot be read")) from None
 
 
-def _header_size(data: bytes) -> int:
-    size = int.from_bytes(data[:8], "little")
-    if data[8:9] == b"{" and size <= MAX_HEADER_BYTES:
+def _header_size(start: bytes, file_size: int) -> int:
+    size = int.from_bytes(start[:8], "little")
+    if start[8:9] == b"{" and size < 1 << 32:
+        if size > MAX_HEADER_BYTES or file_size > MAX_FILE_BYTES:
+            raise ModelError(
+                f"the model is too large: a file may hold {MAX_FILE_BYTES >> 30} GiB, "
+                f"and its metadata {MAX_HEADER_BYTES >> 20} MiB"
+            )
         return size
-    if re.match(rb"\x80[\x02-\x05]", data):
+    if re.match(rb"\x80[\x02-\x05]", start):
         raise ModelError(
             "this is a Python pickle, which dihydro never opens because a pickle can run any code: "
             "make a model file with `dihydro train`"
         )
-    raise ModelError("this is not a dihydro model file: make one with `dihydro train`")
+    raise ModelError(
+        "this is not a dihydro model file, or its start is damaged: make one with `dihydro train`"
+    )
 
 
 def _json_object(text: str | bytes) -> dict[str, Any]:

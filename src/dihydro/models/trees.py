@@ -29,8 +29,8 @@ _MAX_BIN_ROWS = 16384  # 8 MB of bins
 class Sweep(NamedTuple):
     """Trees laid out for sweeping. A site's state is the leftmost leaf that it may still reach.
 
-    Tests come in preorder. A site is at a test exactly when its state is the test's `first` leaf, and moves on
-    to leaf `second` if its bin in `row` exceeds `rank`. Cuts and tests are padded to fours with idle ones.
+    Tests come in preorder. A site is at a test exactly when its state is the test's `first` leaf, and moves
+    on to leaf `second` if its bin in `row` exceeds `rank`. Cuts and tests are padded to fours with idle ones.
     """
 
     row_feature: Indices
@@ -72,7 +72,7 @@ class Trees:
         """Add each site's leaf of each tree, in order, to `totals`. `features` has the rows in `used`."""
         if len(totals) >= _MIN_SWEEP and (sweep := self._sweep):
             bins, state = np.zeros((len(sweep.row_feature) + 1, _TILE), np.uint8), np.empty(_TILE, np.uint8)
-            _sweep(features, *sweep, bins, state, totals)
+            _sweep(features, *sweep, np.empty(_TILE, np.int32), bins, state, totals)
         else:
             nodes = self.roots, self.feature, self.threshold, self.left, self.right, self.value
             _walk(features, *nodes, *np.empty((3, _TILE), np.uint32), totals)
@@ -160,6 +160,7 @@ def _sweep(
     second: Bytes,
     tree_leaves: Indices,
     leaf_values: Values,
+    counts: NDArray[np.int32],
     bins: Bytes,
     state: Bytes,
     totals: Values,
@@ -169,12 +170,14 @@ def _sweep(
         for r in range(len(row_feature)):
             feature = row_feature[r]
             for site in range(size):
-                bins[r, site] = 0
+                counts[site] = 0
             for i in range(row_cuts[r], row_cuts[r + 1], 4):
                 a, b, c, d = cuts[i], cuts[i + 1], cuts[i + 2], cuts[i + 3]
                 for site in range(size):
                     x = features[feature, np.uint64(start + site)]
-                    bins[r, site] += np.int32(x > a) + np.int32(x > b) + np.int32(x > c) + np.int32(x > d)
+                    counts[site] += np.int32(x > a) + np.int32(x > b) + np.int32(x > c) + np.int32(x > d)
+            for site in range(size):
+                bins[r, site] = counts[site]
         for tree in range(len(tree_tests) - 1):
             for site in range(_TILE):
                 state[site] = 0
@@ -223,6 +226,6 @@ def _walk(
                     child = np.uint32(left[node] + above * (right[node] - left[node]))
                     sites[kept], nodes[kept], ends[at] = at, child, child
                     kept += np.uint64(feature[child] >= 0)
-                walking = np.int64(kept)
+                walking = int(np.int64(kept))
             for site in range(size):
                 totals[np.uint64(start + site)] += value[ends[site]]

@@ -20,10 +20,12 @@ COMBINERS = ("mean", "vote")
 MAX_MEMBERS = 100
 
 
-def standardise(features: NDArray[Any], mean: NDArray[Any], scale: NDArray[Any]) -> Features:
+def standardise(
+    features: NDArray[Any], mean: NDArray[Any], scale: NDArray[Any], out: Features | None = None
+) -> Features:
     """Centre and scale each column. Fitting and predicting both use this, so they round alike."""
     with np.errstate(over="ignore"):
-        centred = np.subtract(features, mean, dtype=np.float32)
+        centred = np.subtract(features, mean, out=out, dtype=np.float32)
         return np.divide(centred, scale, out=centred, dtype=np.float32)
 
 
@@ -49,10 +51,10 @@ class Member:
         return np.asarray(self.columns)[self.classifier.used]
 
     def score_used(self, features: Features) -> Doubles:
-        """Probabilities from a row for each of `used_columns` and a column for each site."""
+        """Probabilities from a row for each of `used_columns` and a column for each site, scaled in place."""
         if self.mean is not None and self.scale is not None:
             used = self.classifier.used
-            features = standardise(features.T, self.mean[used], self.scale[used]).T
+            standardise(features.T, self.mean[used], self.scale[used], out=features.T)
         return self.classifier.score_used(features)
 
     def arrays(self) -> dict[str, NDArray[Any]]:
@@ -105,7 +107,7 @@ class WindowModel:
     def score_features(self, matrices: Sequence[Features]) -> Doubles:
         """The same scores, from the result of `encode` for each member."""
         pairs = zip(self.members, matrices, strict=True)
-        return self._combine([member.score_used(matrix.T[member.used_columns]) for member, matrix in pairs])
+        return self._combine([m.score_used(np.asarray(x, np.float32).T[m.used_columns]) for m, x in pairs])
 
     def feature_names(self) -> list[list[str]]:
         """The names of each member's columns."""

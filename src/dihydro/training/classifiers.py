@@ -152,7 +152,7 @@ def _network(activation: str, weights: Sequence[NDArray[Any]], biases: Sequence[
 
 
 def _export_logistic(fitted: Logistic) -> Classifier:
-    return _network("identity", [fitted.coef_], [fitted.intercept_])
+    return _network("identity", [fitted.coef_], [np.ravel(fitted.intercept_)])
 
 
 def _export_perceptron(fitted: Perceptron) -> Classifier:
@@ -225,7 +225,7 @@ CLASSIFIERS = {
 
 
 def make_classifier(name: str, settings: Mapping[str, Any] | None = None, seed: int = 0) -> Estimator:
-    """An unfitted estimator. `settings` are the library's own, and one that cannot be saved is refused now."""
+    """An unfitted estimator. `settings` are the library's own; one that cannot be saved is refused now."""
     if name not in CLASSIFIERS:
         raise UsageError(f"unknown classifier {name!r}: choose from {', '.join(CLASSIFIERS)}")
     family, settings = CLASSIFIERS[name], dict(settings or {})
