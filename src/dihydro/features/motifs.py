@@ -33,7 +33,7 @@ _CODON_SCORES = np.array(
 CORE_NAMES = [f"{offset:+d}_{_WORDS[k][code]}" for k, offset, code in _CORE]
 THIRDS_NAMES = [f"{third}_{word}" for third in ("left", "middle", "right") for word in _WORDS[3]]
 CODON_NAMES = _WORDS[3]
-GAP_NAMES = [f"{first}{'N' * gap}{second}" for gap in GAPS for first, second in _WORDS[2]]
+GAP_NAMES = [f"{pair[0]}{'N' * gap}{pair[1]}" for gap in GAPS for pair in _WORDS[2]]
 _CORE_TABLE = np.array(_CORE)
 
 

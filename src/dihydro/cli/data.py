@@ -1,0 +1,54 @@
+"""`dihydro data`: the named data sets, and redundancy removal."""
+
+import importlib
+import importlib.util
+from typing import Annotated
+
+import typer
+
+from dihydro.cli.common import emit, note
+
+app = typer.Typer(help="List and download the named data sets, or remove redundancy.", no_args_is_help=True)
+
+
+@app.command("list")
+def list_data() -> None:
+    """List the named data sets."""
+    import polars as pl
+
+    from dihydro.training.datasets import DATA_SETS
+    from dihydro.training.downloads import folder
+
+    rows = [
+        (
+            name,
+            "yes" if all((folder() / file).is_file() for file in data.files) else "no",
+            data.summary,
+            data.credit,
+        )
+        for name, data in DATA_SETS.items()
+    ]
+    emit([pl.DataFrame(rows, ["name", "fetched", "contents", "credit"], orient="row")], None, None)
+    note(f"Their files are kept in {folder()}.")
+
+
+@app.command()
+def fetch(
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="[NAME]...", help="By default, all of them.")
+    ] = None,
+) -> None:
+    """Download named data sets, check them, and print the paths of their files."""
+    from dihydro.training import downloads
+    from dihydro.training.datasets import DATA_SETS
+    from dihydro.training.recipes import check_choice
+
+    for name in names or []:
+        check_choice("data set", name, DATA_SETS)
+    files = [file for name in names for file in DATA_SETS[name].files] if names else downloads.SOURCES
+    for file in dict.fromkeys(files):
+        print(downloads.fetch(file))
+
+
+if importlib.util.find_spec("dihydro.cli.dedupe"):
+    app.command()(importlib.import_module("dihydro.cli.dedupe").dedupe)
