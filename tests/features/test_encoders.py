@@ -135,8 +135,14 @@ def test_the_263_follow_their_definitions(length, awkward_windows, named_feature
 def test_one_hot_marks_the_kmer_at_each_position(named_features):
     features = named_features("GANUC", "onehot,dinucleotide-onehot")
     assert {name: value for name, value in features.items() if value} == dict.fromkeys(
-        ["onehot_1_G", "onehot_2_A", "onehot_4_U", "onehot_5_C"]
-        + ["dinucleotide-onehot_1_GA", "dinucleotide-onehot_4_UC"],
+        [
+            "onehot_1_G",
+            "onehot_2_A",
+            "onehot_4_U",
+            "onehot_5_C",
+            "dinucleotide-onehot_1_GA",
+            "dinucleotide-onehot_4_UC",
+        ],
         1,
     )
 

@@ -15,7 +15,7 @@ ORDERS = [(i, j) for i in range(4) for j in range(4) if i + j <= 3]
 
 @cache
 def hahn(degree, side):
-    """The discrete Chebyshev polynomial at 0 to side - 1, by its sum formula, and the factor that norms it."""
+    """The discrete Chebyshev polynomial at 0 to side - 1, by its sum formula, and its norming factor."""
     if degree >= side:
         return [0] * side, 0
     values = [

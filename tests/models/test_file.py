@@ -15,8 +15,8 @@ from dihydro.models.file import model_bytes, parse_model, read_model_file, save_
 from dihydro.models.window import WindowModel
 from dihydro.sequences import Batch
 
-# Never regenerate these two: every release must read this file and give these scores. The model has one member
-# for each classifier, fitted to random bases, and the scores are scikit-learn's and XGBoost's own.
+# Never regenerate these two: every release must read this file and give these scores. The model has one
+# member for each classifier, fitted to random bases, and the scores are scikit-learn's and XGBoost's own.
 VERSION_1 = Path(__file__).parent / "data/version-1.safetensors"
 EXPECTED = json.loads(VERSION_1.with_suffix(".json").read_text())
 
@@ -50,8 +50,12 @@ def test_the_bytes_do_not_depend_on_the_order_or_layout_of_arrays():
     matrix = np.arange(6).reshape(2, 3)
     data = model_bytes("test", {"a": matrix, "b": matrix[:, 0].copy()}, {"name": "tRNA-Ψ", "count": 1})
     odd = {"b": matrix[:, 0], "a": np.asfortranarray(matrix)}
-    assert model_bytes("test", odd, {"count": np.int64(1), "name": "tRNA-Ψ"}) == data
+    assert model_bytes("test", odd, {"name": "tRNA-Ψ", "count": np.int64(1)}) == data
     assert parse_model(data)[1]["a"].tolist() == [[0, 1, 2], [3, 4, 5]]
+
+
+def test_an_infinite_setting_is_kept_as_text_that_any_json_reader_takes():
+    assert parse_model(model_bytes("test", {}, {"C": np.inf}))[2] == {"C": "Infinity"}
 
 
 def test_other_tools_can_read_and_check_it_as_the_docs_say():

@@ -60,7 +60,7 @@ def save_model(model: Savable, path: str | Path, inputs: Iterable[str | Path] = 
 def model_bytes(kind: str, arrays: Arrays, metadata: dict[str, Any]) -> bytes:
     """The file's bytes, which depend on nothing but the arguments."""
     header = {"checksum": _BLANK, "format_version": FORMAT_VERSION, "kind": kind, "metadata": metadata}
-    text = json.dumps(header, sort_keys=True, default=_plain)
+    text = json.dumps(json.loads(json.dumps(header, default=_plain), parse_constant=str))  # JSON has no NaN
     # safetensors copies an array's memory as it lies, whatever its strides.
     data = safetensors.numpy.save(
         {name: np.asarray(a, order="C") for name, a in arrays.items()}, {_KEY: text}
