@@ -51,5 +51,5 @@ $(VENV)/has-dev: $(VENV)/has-dihydro
 	touch $@
 
 $(VENV)/has-peers: $(VENV)/has-dev benchmarks/requirements.txt
-	$(INSTALL) --requirement benchmarks/requirements.txt
+	$(INSTALL) --no-deps --requirement benchmarks/requirements.txt
 	touch $@

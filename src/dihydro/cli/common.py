@@ -18,7 +18,7 @@ Inputs = Annotated[
     list[Path],
     typer.Argument(
         metavar="INPUT...",
-        help="FASTA, FASTQ, GenBank or a table with a sequence column, compressed or not; - for standard input.",
+        help="FASTA, FASTQ, GenBank or a table of sequences, compressed or not; - for standard input.",
         show_default=False,
     ),
 ]

@@ -1,5 +1,6 @@
 """The user's own tRNA genes: GFF3, BED, tRNAscan-SE's table or structures, or a GenBank file."""
 
+import re
 from collections import defaultdict
 
 from dihydro.errors import InputError
@@ -13,7 +14,7 @@ from dihydro.sequences import Gene
 
 
 def read_annotation(path: StrPath, remarks: list[str] | None = None) -> dict[str, list[Gene]]:
-    """The tRNA genes of each sequence, in order of position. Genes that were left out get a line in `remarks`."""
+    """The tRNA genes of each sequence, in order. Any that were left out get a line in `remarks`."""
     remarks = [] if remarks is None else remarks
     with open_source(path) as source:
         kind = identify(source)
@@ -52,7 +53,7 @@ def _bed_genes(source: Source) -> Found:
             raise line.fault("the line has no strand; give BED with at least 6 columns, the sixth + or -")
         start, end = line.span(line.integer(cells[1]), line.integer(cells[2]))
         exons = [(start, end)]
-        if any(cells[10:12]) and cells[9].isdecimal():
+        if any(cells[10:12]) and re.fullmatch(r"\d+([.,]0+)?", cells[9]):
             sizes, offsets = line.integers(cells[10]), line.integers("".join(cells[11:12]))
             exons = [
                 (start + offset, start + offset + size) for offset, size in zip(offsets, sizes, strict=False)

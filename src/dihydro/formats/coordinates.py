@@ -1,4 +1,4 @@
-"""What the annotation formats share: rows of cells, positions and strands in them, and genes made of spans."""
+"""What the annotation formats share: rows of cells, their positions and strands, and genes made of spans."""
 
 import itertools
 import re
@@ -25,6 +25,10 @@ class Line(NamedTuple):
 
     def integer(self, cell: str) -> int:
         """A position, also as a spreadsheet formats it: 1,234 or 1 234 or 1234.0."""
+        if re.fullmatch(
+            r"[0-9](\.[0-9]+)?e\+0[0-9]", cell
+        ):  # R's form is exact; a spreadsheet's E is rounded
+            return round(float(cell))
         if not re.fullmatch(r"[0-9]{1,12}([.,]00?)?|[1-9][0-9]{0,2}([,. '][0-9]{3}){1,3}", cell):
             raise self.fault(f"{cell[:40]!r} is no position; write a whole number, with all its digits")
         return int(re.sub(r"[.,]00?$|\D", "", cell))
@@ -70,12 +74,16 @@ def remark_left_out(count: int, name: str, remarks: list[str]) -> None:
 def data_rows(source: Source) -> Iterator[tuple[Line, list[str]]]:
     """The cells of each line from the first that holds positions, which also shows the delimiter."""
     delimiter = None
-    above = set()
+    above: set[str] = set()
     for number, text in source.lines():
         start = text.lstrip('" ')
         if start.startswith(("##FASTA", ">")):
             return
-        if start.startswith(("#", "track ", "browser ")) or not start.strip('\t,; "\x1a') or text in above:
+        if (
+            start.startswith(("#", "```", "track ", "browser "))
+            or not start.strip('\t,; "\x1a')
+            or text in above
+        ):
             continue
         delimiter = delimiter or next(
             (mark for mark in "\t;, " if _holds_positions(_cells(text, mark))), None
@@ -97,5 +105,6 @@ def _cells(text: str, delimiter: str) -> list[str]:
 
 
 def _holds_positions(cells: list[str]) -> bool:
-    numbers = [bool(re.fullmatch(r"-?\d[\d,.' ]*(E\+\d+)?", cell)) for cell in cells[1:6]]
-    return any(first and second for first, second in itertools.pairwise(numbers))
+    """Whether a line is data, if only with a fault, and not a title or a header."""
+    numbers = [bool(re.fullmatch(r"-?\d[\d,.' ]*([Ee]\+\d+)?", cell)) for cell in cells[1:8]]
+    return any(map(all, itertools.pairwise(numbers))) or bool({"+", "-"} & {*cells[5:7]})

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dihydro.errors import InputError, LimitError
 from dihydro.formats.batching import Piece, join_pieces
@@ -37,7 +36,7 @@ _GREATER, _AT, _SEMICOLON, _PLUS_SIGN, _ZERO, _LF = b">@;+0\n"
 @kernel
 def _scan(
     text: Bases, kinds: Bases, fastq: bool, state: Indices, bases: Bases, starts: Indices, ids: Bases
-) -> tuple[int, int, int, int, int]:
+) -> tuple[int, np.int64, np.int64, int, int]:
     """Fill `bases`, `starts` and `ids` (one a line) from a chunk. `state` carries over to the next chunk.
 
     Returns the fault, where it is, and how much of each of the three arrays was filled.
@@ -143,7 +142,7 @@ class Scanner:
     def feed(self, chunk: str) -> Piece:
         data = chunk.encode(errors="replace")
         bases, ids = np.empty(len(data), np.uint8), np.empty(len(data), np.uint8)
-        starts: NDArray[np.int64] = np.empty(len(data) // 2 + 1, np.int64)
+        starts = np.empty(len(data) // 2 + 1, np.int64)
         kinds = _FASTQ if self._fastq else _FASTA
         fault, at, filled, records, id_bytes = _scan(
             np.frombuffer(data, np.uint8), kinds, self._fastq, self._state, bases, starts, ids
@@ -189,10 +188,12 @@ def _why_no_base(symbol: str, around: str, fastq: bool) -> str:
     if symbol in "\0\ufffd":
         return "the sequence holds bytes that are not text; save the file as UTF-8, or copy it again"
     if 2 * sum(map(letters.count, "ACGTUN")) < len(letters):
-        if re.fullmatch("[A-Z]+", letters) and not re.search(r"\b[A-Z]?[a-z]{1,9} [a-z]{1,9}[,. ]", around):
+        if re.fullmatch("[A-Z]{5,}", letters) and not re.search(
+            r"\b[A-Z]?[a-z]{1,9} [a-z]{1,9}[,. ]", around
+        ):
             return f"{symbol!r} is no base: this looks like a protein; give RNA or DNA sequences"
-        return f"{symbol!r} is no base, in {around[:40]!r}; begin a header with '>' and a comment with ';'"
-    if re.match(r"[1\s]*5\s*['′’]", around):
+        return f"{symbol!r} is no base, in {around[:40]!r}; remove that, or mark it as a header with '>'"
+    if re.match(r"\s*5\s*['′’]", around):
         return f"{symbol!r} is no base; remove the 5′ and 3′ marks from the ends of the sequence"
     if is_modomics_symbol(symbol):
         return f"{symbol!r} is no base; remove it or, if it is a MODOMICS symbol, use --alphabet modomics"
@@ -207,9 +208,9 @@ def fasta_pieces(source: Source, fastq: bool = False) -> Iterator[Piece]:
 
 def clean_records(ids: list[str], sequences: Sequence[str], name: str, lines: Sequence[int] | None) -> Piece:
     """Records whose sequences come one by one, as a table's cells do. `lines` says where each came from."""
-    # Behind a position number, a '>' or ';' is a stray symbol and cannot pass for a header or a comment.
-    flat = (sequence.replace("\n", " ").replace("\r", " ") for sequence in sequences)
-    text = plain_spaces("".join(f">\n1 {sequence}\n" for sequence in flat))
+    flat = (plain_spaces(sequence).replace("\n", " ").replace("\r", " ").lstrip() for sequence in sequences)
+    # Behind a gap, a '>' or ';' is a stray symbol and cannot pass for a header or a comment.
+    text = "".join(f">\n-{cell}\n" if cell.startswith((">", ";")) else f">\n{cell}\n" for cell in flat)
     scanner = Scanner(name)
     try:
         pieces = [scanner.feed(text[at : at + CHUNK_BYTES]) for at in range(0, len(text) + 1, CHUNK_BYTES)]

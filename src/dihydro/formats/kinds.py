@@ -6,7 +6,7 @@ from enum import Enum
 from dihydro.errors import InputError
 from dihydro.formats.modomics import is_modomics_header
 from dihydro.formats.tables import find_layout, is_workbook
-from dihydro.formats.text import Source
+from dihydro.formats.text import PREVIEW_BYTES, Source
 
 
 class Kind(Enum):
@@ -31,7 +31,7 @@ _MARKS = {
     Kind.TRNASCAN: r"^Name tRNA ?#|^\S+ \d+ \d+ \d+ \w+ [ACGTUN?]{3} \d+ \d+ ",
     Kind.TRNASCAN_STRUCTURES: r"^\S+\.trna?\d+ \(\d+-\d+\) Length",
 }
-_BED = r"^(?![\d ]+$)[^\s#]+ -?\d[\d.]* \d"
+_BED = r"^(?![\d ]+$)[^\s#]+ -?\d[\d.Ee+]* \d"
 
 _UNPACK = "unpack it and name the files in it"
 _CONVERT = "convert it to FASTA"
@@ -62,6 +62,10 @@ _FOREIGN = {
 
 def identify(source: Source) -> Kind:
     """The kind of `source`. One that no reader takes is refused, by its name where we know it."""
+    if not source.preview.strip() and len(source.head) < PREVIEW_BYTES:
+        raise InputError(
+            "no sequence or anything else found: the file is empty; check how it was made", source.name
+        )
     if is_workbook(source.head):
         return Kind.TABLE
     _refuse_foreign(source)

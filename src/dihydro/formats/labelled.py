@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import unicodedata
 
 import numpy as np
 import polars as pl
@@ -11,6 +12,7 @@ from dihydro.formats.centres import centre_sites
 from dihydro.formats.fasta import clean_records
 from dihydro.formats.kinds import Kind, identify
 from dihydro.formats.modomics import modomics_records
+from dihydro.formats.summary import counted
 from dihydro.formats.tables import Table, label_of, read_table
 from dihydro.formats.text import Source, StrPath, open_source
 from dihydro.lineages import LINEAGES
@@ -19,18 +21,20 @@ from dihydro.sequences import Batch, decode
 _POSITIONS = pl.List(pl.Int64)
 _LINEAGE_STEMS = {"eukar": "eukaryote", "bacter": "bacteria", "archae": "archaea", "mito": "mitochondrion"}
 _LINEAGE_STEMS |= dict.fromkeys(["plastid", "chloroplast"], "plastid")
+_PARTIAL_MAP = re.compile(r"tdbD\d+|None|\d\w{3}_\w+")  # by a MODOMICS record's Name
 _NOT_GIVEN = ("", "-", "na", "n/a", "#n/a", "nan", "null", "none", "unknown")
 
 
-def read_labelled(path: StrPath) -> pl.DataFrame:
+def read_labelled(path: StrPath, remarks: list[str] | None = None) -> pl.DataFrame:
     """Windows (`id`, `sequence`, `label`) or molecules (`id`, `sequence`, `d_positions`, from 1).
 
     Sequences are clean. `species`, `lineage` and any other columns follow as text, null where not given.
+    MODOMICS records that were left out get a line in `remarks`.
     """
     with open_source(path) as source:
         kind = identify(source)
         if kind is Kind.MODOMICS:
-            return _from_modomics(source)
+            return _from_modomics(source, [] if remarks is None else remarks)
         if kind is Kind.TABLE:
             return _from_table(read_table(source), source.name)
         reason = (
@@ -40,12 +44,19 @@ def read_labelled(path: StrPath) -> pl.DataFrame:
         raise InputError(reason, source.name)
 
 
-def _from_modomics(source: Source) -> pl.DataFrame:
+def _from_modomics(source: Source, remarks: list[str]) -> pl.DataFrame:
     records = [record for record in modomics_records(source, any_header=False) if record.sequence]
     if not records:
         raise InputError("no sequence found; give a file that holds at least one", source.name)
     # "Cytoplasm" is used for bacteria and eukaryotes alike; other records of the species tell which.
-    cytosol = {r.species: r.lineage for r in records if r.species and r.lineage in ("eukaryote", "bacteria")}
+    cytosol = {r.species: r.lineage for r in records if r.lineage in ("eukaryote", "bacteria")} | {None: None}
+    whole = [record for record in records if not _PARTIAL_MAP.fullmatch(record.fields.get("Name", ""))]
+    if whole and len(whole) < len(records):
+        remarks.append(
+            f"{source.name}: left out {counted(len(records) - len(whole), 'record')} from PDB chains or partial "
+            "maps, which lack D where the molecule has it."
+        )
+        records = whole
     vague = [r.fields.get("Cellular_Localization", "").lower() == "cytoplasm" for r in records]
     columns = {
         "id": [f"modomics_{record.fields.get('id', number)}" for number, record in enumerate(records, 1)],
@@ -92,9 +103,14 @@ def _from_table(table: Table, name: str) -> pl.DataFrame:
         lineages = [_lineage(cell, name, line) for cell, line in zip(cells["lineage"], lines, strict=True)]
         columns["lineage"] = pl.Series(lineages, dtype=pl.String)
     for column in [column for column in cells if column not in columns]:
-        texts = [None if cell.lower() in _NOT_GIVEN else " ".join(cell.split()) for cell in cells[column]]
+        texts = [None if cell.lower() in _NOT_GIVEN else _tidy(cell) for cell in cells[column]]
         columns[column] = pl.Series(texts, dtype=pl.String)
     return pl.DataFrame(columns)
+
+
+def _tidy(cell: str) -> str:
+    """One spelling for names that look the same, so that a species is one group."""
+    return unicodedata.normalize("NFC", " ".join(cell.split()))
 
 
 def _labels(cells: list[str], name: str, lines: list[int]) -> list[int | None]:

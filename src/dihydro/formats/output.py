@@ -15,7 +15,6 @@ from typing import IO
 from dihydro.errors import UsageError
 from dihydro.formats.text import StrPath
 
-
 # Names of files that are already open: replacing what they lead to would defeat the shell's redirection.
 _DESCRIPTOR = re.compile(r"/dev/(stderr$|fd/)|/proc/")
 _OPEN_FILES = Path("/proc/self/fd")

@@ -27,6 +27,7 @@ ALPHABETS = ("auto", "modomics")
 
 _GROUP = 2000  # records that come one by one are cleaned this many at a time
 _ONE_LINE_SEQUENCE = re.compile(rf"(?:[{IUPAC}\s-]|(?<!\S)\d+(?!\S)|\.(?!\w{{1,5}}$))+", re.IGNORECASE)
+_PATH_MARK = re.compile(r"^[~.]?/|[a-z]{2}[/\\_]|:\\|\.\w{1,8}$|[a-z]-[a-z]*[eio]")
 
 
 def read_sequences(
@@ -180,8 +181,10 @@ class _Reader:
             return
         if not first.ids or first.starts[0] > 0:
             if re.search(r"[ACGTUacgtu] *\n\s*[ACGTUacgtu]", source.preview.partition(">")[0]):
-                remark = "lines with no header were read as one sequence; put a '>' line above each if they are not"
-                self.summary.remarks.append(f"{source.name}: {remark}.")
+                self.summary.remarks.append(
+                    f"{source.name}: lines with no header were read as one sequence; "
+                    "if they are several, put a '>' line above each."
+                )
             first = Piece(first.bases, np.append(0, first.starts), ["", *first.ids])
         yield first
         yield from pieces
@@ -219,23 +222,21 @@ class _Reader:
 
 
 def _is_path(text: str) -> bool:
-    """Whether a string names a file. One that might be a mistyped path counts, so it is never read as bases."""
+    """Whether a string names a file. What may be a mistyped path counts, and is never read as bases."""
     if text == "-":
         return True
     if not text.strip() or "\n" in text or "\r" in text or text.lstrip().startswith(">"):
         return False
-    letters = re.sub("[^A-Z]", "", text[:4096].upper())
+    if os.path.lexists(text[:4096]):
+        return True
+    start = text[:4096]
+    letters = re.sub("[^A-Z]", "", start.upper())
     bases = sum(map(letters.count, "ACGTUN"))
     # Short words such as "data" or "trnas" consist of IUPAC codes, so a short sequence must be plainer.
-    if (
-        _ONE_LINE_SEQUENCE.fullmatch(text[:4096])
-        and bases >= (0.5 if len(letters) >= 10 else 1) * len(letters) > 0
-    ):
-        return len(text) < 256 and os.path.isfile(text)  # noqa: PTH113
-    # A long one is a sequence with a fault or a protein, and deserves the message for that.
-    return (
-        len(letters) < 20 or bool(re.search(r"[/\\]|\.\w{1,8}$|[a-z]_", text[-4096:])) or os.path.exists(text)
-    )  # noqa: PTH110
+    if _ONE_LINE_SEQUENCE.fullmatch(start) and bases >= len(letters) * (0.7 if len(letters) >= 10 else 1) > 0:
+        return False
+    # A long one is a sequence with a fault, or a protein, and deserves the message for that.
+    return len(text) < 4096 and (len(letters) < 20 or bool(_PATH_MARK.search(text)))
 
 
 def _as_file(text: str) -> IO[bytes]:

@@ -66,18 +66,22 @@ def read_table(source: Source) -> Table:
 
 
 def find_layout(start: str) -> tuple[str, Layout] | None:
-    """The delimiter and layout of a table that begins with `start`, or None if it is no table of sequences."""
+    """The delimiter and layout of a table of sequences that begins with `start`, or None if it is none."""
     lines = [line[:5000] for line in start.split("\n", MAX_TITLE_ROWS)[:MAX_TITLE_ROWS]]
-    if any(re.fullmatch(r" *>[^\t,;]*", line) for line in lines) and not re.search(r"[\t,;]", start):
-        return None  # FASTA under a title
-    layouts = []
+    layouts: list[tuple[str, Layout]] = []
     for delimiter in DELIMITERS:
         rows = [(number, split_line(line, delimiter)) for number, line in enumerate(lines, 1)]
         layout = _header_layout(rows) or _headless_layout(rows, delimiter)
         # Words of a title, or the blocks of a pasted sequence, are no columns.
-        if layout and (delimiter != " " or {"label", "d_positions"} & {*layout.names}):
+        if layout and (delimiter != " " or _spaces_part_columns(layout, layouts)):
             layouts.append((delimiter, layout))
     return max(layouts, key=lambda found: _merit(found[1]), default=None)
+
+
+def _spaces_part_columns(layout: Layout, others: list[tuple[str, Layout]]) -> bool:
+    return bool({"label", "d_positions"} & {*layout.names}) and all(
+        len(other.names) == 1 for _, other in others
+    )
 
 
 def split_line(line: str, delimiter: str) -> list[str]:
@@ -104,12 +108,9 @@ def is_workbook(head: bytes) -> bool:
 
 def label_of(cell: str) -> int | None:
     """1 or 0 for any usual way to write a label, else None."""
-    label = LABELS.get(cell)
-    return (
-        LABELS.get(re.sub(r"^['+](?=.)|(?<=\d)[.,]0+$", "", cell.lower().replace("−", "-")))
-        if label is None
-        else label
-    )
+    if cell in LABELS:
+        return LABELS[cell]
+    return LABELS.get(re.sub(r"^['+](?=.)|(?<=\d)([.,]0+)?(e\+0+)?$", "", cell.lower().replace("−", "-")))
 
 
 def _holds_rows(cell: str, delimiter: str) -> bool:
@@ -131,7 +132,7 @@ def _column_name(cell: str) -> str:
 
 
 def _header_layout(rows: Iterable[Row]) -> Layout | None:
-    layouts = []
+    layouts: list[Layout] = []
     for line, cells in rows:
         names = [_column_name(cell) for cell in cells]
         if layouts and any(map(_SEQUENCE.fullmatch, cells)):
@@ -147,7 +148,7 @@ def _header_layout(rows: Iterable[Row]) -> Layout | None:
 
 
 def _headless_layout(rows: list[Row], delimiter: str) -> Layout | None:
-    """Name the columns of a table with no header by what they hold: a sequence, and a label, an id or both."""
+    """With no header, name the columns by what they hold: a sequence, and a label, an id or both."""
     rows = [(line, cells) for line, cells in rows if any(cells)]
     rows = rows[:-1] if len(rows) > 2 else rows  # the last may be cut short
     body = list(itertools.dropwhile(lambda cells: sum(map(bool, cells)) < 2, (cells for _, cells in rows)))
@@ -163,7 +164,7 @@ def _headless_layout(rows: list[Row], delimiter: str) -> Layout | None:
             names[i] = "label"
         elif any(column) and "id" not in names:
             names[i] = "id"
-    if delimiter in "\t " and "label" not in names and _is_pasted(body):
+    if delimiter in "\t " and ("label" not in names or len(body) == 1) and _is_pasted(body):
         return None
     return Layout(names, 0)
 
@@ -190,7 +191,8 @@ def _collect(layout: Layout, rows: Iterable[Row], name: str) -> Table:
             raise InputError(reason, name, layout.line or 1)
     width, sequence = len(layout.names), layout.names.index("sequence")
     header: list[str] = []
-    kept, lines = [], []
+    kept: list[list[str]] = []
+    lines = []
     for line, cells in rows:
         if line == layout.line:
             header = cells
@@ -212,7 +214,9 @@ def _collect(layout: Layout, rows: Iterable[Row], name: str) -> Table:
 
 def _is_remark(cell: str, in_sequence_column: bool, titled: bool) -> bool:
     """Whether a row with only this first cell is a comment, or a title above a table with no header."""
-    return cell.startswith("#") or (titled and not (in_sequence_column and _SEQUENCE.fullmatch(cell)))
+    return cell.startswith(("#", "```")) or (
+        titled and not (in_sequence_column and _SEQUENCE.fullmatch(cell))
+    )
 
 
 def _sheet(source: Source) -> tuple[Layout, Iterable[Row]]:

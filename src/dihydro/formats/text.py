@@ -124,7 +124,7 @@ def open_source(path: StrPath, progress: Progress | None = None) -> Iterator[Sou
         yield Source(sys.stdin.buffer, "standard input", progress=progress)
         return
     try:
-        binary = Path(name).expanduser().open("rb")  # noqa: SIM115
+        binary = Path(name).expanduser().open("rb")
     except (FileNotFoundError, NotADirectoryError, RuntimeError, ValueError) as error:
         raise InputError("no such file; check the name and the folder", name or "''") from error
     except IsADirectoryError as error:

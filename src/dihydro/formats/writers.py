@@ -75,9 +75,13 @@ def round_scores(frame: pl.DataFrame) -> pl.DataFrame:
 
 def _slices(frames: Iterable[pl.DataFrame]) -> Frames:
     for frame in frames:
-        rows = max(_CELLS_AT_ONCE // max(frame.width, 1), 1)
+        rows = _rows_at_once(frame)
         for start in range(0, max(frame.height, 1), rows):
             yield round_scores(frame.slice(start, rows))
+
+
+def _rows_at_once(frame: pl.DataFrame) -> int:
+    return max(_CELLS_AT_ONCE // max(frame.width, 1), 1000)
 
 
 def _write_tsv(frames: Frames, file: IO[bytes]) -> None:
@@ -107,10 +111,17 @@ def _write_parquet(frames: Frames, file: IO[bytes]) -> None:
     plain = (frame.with_columns(pl.col(pl.Enum, pl.Categorical).cast(pl.String)) for frame in frames)
     first = next(plain)
     waiting: queue.Queue[pl.DataFrame | None] = queue.Queue()
-    source = register_io_source(lambda *_: iter(waiting.get, None), schema=first.schema)
+
+    def pull(*_: object) -> Frames:
+        while (frame := waiting.get()) is not None:
+            yield frame
+
+    source = register_io_source(pull, schema=first.schema)
     sink = _Sink(file)
     with ThreadPoolExecutor(1) as pool:
-        writing = pool.submit(source.sink_parquet, sink, compression_level=1, row_group_size=250_000)  # type: ignore[arg-type]
+        writing = pool.submit(
+            source.sink_parquet, sink, compression_level=1, row_group_size=_rows_at_once(first)
+        )  # type: ignore[arg-type]
         try:
             for frame in itertools.chain([first], plain):
                 waiting.put(frame)
@@ -151,16 +162,16 @@ def _write_bed(frames: Frames, file: IO[bytes]) -> None:
         if _holds_sites(frame, "BED"):
             label = pl.concat_str(_text(frame, "call"), _text(frame, "sprinzl"), ignore_nulls=True)
             name = pl.concat_str(_text(frame, "trna"), label, separator=":", ignore_nulls=True)
-            place = {"start": pl.col("position") - 1, "end": "position", "name": name}
+            place = {"start": pl.col("position") - 1, "end": pl.col("position"), "name": name}
             score, blocks = pl.col("score") * 1000, {}
         else:
             frame = _with_exons(frame)
             start, first, second = pl.col("start") - 1, pl.col("first_exon"), pl.col("second_exon")
-            place = {"start": start, "end": "end", "name": _gene_name()}
+            place = {"start": start, "end": pl.col("end"), "name": _gene_name()}
             score = pl.col("score")
             blocks = {
                 "thick_start": start,
-                "thick_end": "end",
+                "thick_end": pl.col("end"),
                 "colour": pl.lit(0),
                 "count": 1 + second.is_not_null().cast(pl.Int8),
                 "sizes": pl.concat_str(first, second, separator=",", ignore_nulls=True),
@@ -249,7 +260,7 @@ def _holds_sites(frame: pl.DataFrame, format: str) -> bool:
 
 
 def _with_exons(frame: pl.DataFrame) -> pl.DataFrame:
-    """Add the lengths of a tRNA's exons, in the record's order. The second is null where there is no intron."""
+    """Add the lengths of a tRNA's exons, in the record's order. The second is null without an intron."""
     labels, length = pl.col("sprinzl").cast(pl.String), pl.col("end") - pl.col("start") + 1
     five = labels.str.extract("^(.*?,)i,").str.count_matches(",", literal=True).cast(pl.Int64)
     three = labels.str.extract("^.*,i(,.*)$").str.count_matches(",", literal=True).cast(pl.Int64)
@@ -301,7 +312,7 @@ def _tabbed(frame: pl.DataFrame, header: bool = False, null: str = "") -> memory
 
 
 def _in_memory(write: Callable[..., object], **options: object) -> memoryview:
-    """What a Polars writer produces. We write it out ourselves, so a full disk or closed pipe is an OSError."""
+    """What a Polars writer produces. We write it out, so that a full disk or closed pipe is an OSError."""
     buffer = io.BytesIO()
     write(buffer, **options)
     return buffer.getbuffer()
