@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from imblearn.combine import SMOTEENN
+from imblearn.combine import SMOTEENN, SMOTETomek
 from threadpoolctl import threadpool_limits
 from xgboost import XGBClassifier
 
@@ -15,7 +15,8 @@ from dihydro.training.dataset import Dataset
 from dihydro.training.datasets import load_data
 from dihydro.training.fitting import make_learner, train
 from dihydro.training.recipes import Recipe, load_recipe
-from dihydro.training.resampling import RESAMPLERS
+from dihydro.training.resampling import RESAMPLERS, resample
+from dihydro.training.selection import inner_splits
 
 QUICK = Recipe(window=11, encoders=["onehot"], classifier="logistic")
 EVERY_STEP = replace(
@@ -95,6 +96,29 @@ def test_incremental_selection_finds_the_motif_and_keeps_its_curve():
     assert max(report["importances"], key=report["importances"].get) == report["features"][0]
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_inner_folds_keep_shifted_windows_together_and_stay_inside_the_rows(seed):
+    stems = windows(40, 45, seed).sequences
+    pairs = [stem[:20] + "UUU" + stem[23:43] for stem in stems]
+    data = Dataset.of_windows(
+        [pair[shift : shift + 41] for pair in pairs for shift in (0, 2)], [0, 0, 1, 1] * 20
+    )
+    rows = np.random.default_rng(seed).permutation(80)[:70]
+    splits = inner_splits(data, rows, 5, seed)
+    assert sorted(np.concatenate([held_out for _, held_out in splits])) == list(range(70))
+    for training, held_out in splits:
+        assert len(training) + len(held_out) == 70
+        assert not set(rows[training] // 2) & set(rows[held_out] // 2)
+
+
+@pytest.mark.parametrize(("name", "sampler"), [("smoteenn", SMOTEENN), ("smotetomek", SMOTETomek)])
+def test_combined_resamplers_equal_the_librarys(name, sampler):
+    features = np.random.default_rng(0).normal(size=(120, 3)).astype(np.float32)
+    labels = (np.arange(120) % 4 == 0).astype(np.int8)
+    expected = sampler(random_state=5).fit_resample(features, labels)
+    assert all(map(np.array_equal, resample(name, features, labels, 5), expected))
+
+
 def test_inner_folds_are_not_fooled_by_copies_or_by_resampling():
     noise = windows(motif="")
     copies = Dataset.concat([noise] * 3)
@@ -150,7 +174,7 @@ def test_the_window_narrows_so_that_length_cannot_give_away_the_class():
         ([0] * 60, {}, "none of these 60 sites is D"),
         ([1] * 60, {}, "none of these 60 sites is non-D"),
         ([1] * 5 + [0] * 55, {"resampler": "smoteenn"}, "at least 6 training sites of each class.*only 5 D"),
-        ([1] * 2 + [0] * 58, {"search": {"C": [1, 2]}}, "unrelated sequences"),
+        ([1] + [0] * 59, {"search": {"C": [1, 2]}}, "unrelated sequences"),
         ([1] * 2 + [0] * 58, {"classifier": "svm"}, "svm could not be fitted to 2 D and 58 non-D"),
         ([0, 1] * 30, {"classifier": "xgboost", "settings": {"max_depth": -3}}, "max_depth"),
         ([0, 1] * 30, {"classifier": "xgboost", "settings": {"n_estimators": "many"}}, "xgboost"),

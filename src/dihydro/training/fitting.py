@@ -1,7 +1,8 @@
 """Fit a recipe to a data set, or to some of its rows."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Protocol
@@ -17,13 +18,21 @@ from dihydro.features.windows import cut_windows
 from dihydro.models.window import Member, WindowModel, standardise
 from dihydro.sequences import Indices
 from dihydro.training.classifiers import export, make_classifier
-from dihydro.training.dataset import Dataset, Labels
+from dihydro.training.dataset import Dataset, Features, Labels
 from dihydro.training.datasets import DATA_SETS, load_data
 from dihydro.training.gain import gains, ranking
 from dihydro.training.recipes import Recipe, load_recipe
 from dihydro.training.resampling import CLASS_NAMES, resample
-from dihydro.training.selection import Rows, fit_classifier, ifs_curve, scaling, search_settings
-from dihydro.training.similarity import families
+from dihydro.training.selection import (
+    IFS_FOLDS,
+    SEARCH_FOLDS,
+    Splits,
+    fit_classifier,
+    ifs_curve,
+    inner_splits,
+    scaling,
+    search_settings,
+)
 from dihydro.version import __version__
 
 MAX_SEED = 2**32 - 1
@@ -51,14 +60,14 @@ class WindowLearner:
         self.names = [feature_names(part.encoders, self.window) for part in self.parts]
 
     def fit(self, rows: Indices, seed: int) -> WindowModel:
+        rows = np.arange(len(self.data))[rows]
         labels = self.data.labels[rows]
         require_both_classes(labels)
-        tunes = any(part.search or part.selection == "ifs" for part in self.parts)
-        groups = self._groups(rows) if tunes else np.arange(len(labels))
+        splits = cache(partial(inner_splits, self.data, rows, seed=seed))  # by the number of folds
         # Sums and ties in the libraries depend on how many threads share them.
         with _thread_pools().limit(limits=1):
             fitted = [
-                _fit_member(part, Rows(features[rows], labels, groups), names, seed)
+                _fit_member(part, features[rows], labels, splits, names, seed)
                 for part, features, names in zip(self.parts, self.features, self.names, strict=True)
             ]
         members, reports = zip(*fitted, strict=True)
@@ -66,10 +75,6 @@ class WindowLearner:
 
     def score(self, model: WindowModel, rows: Indices, lineage_given: bool = False) -> NDArray[np.float64]:
         return model.score_features([features[rows] for features in self.features])
-
-    def _groups(self, rows: Indices) -> Indices:
-        records, record_of_row = np.unique(self.data.records[rows], return_inverse=True)
-        return families([self.data.sequences[record] for record in records])[record_of_row]
 
 
 def make_learner(recipe: Recipe, data: Dataset) -> Learner:
@@ -106,29 +111,38 @@ def require_both_classes(labels: Labels) -> None:
         )
 
 
-def _fit_member(recipe: Recipe, rows: Rows, names: list[str], seed: int) -> tuple[Member, dict[str, Any]]:
+def _fit_member(
+    recipe: Recipe,
+    features: Features,
+    labels: Labels,
+    splits: Callable[[int], Splits],
+    names: list[str],
+    seed: int,
+) -> tuple[Member, dict[str, Any]]:
     """One classifier with its columns and scaling, and a report of what was chosen for it."""
     report: dict[str, Any] = {"classifier": recipe.classifier}
     top = recipe.top
     if recipe.selection == "ifs":
-        report["ifs_curve"] = ifs_curve(recipe, rows, seed)
+        report["ifs_curve"] = ifs_curve(recipe, features, labels, splits(IFS_FOLDS), seed)
         top = max(report["ifs_curve"], key=lambda point: point["mcc"])["features"]
-    settings = search_settings(recipe, rows, top, seed) if recipe.search else recipe.settings
+    settings = recipe.settings
+    if recipe.search:
+        settings = search_settings(recipe, features, labels, splits(SEARCH_FOLDS), top, seed)
 
-    features, columns = rows.features, np.arange(len(names))
+    columns = np.arange(len(names))
     mean = scale = None
     if recipe.scale:
         mean, scale = scaling(features)
         features = standardise(features, mean, scale)
     if top:
-        importances = gains(features, rows.labels)
+        importances = gains(features, labels)
         report["importances"] = {names[i]: float(importances[i]) for i in np.flatnonzero(importances)}
         columns = ranking(importances)[:top]
         features = features[:, columns]
         mean, scale = (None if values is None else values[columns] for values in (mean, scale))
 
     estimator = make_classifier(recipe.classifier, settings, seed)
-    fit_classifier(recipe.classifier, estimator, *resample(recipe.resampler, features, rows.labels, seed))
+    fit_classifier(recipe.classifier, estimator, *resample(recipe.resampler, features, labels, seed))
     report |= {"settings": dict(settings), "features": [names[column] for column in columns]}
     return Member(recipe.encoders, columns, mean, scale, export(estimator)), report
 

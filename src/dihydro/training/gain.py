@@ -129,7 +129,8 @@ def _boost(
             totals[feature] += gain
             splits[feature] += 1
             small, large = _divide(rows, bins[feature], last_left)
-            if depth + 1 < DEPTH:
+            heavier = max(_total(slopes, small).imag, _total(slopes, large).imag)
+            if depth + 1 < DEPTH and heavier >= 2 * MIN_CHILD_WEIGHT:  # else both sides are leaves
                 smaller = histograms[len(stack) + 1]
                 _fill(smaller, small, slopes, edges, commonest, starts, cells)
                 for cell in range(len(histogram)):
@@ -172,12 +173,12 @@ def _fill(
     histogram.fill(0)
     for row in rows:
         slope = slopes[row]
-        for cell in cells[starts[row] : starts[row + 1]]:
-            histogram[cell] += slope
+        for i in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):  # unsigned spares a sign test
+            histogram[cells[i]] += slope
     total = _total(slopes, rows)
     for feature in range(len(commonest)):
         rest = total
-        for cell in range(edges[feature], edges[feature + 1]):
+        for cell in range(np.uint64(edges[feature]), np.uint64(edges[feature + 1])):
             rest -= histogram[cell]
         histogram[edges[feature] + commonest[feature]] = rest
 
@@ -191,13 +192,12 @@ def _best_split(histogram: NDArray[np.complex128], total: complex, edges: Indice
     unsplit = _fit(total)
     for feature in range(len(edges) - 1):
         left = 0j
-        for cell in range(edges[feature], edges[feature + 1] - 1):
+        for cell in range(np.uint64(edges[feature]), np.uint64(edges[feature + 1] - 1)):
             left += histogram[cell]
             right = total - left
-            if min(left.imag, right.imag) >= MIN_CHILD_WEIGHT:
-                gain = _fit(left) + _fit(right) - unsplit
-                if gain > best:
-                    best, best_feature, best_bin = gain, feature, cell - edges[feature]
+            gain = _fit(left) + _fit(right) - unsplit
+            if gain > best and min(left.imag, right.imag) >= MIN_CHILD_WEIGHT:
+                best, best_feature, best_bin = gain, feature, np.int64(cell) - edges[feature]
     return best, best_feature, best_bin
 
 

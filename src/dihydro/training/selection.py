@@ -2,22 +2,26 @@
 
 import warnings
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
+import xgboost
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import get_scorer, matthews_corrcoef
-from sklearn.model_selection import StratifiedGroupKFold
 
 from dihydro.errors import TrainingError
 from dihydro.models.window import standardise
 from dihydro.sequences import Indices
 from dihydro.training.classifiers import Estimator, make_classifier
-from dihydro.training.dataset import Features, Labels
+from dihydro.training.dataset import Dataset, Features, Labels
 from dihydro.training.gain import gains, ranking
 from dihydro.training.recipes import Recipe
-from dihydro.training.resampling import EmptiedClassError, resample
+from dihydro.training.resampling import resample
+from dihydro.training.splits import cross_validation
+
+Splits = list[tuple[Indices, Indices]]
 
 IFS_FOLDS = 5
 SEARCH_FOLDS = 3
@@ -26,15 +30,23 @@ SVM_SEARCH_ROWS = 2000
 _LEAST_OF_A_CLASS = 100
 
 
-class Rows(NamedTuple):
-    """Training rows. Those of one group are alike, and stay together in the inner folds."""
-
-    features: Features
-    labels: Labels
-    groups: Indices
-
-    def take(self, rows: Indices) -> "Rows":
-        return Rows(self.features[rows], self.labels[rows], self.groups[rows])
+def inner_splits(data: Dataset, rows: Indices, count: int, seed: int) -> Splits:
+    """Folds of `rows` that keep similar sequences together, as indices into `rows`."""
+    order = np.argsort(rows, kind="stable")
+    ascending = replace(data, sites=data.sites[rows[order]], labels=data.labels[rows[order]], held_out=None)
+    inner = ascending.subset(ascending.records)
+    try:
+        splits = [(order[a], order[b]) for a, b in cross_validation(inner, "family", count, seed)]
+    except TrainingError:  # fewer families than folds
+        splits = []
+    labels = data.labels[rows]
+    usable = [split for split in splits if all(len(np.unique(labels[side])) == 2 for side in split)]
+    if not usable:
+        raise TrainingError(
+            f"too few unrelated sequences of each class to choose features or settings by {count}-fold "
+            'cross-validation; add data, or use a recipe with no search and no "ifs"'
+        )
+    return usable
 
 
 def scaling(features: Features) -> tuple[Features, Features]:
@@ -48,7 +60,9 @@ def fit_classifier(name: str, estimator: Estimator, features: Features, labels: 
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)  # max_iter is a setting like any other
-            return estimator.fit(features, labels)
+            return (
+                _boost(estimator, features, labels) if name == "xgboost" else estimator.fit(features, labels)
+            )
     except (ValueError, TypeError) as error:  # the libraries check many settings only now
         d = int(labels.sum())
         cause = str(error).strip().splitlines()[0]
@@ -57,61 +71,65 @@ def fit_classifier(name: str, estimator: Estimator, features: Features, labels: 
         ) from error
 
 
-def ifs_curve(recipe: Recipe, rows: Rows, seed: int) -> list[dict[str, float]]:
+def ifs_curve(
+    recipe: Recipe, features: Features, labels: Labels, splits: Splits, seed: int
+) -> list[dict[str, float]]:
     """Incremental feature selection: held-out MCC and accuracy with the best 1, 2, 3... features."""
-    sizes = _sizes(min(recipe.top or np.inf, rows.features.shape[1]))
-    calls = np.zeros((len(sizes), len(rows.labels)), np.int8)
-    for training, held_out in _inner_splits(rows, IFS_FOLDS, seed):
-        fitted_on, tested = _scaled(recipe, rows.features[training], rows.features[held_out])
-        order = ranking(gains(fitted_on, rows.labels[training]))
+    sizes = _sizes(min(recipe.top or np.inf, features.shape[1]))
+    calls = np.zeros((len(sizes), len(labels)), np.int8)
+    for training, held_out in splits:
+        fitted_on, tested = _scaled(recipe, features[training], features[held_out])
+        order = ranking(gains(fitted_on, labels[training]))
         for step, size in enumerate(sizes):
             columns = order[:size]
             try:
-                resampled = resample(recipe.resampler, fitted_on[:, columns], rows.labels[training], seed)
-            except EmptiedClassError:  # too few features to tell the classes apart, so nothing is called
+                resampled = resample(recipe.resampler, fitted_on[:, columns], labels[training], seed)
+                estimator = make_classifier(recipe.classifier, recipe.settings, seed)
+                fit_classifier(recipe.classifier, estimator, *resampled)
+            except TrainingError:
+                # With few features a resampler may leave too little to fit, and then nothing is called.
+                if size == sizes[-1]:
+                    raise
                 continue
-            estimator = make_classifier(recipe.classifier, recipe.settings, seed)
-            fit_classifier(recipe.classifier, estimator, *resampled)
             calls[step, held_out] = estimator.predict_proba(tested[:, columns])[:, 1] >= 0.5
+    judged = np.concatenate([held_out for _, held_out in splits])
+    truth = labels[judged]
     return [
-        {"features": size, "mcc": matthews_corrcoef(rows.labels, row), "acc": np.mean(rows.labels == row)}
-        for size, row in zip(sizes, calls, strict=True)
+        {"features": size, "mcc": matthews_corrcoef(truth, row), "acc": float(np.mean(truth == row))}
+        for size, row in zip(sizes, calls[:, judged], strict=True)
     ]
 
 
-def search_settings(recipe: Recipe, rows: Rows, top: int | None, seed: int) -> Mapping[str, Any]:
+def search_settings(
+    recipe: Recipe, features: Features, labels: Labels, splits: Splits, top: int | None, seed: int
+) -> Mapping[str, Any]:
     """The settings with the best mean held-out AUC when `top` features are kept. The first wins a tie."""
-    keys = list(recipe.search)
-    grid = [
-        {**recipe.settings, **dict(zip(keys, values, strict=True))}
-        for values in product(*recipe.search.values())
-    ]
-    if recipe.classifier == "svm":
-        rows = rows.take(_sample(rows.labels, seed))
+    choices = (dict(zip(recipe.search, values, strict=True)) for values in product(*recipe.search.values()))
+    grid = [{**recipe.settings, **choice} for choice in choices]
     totals = np.zeros(len(grid))
-    for training, held_out in _inner_splits(rows, SEARCH_FOLDS, seed):
-        if np.ptp(rows.labels[held_out]) == 0:
-            continue
-        fitted_on, tested = _scaled(recipe, rows.features[training], rows.features[held_out])
-        columns = ranking(gains(fitted_on, rows.labels[training]))[:top] if top else slice(None)
-        resampled = resample(recipe.resampler, fitted_on[:, columns], rows.labels[training], seed)
+    for training, held_out in splits:
+        if recipe.classifier == "svm":
+            training = _sample(training, labels, seed)
+        fitted_on, tested = _scaled(recipe, features[training], features[held_out])
+        columns = ranking(gains(fitted_on, labels[training]))[:top] if top else slice(None)
+        resampled = resample(recipe.resampler, fitted_on[:, columns], labels[training], seed)
         for index, settings in enumerate(grid):
             estimator = make_classifier(recipe.classifier, settings, seed)
             if recipe.classifier == "svm":  # calibration costs five more fits and cannot change an AUC
                 estimator = estimator.estimator
             fit_classifier(recipe.classifier, estimator, *resampled)
-            totals[index] += get_scorer("roc_auc")(estimator, tested[:, columns], rows.labels[held_out])
+            totals[index] += get_scorer("roc_auc")(estimator, tested[:, columns], labels[held_out])
     return grid[int(totals.argmax())]
 
 
-def _inner_splits(rows: Rows, count: int, seed: int) -> list[tuple[Indices, Indices]]:
-    fewest = min(len(np.unique(rows.groups[rows.labels == label])) for label in (0, 1))
-    if fewest < count:
-        raise TrainingError(
-            f"choosing features or settings needs {count} unrelated sequences of each class to "
-            f'cross-validate on, but one class has only {fewest}; add data, or drop search and "ifs"'
-        )
-    return list(StratifiedGroupKFold(count, shuffle=True, random_state=seed).split(*rows))
+def _boost(estimator: Estimator, features: Features, labels: Labels) -> Estimator:
+    """What `XGBClassifier.fit` does, less its callbacks and copies, which take a quarter of a small fit."""
+    matrix = xgboost.DMatrix(features, labels, nthread=1)
+    booster = xgboost.Booster(estimator.get_xgb_params(), [matrix])
+    for tree in range(estimator.get_num_boosting_rounds()):
+        booster.update(matrix, tree)
+    estimator._Booster, estimator.n_classes_ = booster, 2
+    return estimator
 
 
 def _scaled(recipe: Recipe, training: Features, held_out: Features) -> tuple[Features, Features]:
@@ -129,9 +147,9 @@ def _sizes(most: float) -> list[int]:
     return sizes
 
 
-def _sample(labels: Labels, seed: int) -> Indices:
-    """About `SVM_SEARCH_ROWS` rows in the classes' own ratio, unless that would leave too few of one."""
-    order = np.random.default_rng(seed).permutation(len(labels))
+def _sample(rows: Indices, labels: Labels, seed: int) -> Indices:
+    """About `SVM_SEARCH_ROWS` of `rows` in the classes' own ratio, unless that leaves too few of one."""
+    order = np.random.default_rng(seed).permutation(rows)
     classes = (order[labels[order] == label] for label in (0, 1))
-    kept = [rows[: max(len(rows) * SVM_SEARCH_ROWS // len(labels), _LEAST_OF_A_CLASS)] for rows in classes]
+    kept = [each[: max(len(each) * SVM_SEARCH_ROWS // len(rows), _LEAST_OF_A_CLASS)] for each in classes]
     return np.sort(np.concatenate(kept))
