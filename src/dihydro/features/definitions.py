@@ -86,7 +86,8 @@ def _composition(k: int, values: Sequence[float] | None = None) -> Encoder:
     factors = np.array([sum(kmer) for kmer in product(values, repeat=k)]) if values else np.ones(4**k)
 
     def fill(block: Block, wanted: Indices, out: Features) -> None:
-        _scale_rows(block.counts(k), wanted, factors / max(len(block.kmers(k)), 1), out)
+        kmers = block.kmers(k)
+        _count_matches(kmers, wanted, factors / max(len(kmers), 1), np.empty(block.size, np.uint16), out)
 
     return Encoder(23, lambda _: kmer_names(k), fill)
 
@@ -207,12 +208,19 @@ def _densities(bases: Bases, positions: Indices, rows: Indices, seen: Features, 
 
 
 @kernel
-def _scale_rows(table: Features, wanted: Indices, factors: Doubles, out: Features) -> None:
+def _count_matches(
+    kmers: Bases, wanted: Indices, factors: Doubles, counts: np.ndarray, out: Features
+) -> None:
+    """A model keeps few of the k-mers, and comparing with those is quicker than tallying them all."""
     for row in range(len(wanted)):
-        source = wanted[row]
-        factor = factors[source]
-        for site in range(out.shape[1]):
-            out[row, site] = table[source, site] * factor
+        code, factor = np.uint8(wanted[row]), factors[wanted[row]]
+        for site in range(len(counts)):
+            counts[site] = 0
+        for position in range(len(kmers)):
+            for site in range(len(counts)):
+                counts[site] += kmers[position, site] == code
+        for site in range(len(counts)):
+            out[row, site] = counts[site] * factor
 
 
 @kernel
