@@ -25,9 +25,9 @@ class Line(NamedTuple):
 
     def integer(self, cell: str) -> int:
         """A position, also as a spreadsheet formats it: 1,234 or 1 234 or 1234.0."""
-        if re.fullmatch(
-            r"[0-9](\.[0-9]+)?e\+0[0-9]", cell
-        ):  # R's form is exact; a spreadsheet's E is rounded
+        # R writes 1e+05 only where that is exact. A spreadsheet's E form is rounded, unless all digits show.
+        power = re.fullmatch(r"[0-9](?:\.([0-9]+))?([eE])\+(0[0-9])", cell)
+        if power and (power[2] == "e" or len(power[1] or "") >= int(power[3])):
             return round(float(cell))
         if not re.fullmatch(r"[0-9]{1,12}([.,]00?)?|[1-9][0-9]{0,2}([,. '][0-9]{3}){1,3}", cell):
             raise self.fault(f"{cell[:40]!r} is no position; write a whole number, with all its digits")
@@ -81,19 +81,22 @@ def data_rows(source: Source) -> Iterator[tuple[Line, list[str]]]:
             return
         if (
             start.startswith(("#", "```", "track ", "browser "))
-            or not start.strip('\t,; "\x1a')
+            or not start.strip('\t,; "-\x1a')
             or text in above
         ):
             continue
-        delimiter = delimiter or next(
-            (mark for mark in "\t;, " if _holds_positions(_cells(text, mark))), None
-        )
+        delimiter = delimiter or _delimiter(text)
         if delimiter:
             yield Line(source.name, number), _cells(text, delimiter)
         elif len(above) < 100:
             above.add(text)  # a title or a header, which files that were joined repeat
         else:
             raise InputError("no positions found in the first lines; is this an annotation?", source.name)
+
+
+def _delimiter(text: str) -> str | None:
+    marks = [mark for mark in "\t;, " if _holds_positions(_cells(text, mark))]
+    return max(marks, key=lambda mark: (mark == "\t", len(_cells(text, mark))), default=None)
 
 
 def _cells(text: str, delimiter: str) -> list[str]:

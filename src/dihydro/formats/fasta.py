@@ -150,7 +150,7 @@ class Scanner:
         if fault:
             raise self._refusal(fault, data, at)
         names, _, self._unfinished_id = (self._unfinished_id + ids[:id_bytes].tobytes()).rpartition(b"\n")
-        return Piece(bases[:filled], starts[:records].copy(), names.decode().split("\n") if records else [])
+        return Piece(bases[:filled].copy(), starts[:records].copy(), names.decode().split("\n")[:records])
 
     def finish(self) -> None:
         if self._fastq and self._state[0] != _READ_END:

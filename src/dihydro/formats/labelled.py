@@ -53,8 +53,8 @@ def _from_modomics(source: Source, remarks: list[str]) -> pl.DataFrame:
     whole = [record for record in records if not _PARTIAL_MAP.fullmatch(record.fields.get("Name", ""))]
     if whole and len(whole) < len(records):
         remarks.append(
-            f"{source.name}: left out {counted(len(records) - len(whole), 'record')} from PDB chains or partial "
-            "maps, which lack D where the molecule has it."
+            f"{source.name}: left out {counted(len(records) - len(whole), 'record')} "
+            "from PDB chains or partial maps, which lack D where the molecule has it."
         )
         records = whole
     vague = [r.fields.get("Cellular_Localization", "").lower() == "cytoplasm" for r in records]

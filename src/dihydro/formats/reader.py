@@ -232,8 +232,9 @@ def _is_path(text: str) -> bool:
     start = text[:4096]
     letters = re.sub("[^A-Z]", "", start.upper())
     bases = sum(map(letters.count, "ACGTUN"))
-    # Short words such as "data" or "trnas" consist of IUPAC codes, so a short sequence must be plainer.
-    if _ONE_LINE_SEQUENCE.fullmatch(start) and bases >= len(letters) * (0.7 if len(letters) >= 10 else 1) > 0:
+    # Names such as "data" or "human-trna" consist of IUPAC codes, so a short sequence must be plainer.
+    share = 0.65 if len(letters) >= (5 if start.isupper() else 20) else 1
+    if _ONE_LINE_SEQUENCE.fullmatch(start) and bases >= share * len(letters) > 0:
         return False
     # A long one is a sequence with a fault, or a protein, and deserves the message for that.
     return len(text) < 4096 and (len(letters) < 20 or bool(_PATH_MARK.search(text)))

@@ -20,6 +20,7 @@ from dihydro.formats.text import StrPath
 Frames = Iterator[pl.DataFrame]
 
 _CELLS_AT_ONCE = 2_000_000
+_PARQUET_GROUP_CELLS = 12_000_000
 _COMPRESSIONS = {".gz": "gz", ".bz2": "bz2", ".xz": "xz"}
 _OTHER_EXTENSIONS = {"gff": "gff3", "ndjson": "jsonl", "pq": "parquet", "htm": "html"}
 _NOT_WRITTEN = ("xlsx", "xls", "ods", "json", "gtf", "pdf", "docx", "zip")
@@ -75,13 +76,9 @@ def round_scores(frame: pl.DataFrame) -> pl.DataFrame:
 
 def _slices(frames: Iterable[pl.DataFrame]) -> Frames:
     for frame in frames:
-        rows = _rows_at_once(frame)
+        rows = max(_CELLS_AT_ONCE // max(frame.width, 1), 1000)
         for start in range(0, max(frame.height, 1), rows):
             yield round_scores(frame.slice(start, rows))
-
-
-def _rows_at_once(frame: pl.DataFrame) -> int:
-    return max(_CELLS_AT_ONCE // max(frame.width, 1), 1000)
 
 
 def _write_tsv(frames: Frames, file: IO[bytes]) -> None:
@@ -117,11 +114,11 @@ def _write_parquet(frames: Frames, file: IO[bytes]) -> None:
             yield frame
 
     source = register_io_source(pull, schema=first.schema)
-    sink = _Sink(file)
+    sink: Any = _Sink(file)
     with ThreadPoolExecutor(1) as pool:
-        writing = pool.submit(
-            source.sink_parquet, sink, compression_level=1, row_group_size=_rows_at_once(first)
-        )  # type: ignore[arg-type]
+        # Polars keeps a footer for each column of each row group, so small groups cost memory too.
+        rows = min(_PARQUET_GROUP_CELLS // first.width + 1, 250_000)
+        writing = pool.submit(lambda: source.sink_parquet(sink, compression_level=1, row_group_size=rows))
         try:
             for frame in itertools.chain([first], plain):
                 waiting.put(frame)

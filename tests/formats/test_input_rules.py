@@ -1,0 +1,175 @@
+"""The same sequences saved in many ways, and what is refused, through the library and the command."""
+
+import bz2
+import gzip
+import io
+import lzma
+import random
+import sys
+
+import pytest
+
+from dihydro.cli.main import main
+from dihydro.errors import InputError
+
+PHE = "GCGGAUUUAGCUCAGUUGGGAGAGCGCCAGACUGAAGAUCUGGAGGUCCUGUGUUCGAUCCACAGAAUUCGCACCA"
+LYS = "GCCCGGAUAGCUCAGUCGGUAGAGCAUCAGACUUUUAAUCUGAGGGUCCAGGGUUCAAGUCCCUGUUCGGGCGCCA"
+PHE_MODIFIED = "GCGGAUUUALCUCAGDDGGGAGAGCRCCAGABU#AAYAP?UGGAG7UC?UGUGTPCGѢUCCACAGAAUUCGCACCA"
+CLEAN = f">phe\n{PHE}\n>lys\n{LYS}\n"
+
+
+def each(rewrite, header=">{}\n"):
+    return "".join(
+        header.format(name) + rewrite(bases) + "\n" for name, bases in [("phe", PHE), ("lys", LYS)]
+    )
+
+
+def parts(sequence, size):
+    return [sequence[start : start + size] for start in range(0, len(sequence), size)]
+
+
+def numbered(sequence):
+    return "\n".join(
+        f"{1 + 30 * i:9} {' '.join(parts(line, 10))}" for i, line in enumerate(parts(sequence, 30))
+    )
+
+
+SAME = {
+    "T": CLEAN.replace("U", "T"),
+    "lower case": CLEAN.lower(),
+    "wrapped": each(lambda s: "\n".join(parts(s, 7))),
+    "one base a line": each("\n".join),
+    "blank lines": "\n \n" + each(lambda s: f"\n{s[:9]}\n\n\t\n{s[9:]}\n"),
+    "no final newline": CLEAN.rstrip(),
+    "comments": "; 2 tRNAs > none\n" + each(lambda s: f";first\n{s[:9]}\n; more\n{s[9:]}"),
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "UTF-8 BOM": CLEAN.encode("utf-8-sig"),
+    "two files with a BOM, joined": each(str, "\ufeff>{}\n"),
+    "UTF-16": CLEAN.replace("\n", "\r\n").encode("utf-16"),
+    "UTF-16 big-endian": ("\ufeff" + CLEAN).encode("utf-16-be"),
+    "anything in headers": each(str, ">{}\tΨ55 | 5′>3′; a,b\n"),
+    "unreadable bytes in headers": each(str, ">{} Müller\n").encode("cp1252"),
+    "space before the id": each(str, "  > {}\u00a0x\n"),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "gzip in two members": gzip.compress(CLEAN[:50].encode()) + gzip.compress(CLEAN[50:].encode()),
+    "bzip2": bz2.compress(CLEAN.encode()),
+    "xz": lzma.compress(CLEAN.encode("utf-16")),
+    "spaces": each(lambda s: " ".join(parts(s, 3))),
+    "no-break and zero-width spaces": each(lambda s: "\u00a0\u200b".join(parts(s, 10))),
+    "numbers first": each(numbered),
+    "numbers last": each(lambda s: f"{s[:60]} 60\n{s[60:]}\t76"),
+    "a ruler": each(lambda s: f"        10         20\n{s}"),
+    "numbered codons": each(lambda s: " ".join(f"{1 + 3 * i} {c}" for i, c in enumerate(parts(s, 3)))),
+    "gaps": each(lambda s: "-" + "-.-".join(parts(s, 10))),
+    "FASTQ": each(lambda s: f"{s}\n+\n{'@>+;' * 19}", "@{} 1:N\n"),
+    "wrapped FASTQ": each(lambda s: f"{s[:40]}\n{s[40:]}\n+x\n{'@' * 40}\n{'+' * 36}\n", "@{}\n"),
+    "GenBank": each(lambda s: f"ORIGIN\n{numbered(s.lower())}\n//", "LOCUS       {} 76 bp RNA linear\n"),
+    "CSV": f"id,sequence\nphe,{PHE}\nlys,{LYS}\n",
+    "table with a title": f"My tRNAs\t\n\t\nSequence \tName\r\n{PHE}\tphe\r\n\t\r\n{LYS}\tlys",
+    "table with no header": f"phe\t{PHE}\nlys\t{LYS}\n",
+}
+
+NOISE = "".join(random.Random(0).choices("ACGU", k=3_000_000))
+PACKED = gzip.compress(f">x\n{NOISE}\n".encode(), 1)
+REFUSED = {
+    "protein": (">p\nMEEPQSDPSVEPPLSQETFSDLWKLLPEN\n", 2, "protein; give RNA or DNA"),
+    "protein, later": (CLEAN + ">p\nMKTAYIAKQRQISFVKSHFSRQ*\n", 6, "protein"),
+    "GenPept": ("LOCUS       P1 5 aa linear\nORIGIN\n 1 mkvla\n//\n", 1, "protein"),
+    "glued header": (CLEAN.rstrip() + CLEAN, 4, "glued .* line break"),
+    "stray symbol": (CLEAN + "ACGU_ACGU\n", 5, "'_' is no base; remove it"),
+    "stray symbol, CR": ((CLEAN + "ACGUΨ\n").replace("\n", "\r"), 5, "'Ψ' is no base"),
+    "end marks": (f">x\n5'-{PHE}-3'\n", 2, "5′ and 3′"),
+    "MODOMICS symbols": (f">x\n{PHE_MODIFIED}\n", 2, "'L' .* --alphabet modomics"),
+    "7 within": (">x\nGGAG7UCUGC\n", 2, "'7' .* --alphabet modomics"),
+    "4 first": (">x\nGGGGCUA\n4AGCUCAG\n", 3, "'4' .* --alphabet modomics"),
+    "7 last": (">x\nGGAGGGAGGAG7\n", 2, "'7'"),
+    "7 alone": (">x\nGGAGGGAGGAG 7 UCUGC\n", 2, "'7'"),
+    "truncated gzip": (PACKED[:400_000], None, "truncated or corrupt .* again"),
+    "corrupt gzip": (PACKED[:1000] + bytes(8) + PACKED[1008:], None, "truncated or corrupt"),
+    "truncated bzip2": (bz2.compress(CLEAN.encode())[:-9], None, "truncated or corrupt"),
+    "truncated xz": (lzma.compress(CLEAN.encode())[:-9], None, "truncated or corrupt"),
+    "binary": (bytes(range(256)), None, "binary file"),
+    "UTF-16 with no BOM": (CLEAN.encode("utf-16-le"), None, "save it as UTF-8"),
+    "zip": (b"PK\x03\x04\0\0", None, "zip archive"),
+    "rich text": ("{\\rtf1 ACGU}", None, "RTF"),
+    "web page": ("<!DOCTYPE html><p>404", None, "web page"),
+    "empty": ("", None, "no sequence"),
+    "only headers": (">a\n>b\n", None, "no sequence"),
+    "only comments": ("; nothing\n", None, "no sequence"),
+    "endless id": (CLEAN + ">" + "x" * 20_000, 5, "limit of 10,000"),
+    "truncated FASTQ": ("@a\nACGU\n+\nIIII\n@b\nACGU\n+\nII", 8, "truncated"),
+    "FASTQ with too many qualities": ("@a\nACGU\n+\nIIIII\n", 4, "qualities"),
+    "FASTQ with no qualities": ("@a\nACGU\n@b\nACGU\n", 3, "qualities"),
+    "truncated GenBank": ("LOCUS       a 76 bp RNA\nORIGIN\n 1 acgu\n", 1, "truncated"),
+    "two sequence columns": (f"title\nSequence,sequence\n{PHE},{LYS}\n", 2, "more than one column"),
+    "bad cell": (f"id,sequence\na,{PHE}\n\nb,;{LYS}\n", 4, "';' is no base"),
+    "annotation": ("chr1\t10\t86\tx\t0\t+\n", None, "BED annotation.* --annotation"),
+}
+
+
+@pytest.fixture
+def command(capsys):
+    def run(*words):
+        status = main(["features", *map(str, words), "--encoder", "cpnd", "--window", "9"])
+        return status, *capsys.readouterr()
+
+    return run
+
+
+@pytest.mark.parametrize("way", SAME)
+def test_same_result_as_a_clean_file(way, saved, records, command):
+    path = saved(SAME[way])
+    assert records(path) == [("phe", PHE), ("lys", LYS)]
+    assert command(path)[:2] == (0, command(saved(CLEAN, "clean.fa"))[1])
+
+
+@pytest.mark.parametrize("name", ["x.gz", "x.fastq", "x.xlsx", "x", "a b é.FA"])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_the_extension_does_not_matter(name, pack, saved, records):
+    assert records(saved(pack(CLEAN.encode()), name)) == [("phe", PHE), ("lys", LYS)]
+
+
+def test_standard_input(saved, command, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(gzip.compress(CLEAN.encode()))))
+    assert command("-")[:2] == (0, command(saved(CLEAN))[1])
+
+
+@pytest.mark.parametrize(
+    "text", [PHE, "\n".join(parts(PHE, 30)), numbered(PHE), f"1\t{PHE[:60]}\n61\t{PHE[60:]}"]
+)
+def test_a_bare_sequence(text, saved, records, command):
+    assert records(saved(text)) == [("sequence_1", PHE)]
+    assert command(saved(text))[:2] == (0, command(saved(f">sequence_1\n{PHE}", "clean.fa"))[1])
+
+
+def test_a_last_block_of_one_base_is_no_label(saved, records):
+    assert records(saved("ACGUACGUAC U\n")) == [("sequence_1", "ACGUACGUACU")]
+
+
+def test_modomics_by_its_header_or_by_option(saved, records, command):
+    header = "id:1|Name:x|SOterm:SO:0000254|Type:tRNA|Species:Saccharomyces cerevisiae"
+    assert [s for _, s in records(saved(f">{header}\n{PHE_MODIFIED}\n"))] == [PHE]
+    plain = saved(f">phe\n{PHE_MODIFIED}\n>lys\n{LYS}\n")
+    assert records(plain, alphabet="modomics") == [("phe", PHE), ("lys", LYS)]
+    assert command(plain, "--alphabet", "modomics")[:2] == (0, command(saved(CLEAN, "clean.fa"))[1])
+
+
+def test_a_workbook(saved, records, command, workbook):
+    path = saved(workbook([["Notes"]], [["My tRNAs"], [], ["ID", "Sequence"], ["phe", PHE], ["lys", LYS]]))
+    assert records(path) == [("phe", PHE), ("lys", LYS)]
+    assert command(path)[:2] == (0, command(saved(CLEAN, "clean.fa"))[1])
+
+
+@pytest.mark.parametrize("case", REFUSED)
+def test_refusals_name_file_line_cause_and_remedy(case, saved, records, command):
+    content, line, cause = REFUSED[case]
+    path = saved(content)
+    with pytest.raises(InputError, match=cause) as caught:
+        records(path)
+    assert (caught.value.source, caught.value.line) == (str(path), line)
+    assert "; " in caught.value.reason
+    output = path.with_name("out.tsv")
+    status, _, said = command(path, "-o", output)
+    assert (status, said.splitlines()[-1]) == (1, f"dihydro: error: {caught.value}")
+    assert not output.exists()
