@@ -14,6 +14,7 @@ THRESHOLD = 0.5
 COUNTS = ("n", "tp", "fp", "tn", "fn")
 METRICS = ("sn", "sp", "acc", "mcc", "auc", "auprc", "precision", "f1")
 RESAMPLES = 1000
+FEWEST_IN_BIN = 20
 _CELLS_AT_ONCE = 500_000
 
 
@@ -67,16 +68,17 @@ def interval(resampled: Floats) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def calibration(labels: Labels, scores: Floats, bins: int = 10) -> tuple[Floats, Floats, Indices]:
-    """Mean score, share of D and number of sites in each occupied bin of equal width."""
-    bin_of = np.minimum((scores * bins).astype(np.int64), bins - 1)
-    sizes = np.bincount(bin_of)
-    used = sizes > 0
-    return (
-        np.bincount(bin_of, scores)[used] / sizes[used],
-        np.bincount(bin_of, labels)[used] / sizes[used],
-        sizes[used],
-    )
+def calibration(labels: Labels, scores: Floats) -> tuple[Floats, Floats, Indices]:
+    """Mean score, share of D and number of sites in each tenth of the scale. Sparse tenths are joined."""
+    tenths = np.minimum((scores * 10).astype(np.int64), 9)
+    bin_of, current, held = np.empty(10, np.int64), 0, 0
+    for tenth, size in enumerate(np.bincount(tenths, minlength=10)):
+        bin_of[tenth], held = current, held + size
+        if held >= FEWEST_IN_BIN and np.count_nonzero(tenths > tenth) >= FEWEST_IN_BIN:
+            current, held = current + 1, 0
+    bins = bin_of[tenths]
+    sizes = np.bincount(bins)
+    return np.bincount(bins, scores) / sizes, np.bincount(bins, labels) / sizes, sizes
 
 
 class _Ranking:

@@ -11,13 +11,14 @@ from rapidfuzz.process import cdist
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from dihydro.errors import UsageError
+from dihydro.errors import LimitError, UsageError
 from dihydro.kernels import kernel, thread_count
 from dihydro.sequences import Bases, Batch, Indices, N
 
 Mask = NDArray[np.bool_]
 
 IDENTITY = 0.8
+MAX_BASES = 10_000_000  # every pair is compared, so the time grows with the square of this
 _WINDOW_WORDS = (12, 16)  # a shorter word is shared by chance, and a longer one adds no certainty
 _MOLECULE_WORD = 64  # a tRNA within its precursor, or isoforms with an exon in common
 _BLOCK = 256  # sequences compared with all others at once
@@ -44,6 +45,7 @@ class Likeness(NamedTuple):
 def families(sequences: Sequence[str], windows: bool = False, likeness: Likeness | None = None) -> Indices:
     """The family of each sequence, numbered by first appearance. Any chain of likeness joins a family."""
     likeness = likeness or Likeness.of(sequences, windows)
+    check_size(sum(map(len, sequences)))
     distinct, copies = _distinct(sequences)
     words, owners = _words(distinct, likeness.word)
     order = np.argsort(words)
@@ -82,6 +84,7 @@ def representatives(sequences: Sequence[str], identity: float) -> Indices:
     """
     if not 0.5 <= identity <= 1:
         raise UsageError(f"identity must be from 0.5 to 1, such as 0.9 for 90%, not {identity:g}")
+    check_size(sum(map(len, sequences)))
     distinct, copies = _distinct(sequences)
     batch = Batch.of(distinct)
     lengths = np.diff(batch.offsets)
@@ -95,6 +98,13 @@ def representatives(sequences: Sequence[str], identity: float) -> Indices:
         _choose(batch.bases, batch.offsets, allowed, block, others, close, chosen, column)
         kept = others[chosen[others] == others]
     return np.unique(copies, return_index=True)[1][chosen[copies]]
+
+
+def check_size(bases: int) -> None:
+    if bases > MAX_BASES:
+        raise LimitError(
+            f"comparing sequences is limited to {MAX_BASES:,} bases in all; give fewer or shorter ones"
+        )
 
 
 def _distinct(items: Sequence) -> tuple[list, Indices]:
@@ -119,11 +129,11 @@ def _common(left: Sequence[str], right: Sequence[str]) -> NDArray[np.int32]:
 
 
 def _alike(left: Sequence[str], right: Sequence[str], identity: float) -> tuple[Indices, Indices, Mask]:
-    """Indices into `left` and `right` that cover every pair at `identity`, and which of their pairs reach it."""
+    """Indices into `left` and `right` that cover every pair at `identity`, and which pairs reach it."""
     lengths = np.array([len(sequence) for sequence in left])
     close = _common(left, right) >= (lengths - _edits(lengths, identity)).astype(np.int32)[:, None]
     rows, columns = np.flatnonzero(close.any(axis=1)), np.flatnonzero(close.any(axis=0))
-    left, right = [left[i] for i in rows], [right[i] for i in columns]
+    left, right = [left[i] for i in rows.tolist()], [right[i] for i in columns.tolist()]
     distances = cdist(left, right, scorer=Levenshtein.distance, dtype=np.int32, workers=thread_count(None))
     allowed = (_edits(np.array([len(each) for each in side]), identity) for side in (left, right))
     return rows, columns, distances <= np.maximum.outer(*allowed)
@@ -160,7 +170,7 @@ def _choose(
     chosen: Indices,
     column: Indices,
 ) -> None:
-    """Point each sequence of `block`, which ends `others`, at the first earlier and kept one that holds it."""
+    """Point each sequence of `block`, which ends `others`, at the first kept one before it that holds it."""
     for row, query in enumerate(block):
         short = bases[offsets[query] : offsets[query + 1]]
         for index in range(len(others) - len(block) + row):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,7 +19,7 @@ MAX_JACKKNIFE = 5000  # records, and so fits
 NEVER_TESTED = -1
 
 # Ever narrower families, as an identity and a multiple of the word, for data that chain into one.
-_NARROWER = ((0.9, 1.0), (0.9, 1.25), (0.9, 1.5), (0.95, 2.0), (1.0, 4.0))
+_NARROWER = ((0.9, 1.0), (0.9, 1.25), (0.9, 1.5))
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,13 +38,15 @@ class Split:
         return int(self.folds.max()) + 1
 
     def __iter__(self) -> Iterator[tuple[Indices, Indices]]:
-        """Each fold's training rows and test rows."""
-        for fold in range(len(self)):
-            tested = self.folds == fold
-            learned = ~(tested | self.withheld.get(fold, False))
-            yield np.flatnonzero(learned[self.data.records]), np.flatnonzero(tested[self.data.records])
+        return map(self.rows, range(len(self)))
 
-    @property
+    def rows(self, fold: int) -> tuple[Indices, Indices]:
+        """The rows that a fold learns from, and those that it tests."""
+        tested = self.folds == fold
+        learned = ~(tested | self.withheld.get(fold, False))
+        return np.flatnonzero(learned[self.data.records]), np.flatnonzero(tested[self.data.records])
+
+    @cached_property
     def tested(self) -> Indices:
         """The rows that some fold tests."""
         return np.flatnonzero(self.folds[self.data.records] != NEVER_TESTED)
@@ -157,13 +160,13 @@ def _narrowed(data: Dataset, groups: Indices, likeness: Likeness) -> Indices:
     """`groups` itself, unless one holds over half of a class: then the widest families of which none does.
 
     Overlapping windows of related molecules can chain into one family that leaves nothing to learn from.
+    A family of close copies is no such chain, and stays whole.
     """
-    if not _lopsided(data, groups) or _lopsided(data, np.unique(data.sequences, return_inverse=True)[1]):
-        return groups
-    for identity, multiple in _NARROWER:
-        groups = families(data.sequences, likeness=Likeness(identity, int(likeness.word * multiple)))
-        if not _lopsided(data, groups):
-            break
+    if _lopsided(data, groups):
+        for identity, multiple in _NARROWER:
+            narrower = families(data.sequences, likeness=Likeness(identity, int(likeness.word * multiple)))
+            if not _lopsided(data, narrower):
+                return narrower
     return groups
 
 

@@ -1,0 +1,135 @@
+"""The folder that `dihydro evaluate` writes: tables, figures and a page that explains them."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from dihydro.report import figures_scores
+from dihydro.report.figures import Picture, picture
+from dihydro.report.figures_features import feature_pictures, ifs_picture, logo_picture
+from dihydro.report.folder import tsv, write_folder
+from dihydro.report.html import render
+from dihydro.training.dataset import Dataset
+from dihydro.training.evaluation import Evaluation
+from dihydro.training.exploration import feature_view
+from dihydro.training.metrics import RESAMPLES
+from dihydro.training.splits import Split
+
+LOGO_WINDOW = 41
+_TABLES = ("metrics", "differences", "by-species", "by-lineage", "by-resemblance", "predictions")
+_FIGURES = (
+    "roc",
+    "precision-recall",
+    "calibration",
+    "by-lineage",
+    "logo",
+    "importances",
+    "tsne",
+    "violin",
+    "ifs",
+)
+FILES = (
+    "report.html",
+    *(f"{name}.tsv" for name in _TABLES),
+    *(f"{name}.{extension}" for name in _FIGURES for extension in ("svg", "png")),
+)
+
+_PROTOCOLS = {
+    "family": "{folds} folds that keep each family of similar sequences together",
+    "genus": "{folds} folds that keep each genus together",
+    "kfold": "{folds} random folds, with no regard to similarity",
+    "jackknife": "each of {folds:,} records left out in turn, with no regard to similarity",
+    "test": "trained once, and scored on separate test data",
+}
+
+
+def write_evaluation(evaluation: Evaluation, folder: str | Path, inputs: Iterable[object] = ()) -> None:
+    """Write `FILES`, less the figures that do not apply. `inputs` are files that must not be replaced."""
+    performance, description = score_pictures(evaluation), _data_pictures(evaluation)
+    page = render(
+        "evaluation.html",
+        evaluation=evaluation,
+        protocol=describe_protocol(evaluation.split),
+        notes=notes(evaluation),
+        resamples=RESAMPLES,
+        performance=performance,
+        description=description,
+    )
+    files = {f"{name}.tsv": tsv(getattr(evaluation, name.replace("-", "_"))) for name in _TABLES}
+    for each in (*performance, *description):
+        files |= each.files()
+    write_folder(folder, files | {"report.html": page.encode()}, inputs)
+
+
+def describe_protocol(split: Split) -> str:
+    return _PROTOCOLS[split.protocol].format(folds=len(split))
+
+
+def notes(evaluation: Evaluation) -> list[str]:
+    """What a reader must know before quoting the figures."""
+    split, sites = evaluation.split, evaluation.sites
+    said = []
+    if resembling := int(sites["resembles_training"].sum()):
+        said.append(
+            f"{resembling:,} of the {len(sites):,} tested sites ({resembling / len(sites):.0%}) lie in "
+            f"sequences that resemble their training data ({split.likeness}); by-resemblance.tsv measures "
+            "the rest alone."
+        )
+    if split.withheld:
+        share = np.mean(
+            [withheld.sum() / (split.folds != fold).sum() for fold, withheld in split.withheld.items()]
+        )
+        said.append(
+            "Similar sequences chained into a family with over half of one class, so it was cut into "
+            f"narrower ones. Each fold left out of training the sequences like those it tests: {share:.0%} "
+            "on average."
+        )
+    if (groups := sites["group"].n_unique()) < 20:
+        said.append(
+            f"The tested sites form only {groups} independent group(s), too few for reliable intervals."
+        )
+    if sites["label"].n_unique() == 1:
+        said.append("The tested sites are all of one class, so most metrics are undefined.")
+    return said
+
+
+def score_pictures(evaluation: Evaluation, prefix: str = "") -> list[Picture]:
+    """ROC, precision-recall and calibration, and MCC by lineage where several have one."""
+    if np.ptp(evaluation.labels) == 0:
+        return []
+    scored = {name: (evaluation.labels, scores) for name, scores in evaluation.scores.items()}
+    drawings = {
+        "roc": ("ROC curves of the held-out scores, pooled. The diagonal is chance.", figures_scores.roc),
+        "precision-recall": (
+            "Precision against recall. The flat line is chance.",
+            figures_scores.precision_recall,
+        ),
+        "calibration": (
+            "Calibration by tenths of the score, with sparse ones joined. Scores that are true "
+            "probabilities lie on the diagonal; the error is the mean distance from it, over sites.",
+            figures_scores.reliability,
+        ),
+    }
+    pictures = [picture(prefix + name, caption, draw, scored) for name, (caption, draw) in drawings.items()]
+    lineages = evaluation.by_lineage
+    if lineages.drop_nulls(["lineage", "mcc"])["lineage"].n_unique() > 1:
+        caption = "MCC by lineage, with 95% intervals. A lineage with only one class has no MCC."
+        pictures.append(
+            picture(f"{prefix}by-lineage", caption, figures_scores.mcc_by, lineages, "lineage", "recipe")
+        )
+    return pictures
+
+
+def logo_of(data: Dataset) -> Picture:
+    return logo_picture(data, min(data.window or LOGO_WINDOW, LOGO_WINDOW))
+
+
+def _data_pictures(evaluation: Evaluation) -> list[Picture]:
+    data = evaluation.split.data
+    pictures = [logo_of(data)]
+    if recipe := next((recipe for recipe in evaluation.recipes if recipe.kind == "windows"), None):
+        pictures += feature_pictures(feature_view(data, recipe, evaluation.seed))
+    if curves := {name: each.ifs_curves for name, each in evaluation.held_out.items() if each.ifs_curves}:
+        pictures.append(ifs_picture(curves))
+    return pictures

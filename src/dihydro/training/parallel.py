@@ -1,0 +1,45 @@
+"""Run fits in worker processes. Threads would not do: the fitting libraries hold the GIL much of the time."""
+
+import signal
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from typing import Any, TypeVar
+
+from joblib import Parallel, delayed
+
+from dihydro.kernels import thread_count
+
+Result = TypeVar("Result")
+Progress = Callable[[int, int], None]  # called with the steps just done, and the steps in all
+
+
+def run_all(
+    work: Callable[..., Result],
+    tasks: Sequence[tuple[Any, ...]],
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Iterator[Result]:
+    """`work(*task)` for each task, in order. Large arrays are shared with the workers, not copied."""
+    workers = thread_count(threads) if len(tasks) > 1 else 1
+    # Copy-on-write, since Numba would compile each kernel anew for read-only arrays.
+    pool = Parallel(workers, return_as="generator", mmap_mode="c")
+    with _interruption_held():
+        results = pool(delayed(work)(*task) for task in tasks)
+    with closing(results):
+        for result in results:
+            if progress:
+                progress(1, len(tasks))
+            yield result
+
+
+@contextmanager
+def _interruption_held() -> Iterator[None]:
+    """Workers started in here never see Ctrl-C, and so print no traceback. This process ends them."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    usual = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, usual)
