@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.metrics import matthews_corrcoef, roc_auc_score
 
 from benchmarks.common import Row
+from dihydro.training.dataset import Dataset
 from dihydro.training.datasets import load_data
 from dihydro.training.derived import matches_trna
 from dihydro.training.fitting import make_learner, train
@@ -49,7 +50,7 @@ def with_intervals(labels: np.ndarray, scores: np.ndarray) -> str:
     return ", ".join(texts)
 
 
-def tested(work: str, training: str, test, published: str = "") -> Row:
+def tested(work: str, training: str, test: Dataset, published: str = "") -> Row:
     ours, theirs = (
         with_intervals(test.labels, train(training, recipe).score(test.batch, test.sites))
         for recipe in RECIPES

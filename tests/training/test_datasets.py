@@ -77,7 +77,7 @@ def test_the_reconstruction_follows_the_design(shared):
     [
         ("sequence,label\nAAUGG,1\nCCTAA,0\n", "windows", [1, 0]),
         ("id\tsequence\td_positions\na\tUAUGU\t3,5\nb\tGUA\t\n", "molecules", [0, 1, 1, 0]),
-        (">id:1|Name:x|Species:Escherichia coli\nGGUAGCDGGTPCGA\n", "molecules", [0, 1, 0, 0]),
+        (">id:1|Name:tdbR1|Species:Escherichia coli\nGGUAGCDGGTPCGA\n", "molecules", [0, 1, 0, 0]),
     ],
 )
 def test_each_kind_of_file_gives_its_sites(tmp_path, text, kind, labels):

@@ -7,9 +7,10 @@ from imblearn.combine import SMOTEENN, SMOTETomek
 from threadpoolctl import threadpool_limits
 from xgboost import XGBClassifier
 
-from dihydro.errors import TrainingError, UsageError
-from dihydro.models.file import model_bytes
+from dihydro.errors import LimitError, TrainingError, UsageError
+from dihydro.models.file import model_bytes, read_model_file
 from dihydro.sequences import Batch
+from dihydro.training.bundle import FOLDER
 from dihydro.training.classifiers import CLASSIFIERS
 from dihydro.training.dataset import Dataset
 from dihydro.training.datasets import load_data
@@ -178,11 +179,34 @@ def test_the_window_narrows_so_that_length_cannot_give_away_the_class():
         ([1] * 2 + [0] * 58, {"classifier": "svm"}, "svm could not be fitted to 2 D and 58 non-D"),
         ([0, 1] * 30, {"classifier": "xgboost", "settings": {"max_depth": -3}}, "max_depth"),
         ([0, 1] * 30, {"classifier": "xgboost", "settings": {"n_estimators": "many"}}, "xgboost"),
+        ([0, 1] * 30, {"classifier": "xgboost", "settings": {"n_estimators": 0}}, "1 or more"),
     ],
 )
 def test_data_that_cannot_be_fitted_is_explained(labels, change, message):
     with pytest.raises((TrainingError, UsageError), match=message):
         train(Dataset.of_windows(windows(60).sequences, labels), replace(QUICK, **change))
+
+
+def test_too_many_feature_values_are_refused_before_any_is_computed():
+    data = Dataset.of_molecules(["U" * 40_000], [[1]])
+    with pytest.raises(LimitError, match="40,000 sites of 16,000 features"):
+        train(data, Recipe(window=1001, encoders=["dinucleotide-onehot"]))
+
+
+def test_class_weights_in_a_toml_file_take_effect(tmp_path):
+    text = 'encoders = ["nac"]\nclassifier = "logistic"\nsettings = { class_weight = { 0 = 1, 1 = 100 } }'
+    (tmp_path / "heavy.toml").write_text(text)
+    data = windows(motif="")
+    assert train(data, tmp_path / "heavy.toml").score(data.batch, data.sites).min() > 0.9
+
+
+@pytest.mark.parametrize(
+    ("name", "data"), [("irnad-xgboost", "irnad-reconstruction"), ("dhu-pred", "dhu-pred")]
+)
+def test_bundled_models_come_from_todays_recipes_and_data(shared, name, data):
+    metadata = read_model_file(FOLDER / f"{name}.safetensors")[2]
+    assert Recipe.from_dict(metadata["recipe"]) == load_recipe(name)
+    assert metadata["data"]["sha256"] == load_data(data).digest()
 
 
 def test_a_resampler_that_empties_a_class_is_explained():

@@ -75,6 +75,7 @@ def test_a_file_is_the_same_recipe_however_it_was_saved(tmp_path, saved):
         ("top = 10", 'scale = "yes"', "scale must be true or false"),
         ("top = 10", 'kind = "trna"', "does not apply to a recipe of kind 'trna'"),
         ("[1, 10]", "1", "search must be a table of lists"),
+        ("[1, 10]", "[2020-01-01]", "reads as a date"),
         ("[1, 10]", "[]", "search must be a table of lists"),
         ("[1, 10]", "[1, -1]", "'C'"),
         ("C =", "gama =", "'gama'"),

@@ -1,12 +1,11 @@
 """`dihydro data`: the named data sets, and redundancy removal."""
 
-import importlib
-import importlib.util
 from typing import Annotated
 
 import typer
 
 from dihydro.cli.common import emit, note
+from dihydro.cli.dedupe import dedupe
 
 app = typer.Typer(help="List and download the named data sets, or remove redundancy.", no_args_is_help=True)
 
@@ -50,5 +49,4 @@ def fetch(
         print(downloads.fetch(file))
 
 
-if importlib.util.find_spec("dihydro.cli.dedupe"):
-    app.command()(importlib.import_module("dihydro.cli.dedupe").dedupe)
+app.command()(dedupe)

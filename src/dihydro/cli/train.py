@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 Data = Annotated[
     str | None,
     typer.Argument(
-        metavar="[DATA]",
+        metavar="DATA",
         help="A named data set (see `dihydro data list`), a table of windows (sequence, label) or of "
         "molecules (sequence, d_positions), or a MODOMICS FASTA.",
         show_default=False,

@@ -47,6 +47,8 @@ class Dataset:
             sites = batch.uridines()
             labels = _mark(batch, sites, table["d_positions"])
             return cls(name, "molecules", batch, sites, labels, species, lineage, amino_acid)
+        if not np.isin(table["label"].to_numpy(), (0, 1)).all() or not np.diff(batch.offsets).all():
+            raise InputError("each window needs a sequence, and the label 1 (D) or 0")
         labels = table["label"].to_numpy().astype(np.int8)
         window = _common_length(np.diff(batch.offsets), labels)
         return cls(name, "windows", batch, centre_sites(batch), labels, species, lineage, amino_acid, window)
@@ -98,9 +100,9 @@ class Dataset:
         """The sequence of each record."""
         return [self.batch.sequence(record) for record in range(len(self.batch))]
 
-    def subset(self, records: ArrayLike) -> "Dataset":
+    def subset(self, records: Sequence[int] | NDArray[Any]) -> "Dataset":
         """These records (indices or a mask) with all their rows, in the order of the data set."""
-        kept = np.unique(np.arange(len(self.batch))[np.asarray(records)])
+        kept = np.unique(np.arange(len(self.batch))[records])
         batch = Batch.of([self.sequences[i] for i in kept], [self.batch.ids[i] for i in kept])
         rows = np.isin(self.records, kept)
         shifts = batch.offsets[:-1] - self.batch.offsets[kept]

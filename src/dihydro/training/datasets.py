@@ -48,7 +48,7 @@ def load_data(
 ) -> Dataset:
     """A named data set, a labelled table or MODOMICS FASTA, or windows from a file of each class.
 
-    `summary` collects what was odd about the two files.
+    `summary` collects what was odd about the user's files.
     """
     if data is None and positive is not None and negative is not None:
         return _read_pair(positive, negative, summary)
@@ -58,18 +58,18 @@ def load_data(
         return data
     if isinstance(data, str) and data in DATA_SETS:
         return replace(DATA_SETS[data].load(), name=data)
-    if str(data) != "-" and not Path(data).exists():
+    if str(data) != "-" and not Path(data).expanduser().exists():
         raise InputError(
             f"no file or data set {str(data)!r}{suggestion(str(data), DATA_SETS)}; "
             f"the named data sets are {', '.join(DATA_SETS)}"
         )
-    return _read_table(data)
+    return _read_table(data, summary)
 
 
-def _read_table(path: str | Path) -> Dataset:
-    name = Path(path).name
+def _read_table(path: str | Path, summary: ReadSummary | None = None) -> Dataset:
+    table, name = read_labelled(path, remarks=summary.remarks if summary else None), Path(path).name
     # A file must not pass for the data set whose name it bears.
-    return Dataset.from_table(read_labelled(path), f"./{name}" if name in DATA_SETS else name)
+    return Dataset.from_table(table, f"./{name}" if name in DATA_SETS else name)
 
 
 def _read_pair(positive: str | Path, negative: str | Path, summary: ReadSummary | None = None) -> Dataset:

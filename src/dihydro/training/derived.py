@@ -10,7 +10,7 @@ from dihydro.formats.modomics import ModomicsRecord, read_modomics
 from dihydro.sequences import N, decode
 from dihydro.training.dataset import Dataset
 from dihydro.training.downloads import fetch
-from dihydro.training.similarity import dedupe
+from dihydro.training.similarity import Mask, dedupe
 
 MODOMICS_FILE = "modomics/modified_tRNA_all_all_rna_sequences.fasta"
 TRNA_WORD = 14  # a window that shares a word this long with a tRNA is taken to come from one
@@ -75,7 +75,7 @@ def irnad_reconstruction(window: int = 23) -> Dataset:
     return replace(data, held_out=np.concatenate(held_out))
 
 
-def matches_trna(data: Dataset) -> np.ndarray:
+def matches_trna(data: Dataset) -> Mask:
     """Which records share a word of `TRNA_WORD` bases with a tRNA in MODOMICS."""
     known = {word for record in read_modomics(fetch(MODOMICS_FILE)) for word in _words(record.sequence)}
     return np.array([not known.isdisjoint(_words(sequence)) for sequence in data.sequences])

@@ -1,5 +1,7 @@
 """The public files behind the named data sets, each pinned to a commit and a checksum."""
 
+import hashlib
+import io
 import os
 from pathlib import Path
 from typing import NamedTuple
@@ -7,6 +9,7 @@ from typing import NamedTuple
 import pooch
 
 from dihydro.errors import InputError, UsageError
+from dihydro.formats.output import atomic_file
 
 
 class Source(NamedTuple):
@@ -72,17 +75,21 @@ def fetch(relative_path: str) -> Path:
     if os.environ.get("DIHYDRO_DATA"):
         fault = "differs from the published file" if path.is_file() else "is missing"
         raise InputError(f"{path} {fault}; save {url} there, or unset DIHYDRO_DATA to have it downloaded")
+    pooch.get_logger().info("Downloading %s", url)
+    received = io.BytesIO()
     try:
-        # pooch downloads beside the target and renames after the check, so no run sees a partial file.
-        pooch.retrieve(url, sha256, path.name, path.parent)
+        pooch.HTTPDownloader()(url, received, None)
     except OSError as error:  # the errors of requests are among these
         raise InputError(
-            f"could not download {url} to {path.parent} ({type(error).__name__}: {error}); try again, or "
-            f"save it as {relative_path} in a folder and name that folder in DIHYDRO_DATA"
+            f"could not download {url} ({type(error).__name__}: {error}); try again, or save it as "
+            f"{relative_path} in a folder and name that folder in DIHYDRO_DATA"
         ) from error
-    except ValueError as error:
+    if hashlib.sha256(received.getvalue()).hexdigest() != sha256:
         raise InputError(
             f"the download from {url} has the wrong checksum and was discarded; try again, and check "
             "whether a proxy or a login page stands in the way"
-        ) from error
+        )
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with atomic_file(path) as file:  # pooch's own temporary file would outlive a kill
+        file.write(received.getvalue())
     return path

@@ -12,7 +12,7 @@ import xgboost
 from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
-from dihydro.errors import TrainingError, UsageError
+from dihydro.errors import LimitError, TrainingError, UsageError
 from dihydro.features.encoders import encode, feature_names
 from dihydro.features.windows import cut_windows
 from dihydro.models.window import Member, WindowModel, standardise
@@ -35,6 +35,7 @@ from dihydro.training.selection import (
 )
 from dihydro.version import __version__
 
+MAX_FEATURE_VALUES = 500_000_000  # 2 GB, of which a fit makes several copies
 MAX_SEED = 2**32 - 1
 _LIBRARIES = ("numpy", "scikit-learn", "imbalanced-learn")
 
@@ -55,9 +56,14 @@ class WindowLearner:
     def __init__(self, recipe: Recipe, data: Dataset) -> None:
         self.recipe, self.data, self.parts = recipe, data, recipe.parts()
         self.window = min(recipe.window_length(), data.window or recipe.window_length())
+        self.names = [feature_names(part.encoders, self.window) for part in self.parts]
+        if len(data) * (width := sum(map(len, self.names))) > MAX_FEATURE_VALUES:
+            raise LimitError(
+                f"{len(data):,} sites of {width:,} features are past the limit of {MAX_FEATURE_VALUES:,} "
+                "values; use fewer sites, fewer encoders or a shorter window"
+            )
         windows = cut_windows(data.batch, data.sites, self.window)
         self.features = [np.ascontiguousarray(encode(windows, part.encoders)) for part in self.parts]
-        self.names = [feature_names(part.encoders, self.window) for part in self.parts]
 
     def fit(self, rows: Indices, seed: int) -> WindowModel:
         rows = np.arange(len(self.data))[rows]

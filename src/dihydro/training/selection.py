@@ -126,6 +126,8 @@ def _boost(estimator: Estimator, features: Features, labels: Labels) -> Estimato
     """What `XGBClassifier.fit` does, less its callbacks and copies, which take a quarter of a small fit."""
     matrix = xgboost.DMatrix(features, labels, nthread=1)
     booster = xgboost.Booster(estimator.get_xgb_params(), [matrix])
+    if estimator.get_num_boosting_rounds() < 1:
+        raise ValueError("n_estimators must be 1 or more")
     for tree in range(estimator.get_num_boosting_rounds()):
         booster.update(matrix, tree)
     estimator._Booster, estimator.n_classes_ = booster, 2

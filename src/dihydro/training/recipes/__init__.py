@@ -3,10 +3,12 @@
 import tomllib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from datetime import date, time
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import webencodings
 
 from dihydro.errors import InputError, UsageError
@@ -46,8 +48,6 @@ class Recipe:
         self._check_types()
         object.__setattr__(self, "encoders", tuple(self.encoders))
         object.__setattr__(self, "members", tuple(self.members))
-        if strays := (self.settings.keys() | self.search.keys()) & {*_MEMBER_KEYS, "window", "combine"}:
-            raise UsageError(f"{min(strays)} is among the settings; move it above [settings] and [search]")
         check_choice("kind", self.kind, KINDS)
         check_choice("combine", self.combine, COMBINATIONS)
         if self.kind != "windows":
@@ -56,8 +56,8 @@ class Recipe:
         elif self.members:
             self.parts()  # making them checks them
         else:
-            self._check_features()
             self._check_classifier()
+            self._check_features()
 
     @classmethod
     def from_dict(cls, table: Mapping[str, Any]) -> "Recipe":
@@ -96,9 +96,9 @@ class Recipe:
             "encoders": (_is_list(self.encoders, str), 'a list of names, such as ["cpnd", "tnc"]'),
             "scale": (isinstance(self.scale, bool), "true or false"),
             "top": (_is_count(self.top), "a whole number of 1 or more"),
-            "settings": (isinstance(self.settings, Mapping), "a table, such as { n_estimators = 100 }"),
+            "settings": (_is_table(self.settings), "a table, such as { n_estimators = 100 }"),
             "search": (
-                isinstance(self.search, Mapping)
+                _is_table(self.search)
                 and all(_is_list(values, object) and values for values in self.search.values()),
                 "a table of lists of values to try, such as { C = [1, 10] }",
             ),
@@ -121,6 +121,8 @@ class Recipe:
     def _check_classifier(self) -> None:
         check_choice("resampler", self.resampler, ["none", *RESAMPLERS])
         check_choice("classifier", self.classifier, CLASSIFIERS)
+        if strays := (self.settings.keys() | self.search.keys()) & {*_MEMBER_KEYS, "window"}:
+            raise UsageError(f"{min(strays)} is among the settings; move it above [settings] and [search]")
         if both := self.settings.keys() & self.search.keys():
             raise UsageError(f"{min(both)} is in both settings and search; keep one")
         make_classifier(self.classifier, self.settings, 0)  # refuses unknown settings
@@ -133,7 +135,7 @@ def load_recipe(recipe: str | Path | Recipe) -> Recipe:
     """A built-in recipe by name, or the one in a TOML file, which is named after the file by default."""
     if isinstance(recipe, Recipe):
         return recipe
-    path = _FOLDER / f"{recipe}.toml" if recipe in RECIPES else Path(recipe)
+    path = _FOLDER / f"{recipe}.toml" if recipe in RECIPES else Path(recipe).expanduser()
     if not path.exists() or path.is_dir():
         raise UsageError(
             f"no recipe {str(recipe)!r}{suggestion(str(recipe), RECIPES)}; "
@@ -142,8 +144,8 @@ def load_recipe(recipe: str | Path | Recipe) -> Recipe:
     text, _ = webencodings.decode(path.read_bytes(), "utf-8")
     text = "\n".join(text.splitlines()).replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a web page
     try:
-        return Recipe.from_dict({"name": path.stem, **tomllib.loads(text)})
-    except tomllib.TOMLDecodeError as error:
+        return Recipe.from_dict({"name": path.stem, **_from_toml(tomllib.loads(text))})
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(
             f'not valid TOML: {error}. Text needs plain quotes, as in classifier = "svm"', str(path)
         ) from None
@@ -163,8 +165,24 @@ def check_choice(key: str, value: object, choices: Collection[str]) -> None:
         raise UsageError(f"unknown {key} {value!r}{hint}; choose from {', '.join(choices)}")
 
 
+def _from_toml(value: Any) -> Any:
+    """Refuse dates, and read the keys of a setting such as class_weight = { 0 = 1, 1 = 5 } as labels."""
+    if isinstance(value, date | time):
+        raise UsageError(f"{value} reads as a date or a time, which no key takes")
+    if isinstance(value, list):
+        return [_from_toml(item) for item in value]
+    if isinstance(value, dict):
+        labels = value.keys() <= {"0", "1"}
+        return {int(key) if labels else key: _from_toml(item) for key, item in value.items()}
+    return value
+
+
 def _is_count(value: object) -> bool:
-    return value is None or (type(value) is int and value >= 1)
+    return value is None or (isinstance(value, int | np.integer) and value is not True and int(value) >= 1)
+
+
+def _is_table(value: object) -> bool:
+    return isinstance(value, Mapping) and all(isinstance(key, str) for key in value)
 
 
 def _is_list(value: object, item_type: type) -> bool:
