@@ -14,6 +14,11 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
+def inlined(function: Callable[..., Any]) -> Any:
+    """A small function for kernels in the same file to call in their inner loops."""
+    return numba.njit(error_model="numpy", forceinline=True, no_cpython_wrapper=True)(function)
+
+
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile `function` on first use and keep the machine code on disk. It runs without the GIL."""
     compiled = numba.njit(nogil=True, error_model="numpy")(function)

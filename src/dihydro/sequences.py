@@ -67,6 +67,11 @@ class Batch:
     def __len__(self) -> int:
         return len(self.ids)
 
+    @property
+    def cut_records(self) -> list[int]:
+        """The records of which the batch holds only a part."""
+        return [record for record, cut in [(0, self.head), (len(self) - 1, self.tail)] if cut]
+
     def sequence(self, record: int) -> str:
         return decode(self.bases[self.offsets[record] : self.offsets[record + 1]])
 

@@ -1,0 +1,41 @@
+"""What an anticodon reads."""
+
+import numpy as np
+
+from dihydro.sequences import Bases, Indices, N
+from dihydro.trna.labels import COLUMN, columns_of
+
+AMINO_ACIDS = (
+    "Ala", "Arg", "Asn", "Asp", "Cys", "Gln", "Glu", "Gly", "His", "Ile", "Leu", "Lys", "Met", "Phe", "Pro",
+    "Ser", "Thr", "Trp", "Tyr", "Val", "Sec", "Sup",
+)  # fmt: skip
+UNKNOWN = len(AMINO_ACIDS)
+ANTICODON = columns_of(["34", "35", "36"])
+
+# The standard genetic code, with codons in A, C, G, U order. A tRNA that reads a stop is a suppressor.
+_CODE = np.array(
+    ["ARNDCQEGHILKMFPSTWYVU*".index(letter) for letter in
+     "KNKNTTTTRSRSIIMIQHQHPPPPRRRRLLLLEDEDAAAAGGGGVVVV*Y*YSSSS*CWCLFLF"]
+)  # fmt: skip
+
+
+def isotypes(aligned: Bases) -> Indices:
+    """The index in `AMINO_ACIDS` of each aligned tRNA under the standard code, or `UNKNOWN`."""
+    anticodons = aligned[:, ANTICODON].astype(np.int64)
+    read = _CODE[(3 - anticodons.clip(max=3)) @ (1, 4, 16)]
+    read[aligned[:, COLUMN["5a"]] < N] = AMINO_ACIDS.index("Sec")
+    return np.where((anticodons < N).all(axis=1), read, UNKNOWN)
+
+
+def amino_acids(aligned: Bases, mitochondrial: np.ndarray, bacterial: np.ndarray) -> Indices:
+    """Like `isotypes`, with the common departures of mitochondria and mycoplasmas from the standard code."""
+    read = isotypes(aligned)
+    word = aligned[:, ANTICODON].astype(np.int64) @ (100, 10, 1)  # UCA is 310
+    no_d_arm = aligned[:, COLUMN["10"]] > N
+    for amino_acid, applies in {
+        "Trp": (word == 310) & (read == AMINO_ACIDS.index("Sup")) & (mitochondrial | bacterial),
+        "Thr": (word == 302) & (aligned[:, COLUMN["32a"]] < N) & mitochondrial,  # yeasts read CUN as Thr
+        "Ser": (word == 313) & no_d_arm,  # invertebrates read AGR as Ser
+    }.items():
+        read[applies] = AMINO_ACIDS.index(amino_acid)
+    return read

@@ -1,0 +1,178 @@
+"""Fitted cloverleaves, many at once: where each Sprinzl position lies in a batch."""
+
+from dataclasses import dataclass, fields
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dihydro.sequences import COMPLEMENT, A, Bases, Batch, C, G, Indices, N, U
+from dihydro.trna import search as fit
+from dihydro.trna.coding import coding_records
+from dihydro.trna.labels import COLUMN, INTRON_COLUMN, LABELS
+from dihydro.trna.profile import BIT, LONGEST_SHAPE, Profile, bundled_profile
+
+GAP = N + 1  # in an alignment: the molecule has no such position. N there means that it is not known.
+SHORT_RECORD = 200  # up to this length a record may be one tRNA of any kind, with flanks, or a fragment
+_MITOGENOME_SIZES = (10_000, 25_000)  # of animals
+_SHARED_BASES = 8  # neighbouring genes, in mitochondria above all, may overlap by this much
+
+
+@dataclass(frozen=True)
+class Cloverleaves:
+    """One row for each tRNA or fragment, in the order of their places in the batch."""
+
+    records: Indices
+    reverse: NDArray[np.bool_]
+    reduced: NDArray[np.bool_]  # fits best as an animal's mitochondrial tRNA
+    fragment: NDArray[np.bool_]
+    scores: NDArray[np.float64]  # bits
+    sites: Indices  # [row, column of LABELS]: buffer index, or -1
+    aligned: Bases  # [row, column of LABELS]: the base as read on the tRNA's strand, N or GAP
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    def take(self, rows: Indices | NDArray[np.bool_]) -> "Cloverleaves":
+        return Cloverleaves(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    def join(self, other: "Cloverleaves") -> "Cloverleaves":
+        names = [field.name for field in fields(self)]
+        both = Cloverleaves(*(np.concatenate([getattr(self, name), getattr(other, name)]) for name in names))
+        return both.take(np.argsort(both.first, kind="stable"))
+
+    @cached_property
+    def first(self) -> Indices:
+        """The lowest buffer index of each."""
+        return self.sites.view(np.uint64).min(axis=1).astype(np.int64)  # unsigned, -1 is the largest
+
+    @cached_property
+    def last(self) -> Indices:
+        return self.sites.max(axis=1)
+
+    def along(self) -> tuple[Indices, Indices, Indices]:
+        """The row, buffer index and column of every base from 5′ to 3′. An intron's column is `INTRON_COLUMN`."""
+        sizes = self.last - self.first + 1
+        starts = np.cumsum(sizes) - sizes
+        rows = np.repeat(np.arange(len(self)), sizes)
+        steps = np.arange(len(rows)) - starts[rows]
+        five_prime = np.where(self.reverse, self.last, self.first)
+        columns = np.full(len(rows), INTRON_COLUMN)
+        row, column = np.nonzero(self.sites >= 0)
+        columns[starts[row] + np.abs(self.sites[row, column] - five_prime[row])] = column
+        return rows, five_prime[rows] + np.where(self.reverse[rows], -steps, steps), columns
+
+
+def _without_overlaps(low: Indices, high: Indices, merits: Indices) -> Indices:
+    """Rows of the fits that no better one overlaps, by place."""
+    order = np.argsort(low, kind="stable")
+    low, high, merits = low[order], high[order], merits[order]
+    kept = np.ones(len(order), np.bool_)
+    for step in range(1, len(order)):
+        overlap = low[step:] + _SHARED_BASES < high[:-step]
+        if not overlap.any():
+            break
+        later_wins = merits[step:] > merits[:-step]
+        kept[:-step] &= ~(overlap & later_wins)
+        kept[step:] &= ~(overlap & ~later_wins)
+    return order[kept]
+
+
+def _places(fits: NDArray[np.int64], profile: Profile) -> tuple[Indices, NDArray[np.bool_]]:
+    """For each fit and column: the base's place along the fit's strand, and whether the fit has the column."""
+    places = np.zeros((len(fits), len(LABELS) + 1), np.int64)
+    present = np.zeros(places.shape, np.bool_)
+    rows, steps = np.arange(len(fits))[:, None], np.arange(LONGEST_SHAPE)
+    start, end = fits[:, fit.START], fits[:, fit.END]
+    at = start + (fits[:, fit.D_ARM] >= 0) * profile.shapes[fits[:, fit.ACCEPTOR], fit.BEFORE_GAP]
+    for part in range(5):
+        shape = fits[:, part]
+        length, before_gap = (
+            profile.shapes[shape, fit.LENGTH] * (shape >= 0),
+            profile.shapes[shape, fit.BEFORE_GAP],
+        )
+        after_gap = steps >= before_gap[:, None]
+        used = steps < length[:, None]
+        if part == fit.ACCEPTOR:
+            origin, gap = start, end - start - length
+            used &= np.where(after_gap, fits[:, [fit.T_ARM]], fits[:, [fit.D_ARM]]) >= 0
+        else:
+            origin, gap = at, fits[:, fit.INTRON] * (part == fit.ANTICODON_ARM)
+            at = at + length + gap
+        columns = np.where(used, profile.columns[shape], len(LABELS))
+        places[rows, columns] = origin[:, None] + steps + after_gap * gap[:, None]
+        present[rows, columns] = True
+    places[:, COLUMN["-1"]] = start - 1
+    places[:, COLUMN["74"] : len(LABELS)] = end[:, None] + np.arange(3)
+    present[:, COLUMN["-1"]] = present[:, COLUMN["1"]]
+    present[:, COLUMN["74"] : len(LABELS)] = present[:, [COLUMN["73"]]]
+    return places[:, :-1], present[:, :-1]
+
+
+_PART_COLUMNS = {
+    fit.D_ARM: slice(COLUMN["1"], COLUMN["27"]),
+    fit.ANTICODON_ARM: slice(COLUMN["27"], COLUMN["44"]),
+    fit.T_ARM: slice(COLUMN["44"], COLUMN["74"]),
+}
+
+
+def _best_fits(batch: Batch, efforts: Bases, strands: int, profile: Profile) -> Indices:
+    fits = fit.search(batch.bases, batch.offsets, efforts, strands, profile)
+    records = fits[:, fit.RECORD]
+    low = np.where(
+        fits[:, fit.REVERSE], np.diff(batch.offsets)[records] - fits[:, fit.END], fits[:, fit.START]
+    )
+    low += batch.offsets[records] + records * 4 * fit.PADDING  # keeps fits that overhang their records apart
+    return fits[_without_overlaps(low, low + fits[:, fit.END] - fits[:, fit.START], fits[:, fit.MERIT])]
+
+
+def _fit_records(batch: Batch, strands: int, mitochondrial: bool, profile: Profile) -> Indices:
+    sizes = np.diff(batch.offsets)
+    efforts = np.full(len(sizes), fit.AT_SEEDS, np.uint8)
+    if mitochondrial:
+        efforts[sizes <= _MITOGENOME_SIZES[1]] = fit.REDUCED_EVERYWHERE
+    else:
+        efforts[(sizes >= _MITOGENOME_SIZES[0]) & (sizes <= _MITOGENOME_SIZES[1])] = fit.REDUCED_AT_SEEDS
+    efforts[sizes <= SHORT_RECORD] = fit.EXHAUSTIVELY
+    efforts[coding_records(batch)] = fit.AT_SEEDS
+    efforts[batch.cut_records] = fit.AT_SEEDS
+    fits = _best_fits(batch, efforts, strands, profile)
+    # One clear reduced tRNA marks a record of that size as an animal's mitochondrial genome.
+    marked = fits[fits[:, fit.KIND] == fit.REDUCED, fit.RECORD]
+    marked = marked[efforts[marked] == fit.REDUCED_AT_SEEDS]
+    efforts[marked] = fit.REDUCED_EVERYWHERE
+    return _best_fits(batch, efforts, strands, profile) if len(marked) else fits
+
+
+def find_cloverleaves(
+    batch: Batch, *, both_strands: bool = True, mitochondrial: bool = False, profile: Profile | None = None
+) -> Cloverleaves:
+    """The tRNAs and fragments in a batch. `mitochondrial` says that its records are known to be."""
+    profile = bundled_profile() if profile is None else profile
+    fits = _fit_records(batch, 1 + both_strands, mitochondrial, profile)
+    records, reverse = fits[:, fit.RECORD], fits[:, fit.REVERSE].astype(np.bool_)
+    sizes = np.diff(batch.offsets)[records, None]
+
+    places, present = _places(fits, profile)
+    inside = present & (places >= 0) & (places < sizes)
+    sites = np.where(reverse[:, None], sizes - 1 - places, places) + batch.offsets[records, None]
+    aligned = batch.bases.take(sites, mode="clip") if len(fits) else np.zeros(sites.shape, np.uint8)
+    aligned[reverse] = COMPLEMENT[aligned[reverse]]
+    aligned[~inside] = N
+    aligned[~present] = GAP
+    for part, columns in _PART_COLUMNS.items():
+        aligned[fits[:, part] < 0, columns] = N
+
+    # The base before 1 belongs if the record starts with it, or if it is histidine tRNA's G.
+    histidine = (aligned[:, [COLUMN[label] for label in ("-1", "34", "35", "36")]] == (G, G, U, G)).all(
+        axis=1
+    )
+    inside[:, 0] &= histidine | (places[:, 0] == 0)
+    # So does CCA, or as much of it as the record has room for.
+    tail = slice(COLUMN["74"], None)
+    inside[:, tail] &= ((aligned[:, tail] == (C, C, A)) | ~inside[:, tail]).all(axis=1, keepdims=True)
+    sites[~inside] = -1
+    fragment = fits[:, fit.FRAGMENT].astype(np.bool_)
+    return Cloverleaves(
+        records, reverse, fits[:, fit.KIND] == fit.REDUCED, fragment, fits[:, fit.SCORE] / BIT, sites, aligned
+    )
