@@ -1,0 +1,46 @@
+"""Scores for uridines outside tRNA, where D is very rare and the sequence says little about it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dihydro.features.sums import Doubles
+from dihydro.models.arrays import Arrays, fetch, nest, require, unnest
+from dihydro.models.window import WindowModel
+from dihydro.sequences import Batch, Indices
+
+# A few hundred windows cannot justify odds beyond about 1,000 to 1, however sure the classifier is.
+_DOUBT = 1e-3
+
+
+@dataclass(frozen=True, eq=False)
+class OtherRna:
+    """A window model, moved from the share of D in its training data to the share expected in real RNA."""
+
+    model: WindowModel
+    trained_share: float
+    prior: float
+
+    @property
+    def ceiling(self) -> float:
+        """No site scores more."""
+        return float(self._rescale(np.ones(1))[0])
+
+    def score(self, batch: Batch, sites: Indices) -> Doubles:
+        return self._rescale(self.model.score(batch, sites))
+
+    def _rescale(self, scores: Doubles) -> Doubles:
+        scores = _DOUBT + (1 - 2 * _DOUBT) * scores
+        weighted = scores * (self.prior / self.trained_share)
+        return weighted / (weighted + (1 - scores) * ((1 - self.prior) / (1 - self.trained_share)))
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        return {"shares": np.array([self.trained_share, self.prior]), **nest("model", self.model.arrays())}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "OtherRna":
+        shares = fetch(arrays, "shares", np.float64, (2,))
+        require(np.all((shares > 1e-12) & (shares < 1)), "a share of D is not between 0 and 1")
+        return cls(WindowModel.from_arrays(unnest("model", arrays), {}), *map(float, shares))

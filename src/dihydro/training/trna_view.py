@@ -1,0 +1,203 @@
+"""Fit one view of the tRNA model.
+
+Both linear parts are Gaussian-process models written out as weights, so the model holds no sequence. The
+variances below were chosen once, by marginal likelihood and cross-validation on the whole-tRNA data.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import minimize, minimize_scalar
+from scipy.special import expit, softmax
+from sklearn.cluster import KMeans
+from sklearn.linear_model import Ridge
+
+from dihydro.features.sums import Doubles
+from dihydro.models.molecule import SHAPE_SIZE, Describer, Description, nearness, tree_features
+from dihydro.models.trna import CLASSES, MAX_LANDMARKS, View, site_features
+from dihydro.sequences import A, Bases, C, G, Indices, N, U
+from dihydro.training.classifiers import export, make_classifier
+from dihydro.training.dataset import Labels
+from dihydro.training.splits import deal
+from dihydro.trna.anticodons import UNKNOWN
+from dihydro.trna.cloverleaves import GAP
+from dihydro.trna.labels import EUKARYOTE_ENZYMES, LABELS
+
+_TREES = {"n_estimators": 100, "max_features": 0.3, "min_samples_leaf": 3}
+_FROM_BACTERIA = ("bacteria", "mitochondrion", "plastid")
+_INNER_FOLDS = 4
+
+
+class Molecules(NamedTuple):
+    aligned: Bases
+    classes: Indices  # index in CLASSES, or -1 where unknown
+    families: Indices
+
+
+class Sites(NamedTuple):
+    molecules: Indices
+    positions: Indices  # index among the modelled positions
+    labels: Labels
+
+
+def fit_view(molecules: Molecules, sites: Sites, positions: Indices, seed: int) -> View:
+    describer = _fit_describer(molecules.aligned, seed)
+    described = describer.describe(molecules.aligned)
+    whiten = _whitening(describer.landmarks)
+    class_weights, isotype_weights, guesses = _fit_classes(molecules, describer, described, whiten)
+    classes = np.where(molecules.classes >= 0, molecules.classes, guesses)[sites.molecules]
+    features = site_features(
+        tree_features(described)[:, sites.molecules], sites.positions, len(positions), classes
+    )
+    trees = make_classifier("extra-trees", _TREES, seed).fit(features.T, sites.labels)
+    site_weights = _fit_sites(described, whiten, sites, classes, [LABELS[column] for column in positions])
+    return View(describer, class_weights, isotype_weights, site_weights, export(trees))
+
+
+def _fit_describer(aligned: Bases, seed: int) -> Describer:
+    codes = np.array([A, C, G, U, GAP], np.uint8)
+    counts, known = (aligned[:, :, None] == codes).sum(axis=0), (aligned != N).sum(axis=0)[:, None]
+    columns, which = np.nonzero((counts >= 3) & (counts <= known - 3))
+    empty = np.empty(0)
+    describer = Describer(
+        columns, codes[which], counts[columns, which] / known[columns, 0], empty, empty, empty
+    )
+    composition = np.ma.masked_invalid(describer.composition(aligned, describer.bases(aligned)[1]))
+    mean, scale = composition.mean(axis=1).filled(0), composition.std(axis=1).filled(0)
+    scale[scale < 1e-4] = 1
+    points = np.unique(((composition.T - mean) / scale).filled(0).round(4), axis=0)
+    # Centres of clusters, and so fewer than there are molecules.
+    clusters = KMeans(int(np.clip(len(points) // 2, 1, MAX_LANDMARKS)), n_init=1, random_state=seed).fit(
+        points
+    )
+    return describer._replace(mean=mean, scale=scale, landmarks=clusters.cluster_centers_)
+
+
+def _whitening(landmarks: Doubles) -> Doubles:
+    """Turns nearness to the landmarks into features whose products approximate the kernels (Nyström)."""
+    blocks = []
+    for kernel in np.split(nearness(landmarks, landmarks.T), 2):
+        values, vectors = np.linalg.eigh(kernel)
+        blocks.append(vectors / np.sqrt(values + 1e-4) @ vectors.T)
+    return sparse.block_diag(blocks).toarray()
+
+
+def _unit(centred: Doubles) -> float:
+    """The factor that gives the average molecule's features a length of 1."""
+    return 1 / np.sqrt((centred**2).sum(axis=0).mean() + 1e-9)
+
+
+def _fit_classes(
+    molecules: Molecules, describer: Describer, described: Description, whiten: Doubles
+) -> tuple[Doubles, Doubles, Indices]:
+    """Ridge regression on the classes, scaled to log-probabilities on held-out molecules.
+
+    Each isotype gets an intercept that is then thrown away: that the data happen to hold many bacterial
+    tRNAs for an amino acid says nothing about the next one.
+    """
+    size, count = described.centred.shape
+    spread = np.sqrt(describer.frequencies * (1 - describer.frequencies)) + 0.1
+    base_scale = _unit(described.centred / spread[:, None]) / spread
+    isotype_scale = _unit(described.centred)
+    isotype = sparse.csr_matrix(described.isotypes[:, None] == np.arange(UNKNOWN))
+    shared = np.column_stack(
+        [np.ones(count), described.centred.T * base_scale, (whiten @ described.nearness).T]
+    )
+    by_isotype = [isotype[:, [i]].multiply(described.centred.T * isotype_scale) for i in range(UNKNOWN)]
+    features = sparse.hstack([shared, *by_isotype], format="csr")
+    with_intercepts = sparse.hstack([features, isotype * np.sqrt(3)], format="csr")
+    targets = np.eye(len(CLASSES))[molecules.classes]
+    seen = np.unique(molecules.classes[molecules.classes >= 0])
+
+    def fit(rows: Indices) -> Doubles:
+        ridge = Ridge(0.3, fit_intercept=False, solver="cholesky" if len(rows) < 3000 else "sparse_cg")
+        return ridge.fit(with_intercepts[rows], targets[rows]).coef_[:, : features.shape[1]]
+
+    # Users bring both relatives of known tRNAs and new families, so calibrate on both.
+    labelled = np.flatnonzero(molecules.classes >= 0)
+    held_out, truth = [np.zeros((0, len(seen)))], [np.zeros(0, np.int64)]
+    for groups in (
+        molecules.families[labelled],
+        np.unique(molecules.aligned[labelled], axis=0, return_inverse=True)[1],
+    ):
+        folds = deal(groups.ravel(), _INNER_FOLDS, seed=1)
+        for fold in np.unique(folds) if len(seen) > 1 and folds.any() else ():
+            held_out.append((features[labelled[folds == fold]] @ fit(labelled[folds != fold]).T)[:, seen])
+            truth.append(np.searchsorted(seen, molecules.classes[labelled[folds == fold]]))
+    scores, right = np.concatenate(held_out), np.concatenate(truth)
+
+    def loss(sharpness: float) -> float:
+        return -np.log(softmax(sharpness * scores, axis=1)[np.arange(len(right)), right] + 1e-3).sum()
+
+    weights = fit(labelled) * minimize_scalar(loss, bounds=(1, 12), method="bounded").x
+    bias, bases, near, own = np.split(weights, [1, 1 + size, shared.shape[1]], axis=1)
+    class_weights = np.hstack([bias, bases * base_scale, near @ whiten, np.zeros((len(CLASSES), SHAPE_SIZE))])
+    isotype_weights = own.reshape(len(CLASSES), UNKNOWN, size).transpose(1, 0, 2) * isotype_scale
+    return class_weights, isotype_weights, seen[(features @ weights[seen].T).argmax(axis=1)]
+
+
+def _fit_sites(
+    described: Description, whiten: Doubles, sites: Sites, classes: Indices, labels: list[str]
+) -> Doubles:
+    """Logistic regression with weights for each position and class, which a Gaussian prior ties together."""
+
+    def same(keys: list[object]) -> Doubles:
+        return np.array([[a == b for a in keys] for b in keys], np.float64)
+
+    position, enzyme = same([*labels]), same([EUKARYOTE_ENZYMES.get(label, label) for label in labels])
+    lineage, origin = same([*CLASSES]), same([name in _FROM_BACTERIA or name for name in CLASSES])
+    any_position, any_lineage = np.ones_like(position), np.ones_like(lineage)
+    # Each block: its features, what turns them into those that are fitted, and the covariance of their weights.
+    blocks = [
+        (
+            np.ones((1, len(described.isotypes))),
+            np.eye(1),
+            np.kron(16 * any_position + 4 * enzyme, any_lineage)
+            + np.kron(20 * any_position + 18 * enzyme, origin)
+            + np.kron(position + 8 * enzyme, lineage),
+        ),
+        (
+            described.centred,
+            np.eye(len(described.centred)) * _unit(described.centred),
+            np.kron(3 * any_position + 8 * position, lineage),
+        ),
+        (
+            described.nearness,
+            whiten[len(whiten) // 2 :],  # the core of the composition alone
+            np.kron(6 * any_position + 6 * position, lineage) + np.kron(8 * position, any_lineage),
+        ),
+        (
+            described.d_loop,
+            np.eye(SHAPE_SIZE) / np.sqrt(2),
+            np.kron(2 * any_position + 6 * position, any_lineage),
+        ),
+    ]
+    heads = sites.positions * len(CLASSES) + classes
+    inputs = [transform @ features for features, transform, _ in blocks]
+    factors = [np.linalg.cholesky(covariance + 1e-6 * np.eye(len(covariance))) for *_, covariance in blocks]
+    bounds = np.cumsum([len(block) for block in inputs])[:-1]
+    shape = len(factors[0]), sum(map(len, inputs))
+
+    def weights(flat: Doubles) -> list[Doubles]:
+        return [
+            factor @ part
+            for factor, part in zip(factors, np.hsplit(flat.reshape(shape), bounds), strict=True)
+        ]
+
+    stacked = np.concatenate(inputs)
+
+    def loss(flat: Doubles) -> tuple[float, Doubles]:
+        log_odds = (np.hstack(weights(flat)) @ stacked)[heads, sites.molecules]
+        errors = np.zeros((shape[0], stacked.shape[1]))
+        errors[heads, sites.molecules] = expit(log_odds) - sites.labels
+        slopes = [
+            factor.T @ part
+            for factor, part in zip(factors, np.hsplit(errors @ stacked.T, bounds), strict=True)
+        ]
+        misfit = np.logaddexp(0, np.where(sites.labels, -log_odds, log_odds)).sum()
+        return misfit + flat @ flat / 2, np.hstack(slopes).ravel() + flat
+
+    best = minimize(loss, np.zeros(np.prod(shape)), jac=True, method="L-BFGS-B", options={"ftol": 1e-6}).x
+    plain = [part @ transform for part, (_, transform, _) in zip(weights(best), blocks, strict=True)]
+    return np.hstack(plain).reshape(len(labels), len(CLASSES), -1)
