@@ -1,0 +1,46 @@
+"""What a prediction is asked to do."""
+
+from dataclasses import dataclass
+from numbers import Integral, Real
+from pathlib import Path
+
+from dihydro.errors import UsageError
+from dihydro.lineages import LINEAGES
+
+CALL_THRESHOLD = 0.5
+STRANDS = ("both", "forward")
+
+
+@dataclass(frozen=True)
+class Options:
+    """The options of `dihydro.predict`, checked."""
+
+    lineage: str = "auto"
+    all_sites: bool = False
+    min_score: float | None = None
+    top: int | None = None
+    centre: bool = False
+    strand: str = "both"
+    annotation: str | Path | None = None
+    threads: int | None = None
+
+    def __post_init__(self) -> None:
+        for name, choices in [("lineage", ("auto", *LINEAGES)), ("strand", STRANDS)]:
+            if getattr(self, name) not in choices:
+                raise UsageError(f"unknown {name} {getattr(self, name)!r}; choose from {', '.join(choices)}")
+        if (
+            sum([bool(self.all_sites), self.min_score is not None, self.top is not None, bool(self.centre)])
+            > 1
+        ):
+            raise UsageError("all, min-score, top and centre each choose the sites to list; give only one")
+        if self.min_score is not None and not (isinstance(self.min_score, Real) and 0 <= self.min_score <= 1):
+            raise UsageError(f"min-score must be from 0 to 1, not {self.min_score!r}")
+        if self.top is not None and not (isinstance(self.top, Integral) and self.top >= 1):
+            raise UsageError(f"top must be a whole number, 1 or more, not {self.top!r}")
+
+    @property
+    def least_score(self) -> float:
+        """No site that scores less is listed."""
+        if self.all_sites or self.centre or self.top:
+            return 0.0
+        return CALL_THRESHOLD if self.min_score is None else self.min_score
