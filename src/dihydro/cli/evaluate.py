@@ -19,8 +19,8 @@ def evaluate(
         list[str],
         typer.Option(
             metavar="NAME|FILE...",
-            help="One or more of: a TOML file, trna, window, irnad-xgboost, dhu-pred, irnad, feng, dhupredet, "
-            "position-rule.",
+            help="One or more of: a TOML file, trna, window, irnad-xgboost, dhu-pred, irnad, feng, "
+            "dhupredet, position-rule.",
         ),
     ],
     output: Folder,

@@ -15,7 +15,15 @@ from matplotlib.figure import Figure
 BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY = "#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9"
 COLOURS = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, "#000000", "#888888")
 GREY = "#999999"
-_DASHES = ("-", (0, (4, 1.2)), (0, (1, 1)), (0, (5, 1, 1, 1)), (0, (2, 2)))
+_DASHES = (
+    "-",
+    (0, (4, 1.2)),
+    (0, (1, 1)),
+    (0, (5, 1, 1, 1)),
+    (0, (2, 2)),
+    (0, (8, 1.5)),
+    (0, (4, 1, 1, 1, 1, 1)),
+)
 _MARKERS = "osD^vP<X>"
 
 COLUMN, PAGE = 3.5, 7.2  # a journal's widths, in inches

@@ -7,7 +7,7 @@ import logomaker
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter, ScalarFormatter
+from matplotlib.ticker import MaxNLocator, NullFormatter, ScalarFormatter
 
 from dihydro.report.figures import (
     BLUE,
@@ -40,7 +40,9 @@ def logo_picture(data: Dataset, window: int) -> Picture:
     return picture("logo", caption, _logo, enrichment(data, window))
 
 
-def feature_pictures(view: FeatureView) -> list[Picture]:
+def feature_pictures(view: FeatureView | None) -> list[Picture]:
+    if view is None:
+        return []
     features = f"the best features of {view.recipe}"
     ranked = f"Gain of {features} on all the data, and their count by encoder. Each fold ranks its own."
     embedded = (
@@ -50,8 +52,11 @@ def feature_pictures(view: FeatureView) -> list[Picture]:
     spread = (
         "The first t-SNE component in each class. Boxes span the quartiles, whiskers up to 1.5 times that."
     )
-    importances = [picture("importances", ranked, _importances, view.importances)] if view.importances else []
-    return [*importances, picture("tsne", embedded, _tsne, view), picture("violin", spread, _violin, view)]
+    return [
+        picture("importances", ranked, _importances, view.importances),
+        picture("tsne", embedded, _tsne, view),
+        picture("violin", spread, _violin, view),
+    ]
 
 
 def ifs_picture(curves: Mapping[str, Sequence[IfsCurve]]) -> Picture:
@@ -89,7 +94,7 @@ def _importances(importances: Mapping[str, float]) -> Figure:
     colours = {encoder: COLOURS[index % len(COLOURS)] for index, encoder in enumerate(counts)}
     bars.bar(list(importances), list(importances.values()), color=[colours[each] for each in encoders])
     bars.set(ylabel="Share of total gain", xlim=(-0.8, len(importances) - 0.2))
-    bars.yaxis.set_major_formatter(PercentFormatter(1))
+    bars.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
     tally.bar_label(tally.bar(list(counts), list(counts.values()), color=list(colours.values())), padding=1)
     tally.set(ylabel="Features", xlim=(-0.8, len(counts) - 0.2))
     tally.yaxis.set_major_locator(MaxNLocator(integer=True))

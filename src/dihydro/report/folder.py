@@ -40,9 +40,9 @@ def check_names(folder: str | Path, names: Iterable[str], inputs: Iterable[objec
     """Refuse to write `names` over an input, or over a file that is not an earlier result as we left it."""
     check_folder(folder)
     ours, inputs = _ours(Path(folder)), list(inputs)
+    for name in ours:
+        check_output(Path(folder, name), inputs)
     for path in (Path(folder, name) for name in names):
-        if path.is_file():
-            check_output(path, inputs)
         if os.path.lexists(path) and path.name not in ours:
             raise UsageError(
                 f"{path} would be overwritten, and it is not a result as dihydro left it; move it, or name "

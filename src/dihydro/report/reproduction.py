@@ -41,9 +41,7 @@ def write_reproduction(study: Reproduction, folder: str | Path, inputs: Iterable
 
 
 def _pictures(study: Reproduction) -> list[Picture]:
-    pictures = [logo_of(study.data)]
-    if study.view:
-        pictures += feature_pictures(study.view)
+    pictures = [logo_of(study.data), *feature_pictures(study.view)]
     if study.roc:
         caption = "ROC curves of the paper's model under each protocol. The diagonal is chance."
         pictures.append(picture("roc", caption, figures_scores.roc, study.roc))

@@ -51,21 +51,23 @@ def enrichment(data: Dataset, window: int) -> Floats:
     return np.where(significant, samples[0] - samples[3], 0)
 
 
-def feature_view(data: Dataset, recipe: Recipe, seed: int = 0) -> FeatureView:
-    """Rank the features of a window recipe by gain, and embed the sites by the best of them."""
+def feature_view(data: Dataset, recipe: Recipe, seed: int = 0) -> FeatureView | None:
+    """Rank the features of a window recipe by gain and embed the sites by the best, if any has a gain."""
     parts = recipe.parts()
     encoders = [encoder for part in parts for encoder in part.encoders]
     window = min(recipe.window_length(), data.window or recipe.window_length())
     rows = _sample(data.labels, MOST_RANKED, seed)
     features, labels = encode(cut_windows(data.batch, data.sites[rows], window), encoders), data.labels[rows]
     gain = gains(features, labels)
+    if not gain.any():
+        return None
     best = ranking(gain)[:SHOWN_FEATURES]
     names = feature_names(encoders, window)
     importances = {names[column]: float(gain[column] / gain.sum()) for column in best if gain[column]}
 
     shown = _sample(labels, MOST_EMBEDDED, seed)
     chosen = features[shown][:, best]
-    embedding = TSNE(perplexity=min(30, (len(shown) - 1) / 3), init="random", max_iter=500, random_state=seed)
+    embedding = TSNE(perplexity=min(30, (len(shown) - 1) / 3), max_iter=500, random_state=seed)
     with threadpool_limits(1):  # the result depends on the number of threads
         points = embedding.fit_transform(standardise(chosen, *scaling(chosen)))
     return FeatureView(recipe.name, importances, points, labels[shown])

@@ -29,6 +29,7 @@ CLASSIFIERS = {
 
 _THE_MODEL_AGAIN = ("SMOTEENN", "XGBoost")  # rows of Tables 3 and 4 that need no fits of their own
 _PREPARED = "selected, tuned and resampled before the split"
+_SHOWN = ("sn", "sp", "mcc", "auc")  # four protocols must fit side by side
 _SIMILAR = "similar windows on both sides"
 
 
@@ -74,7 +75,7 @@ def run(data: Dataset, runner: Runner) -> Reproduction:
     ):
         held_out = [name for name in names if not name.endswith(ALL_SITES)]
         tables += [
-            Table(f"table-{number}", f"Table {number}. {subject}: cross-validation", names, columns),
+            Table(f"table-{number}", f"Table {number}. {subject}: cross-validation", names, columns, _SHOWN),
             Table(f"table-{number}-test", f"Table {number}. {subject}: independent test", held_out, tests),
         ]
     roc = {
