@@ -26,9 +26,11 @@ models: $(VENV)/has-dihydro
 benchmarks: $(VENV)/has-peers
 	$(BIN)/python -m benchmarks $(ARGS)
 
+# ARGS is the seconds for each target.
 fuzz: $(VENV)/has-dihydro
 	$(INSTALL) atheris
-	$(BIN)/python -m fuzz $(ARGS)
+	$(BIN)/python -m fuzz.parsers $(ARGS)
+	$(BIN)/python -m fuzz.model_file $(ARGS)
 
 # Pin what pyproject.toml asks for, for every Python and system at once. Needs uv. ARGS=--upgrade moves old pins.
 lock:

@@ -18,6 +18,10 @@ SAVED_WINDOWS = {
     "title and empty rows": "Sequences,,\nExported 1 May,,\n,,\n" + WINDOWS.replace("\n", ",\n,,\n"),
     "empty first column": "".join(f";{line.replace(',', ';')}\n" for line in WINDOWS.split()),
     "header case": WINDOWS.replace("sequence,label", "SEQ,Class (1 = D)"),
+    "an unknown name for the sequences": WINDOWS.replace("sequence", "Fragment") + "\n",
+    "a very wide header": WINDOWS.replace("label", "label" + "".join(f",x{i}" for i in range(2000))).replace(
+        "0\nAAA", "0" + ",1" * 2000 + "\nAAA"
+    ),
     "comments": "# made by me\n" + WINDOWS + "# end\n",
     "header repeated by cat": WINDOWS.replace("AAAUAAA", "sequence,label\nAAAUAAA"),
     "yes and no": WINDOWS.replace("1", "Yes").replace("0", "no"),
@@ -91,6 +95,8 @@ def test_workbooks(saved, workbook):
         ("ACGUACG,1,0\nGGGUCCC,0,1\n", 1, "more than one column could be 'label'"),
         ("sequence,label,d_positions\nAUA,1,2\n", None, "has both"),
         ("sequence,score\nAUA,1\n", None, "has neither"),
+        ("seq,window,label\nAUA,GAUAG,1\n", 1, "more than one column could be 'sequence'"),
+        (WINDOWS.replace("sequence,label", "text,used"), None, "has neither"),
         ("sequence,label\n", None, "no rows"),
         ('sequence,label,id\nACGUACG,1,"a\nACGUACG,1,b\nACGUACG,1,c\n', 2, "quote"),
         (MOLECULES + "x,AUUGU,1,,\n", 4, "position 1 is A, not U; count from 1"),

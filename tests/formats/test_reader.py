@@ -68,8 +68,9 @@ def test_a_stream_is_limited_once_decompressed():
 def test_a_workbook_is_limited_once_unpacked(workbook):
     with pytest.raises(LimitError, match="unpacked"):
         list(read_stream(io.BytesIO(workbook([["sequence"], ["A" * 30_000]])), "upload", 20_000))
-    with pytest.raises(LimitError, match="cells"):
-        list(read_stream(io.BytesIO(workbook([["sequence"]], corner=(1_000_000, 16_000))), "upload"))
+    for corner in (1_000_000, 100), (0, 16_000):
+        with pytest.raises(LimitError, match="columns or"):
+            list(read_stream(io.BytesIO(workbook([["sequence"]], corner=corner)), "upload"))
 
 
 def test_summary_counts_oddities_and_drops_nothing(records):

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
 import typer
 
@@ -56,6 +56,8 @@ ALIGNED_ROWS = 200  # a longer result stays TSV on a terminal too
 # Control characters, and the marks that reverse the direction of text.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
+_bars: list[Any] = []  # they give way when results come to the same screen
+
 
 def printable(text: str) -> str:
     """`text` with anything that a terminal would obey spelled out instead."""
@@ -79,44 +81,21 @@ def input_bytes(inputs: Sequence[Path]) -> int | None:
 
 @contextmanager
 def progress(description: str, total: int | None = None) -> Iterator[Callable[..., None]]:
-    """Yield `advance(amount=1, total=None)`. A bar appears on a terminal once the work has taken a while."""
-    import time
-
+    """Yield `advance(amount=1, total=None)`, which moves a bar if standard error is a terminal."""
     announce_compiling()
-    show_at = time.monotonic() + 0.5 if sys.stderr is not None and sys.stderr.isatty() else float("inf")
-    done, bar = 0, None
-    known_total = total
-
-    def advance(amount: int = 1, total: int | None = None) -> None:
-        nonlocal done, bar, known_total
-        done, known_total = done + amount, total or known_total
-        if bar is None and time.monotonic() >= show_at:
-            bar = _start_bar(description)
-        if bar is not None:
-            bar.update(bar.task_ids[0], completed=done, total=known_total)
-
-    try:
-        yield advance
-    finally:
-        if bar is not None:
-            bar.stop()
-
-
-def _start_bar(description: str) -> Any:
-    from rich import progress as bars
+    if not _is_terminal(sys.stderr):
+        yield lambda amount=1, total=None: None
+        return
     from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-    columns = [
-        bars.TextColumn("{task.description}", markup=False),
-        bars.BarColumn(),
-        bars.TaskProgressColumn(),
-        bars.TimeRemainingColumn(),
-    ]
+    label = TextColumn("{task.description}", markup=False)
+    columns = label, BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
     console = Console(stderr=True, markup=False, emoji=False, highlight=False)
-    bar = bars.Progress(*columns, console=console, transient=True, redirect_stdout=False)
-    bar.add_task(printable(description), total=None)
-    bar.start()
-    return bar
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+        _bars.append(bar)
+        task = bar.add_task(printable(description), total=total)
+        yield lambda amount=1, total=None: bar.update(task, advance=amount, total=total)
 
 
 def announce_compiling() -> None:
@@ -148,44 +127,45 @@ def emit(
     frames: Iterable["pl.DataFrame"], output: Path | None, format: str | None, inputs: Iterable[object] = ()
 ) -> None:
     """Write a table. A short one for a terminal is aligned, unless a format was asked for."""
-    from dihydro.formats.writers import write_table
+    from dihydro.formats.writers import write_stream, write_table
 
     announce_compiling()
-    if output is None and format is None and sys.stdout is not None and sys.stdout.isatty():
-        _show(iter(frames))
-    else:
+    if output is not None or format == "parquet" or not _is_terminal(sys.stdout):
         write_table(frames, output, format, inputs)
+        return
+    first: list[pl.DataFrame] = []
+    rest, rows = iter(frames), 0
+    while format is None and rows <= ALIGNED_ROWS and (frame := next(rest, None)) is not None:
+        first += [frame] if frame.height or not first else []
+        rows += frame.height
+    screen: Any = _Screen(aligned=format is None and rows <= ALIGNED_ROWS)
+    write_stream(itertools.chain(first, rest), screen, format or "tsv")
+    screen.finish()
 
 
-def _show(frames: Iterator["pl.DataFrame"]) -> None:
-    import io
+class _Screen:
+    """Prints whole lines of a table safely: at once, or else at the end, in aligned columns."""
 
-    from rich.cells import cell_len
+    def __init__(self, aligned: bool) -> None:
+        self._aligned = aligned
+        self._rows: list[list[str]] = []
 
-    from dihydro.formats.writers import write_stream
+    def write(self, data: bytes) -> None:
+        while data and _bars:
+            _bars.pop().stop()
+        text = printable(str(data, "utf-8"))
+        if self._aligned:
+            self._rows += [line.split("\t") for line in text.split("\n")[:-1]]
+        else:
+            print(text, end="")
 
-    def lines(group: list["pl.DataFrame"]) -> list[str]:
-        buffer = io.BytesIO()
-        write_stream(group, buffer, "tsv")
-        return printable(buffer.getvalue().decode()).split("\n")[:-1]
+    def finish(self) -> None:
+        from rich.cells import cell_len, set_cell_size
 
-    shown: list[str] = []
-    for frame in frames:
-        shown += lines([frame])[bool(shown) :]
-        if len(shown) > ALIGNED_ROWS + 1:
-            for text in itertools.chain(shown, itertools.chain.from_iterable(lines([f])[1:] for f in frames)):
-                _print(text)
-            return
-    rows = [line.split("\t") for line in shown]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        _print(
-            "  ".join(
-                cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)
-            ).rstrip()
-        )
+        widths = [max(map(cell_len, column)) for column in zip(*self._rows, strict=True)]
+        for row in self._rows:
+            print("  ".join(map(set_cell_size, row, widths)).rstrip())
 
 
-def _print(line: str) -> None:
-    """Print over the progress bar, if one is showing."""
-    print(f"\r\x1b[K{line}" if sys.stderr is not None and sys.stderr.isatty() else line)
+def _is_terminal(stream: TextIO | None) -> bool:
+    return stream is not None and stream.isatty()

@@ -32,7 +32,7 @@ def check_output(path: StrPath | None, inputs: Iterable[object] = ()) -> None:
     name = "standard output" if path is None or is_standard_output(path) else os.fspath(path)
     target = _status(sys.stdout if is_standard_output(path) else path)
     if target is None:
-        if not is_standard_output(path) and not Path(os.path.realpath(name)).parent.is_dir():
+        if not is_standard_output(path) and not _real(name).parent.is_dir():
             raise UsageError(f"{name}: there is no such folder to write in; create it first")
     elif stat.S_ISDIR(target.st_mode):
         raise UsageError(f"{name} is a folder; name a file to write")
@@ -61,7 +61,7 @@ def atomic_file(path: StrPath | None, inputs: Iterable[object] = ()) -> Iterator
             with Path(path).open("ab") as file:
                 yield file
         else:
-            with _replacing(Path(os.path.realpath(path)), old) as file:
+            with _replacing(_real(path), old) as file:
                 yield file
     except OSError as error:
         if error.errno and (error.filename is None or Path(error.filename).suffix == ".partial"):
@@ -106,6 +106,10 @@ def _open_nameless(folder: Path) -> IO[bytes] | None:
         with suppress(OSError):
             return os.fdopen(os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666), "wb")
     return None
+
+
+def _real(path: StrPath) -> Path:
+    return Path(os.path.realpath(Path(path).expanduser()))
 
 
 def _status(file: object) -> os.stat_result | None:

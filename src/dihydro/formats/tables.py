@@ -14,7 +14,8 @@ from dihydro.formats.text import MAX_DOCUMENT_BYTES, PREVIEW_BYTES, Source
 Row = tuple[int, list[str]]  # a line number and its cells
 
 MAX_TITLE_ROWS = 50
-MAX_SHEET_CELLS = 20_000_000
+MAX_CELLS = 20_000_000
+MAX_SHEET_COLUMNS = 2000
 DELIMITERS = "\t,;| "
 
 LABELS = dict.fromkeys(["1", "yes", "y", "true", "d", "positive", "pos", "+"], 1)
@@ -29,6 +30,7 @@ _ALIASES = {
     "species": ("organism",),
 }
 _KNOWN = {*_ALIASES, *itertools.chain(*_ALIASES.values()), "lineage"}
+_CELL_TAG = re.compile(rb"<(?:\w+:)?c[\s/>]")
 _SEQUENCE = re.compile(r"(?=(?:[^ACGTU]*[ACGTU]){4})[ACGTUNRYSWKMBDHV.-]{5,}", re.IGNORECASE)
 
 
@@ -131,16 +133,22 @@ def _column_name(cell: str) -> str:
     return re.sub(r"[\W_]+", "_", re.sub(r"[(\[].*", "", cell[:200].lower())).strip("_")
 
 
+def _column_names(cells: list[str]) -> list[str]:
+    names = [_column_name(cell) for cell in cells]
+    for proper, aliases in _ALIASES.items():
+        if proper not in names:
+            # Any column will do for an id. Two that could be anything else make the table ambiguous.
+            present = [alias for alias in aliases if alias in names][: 1 if proper == "id" else None]
+            names = [proper if name in present else name for name in names]
+    return names
+
+
 def _header_layout(rows: Iterable[Row]) -> Layout | None:
     layouts: list[Layout] = []
     for line, cells in rows:
-        names = [_column_name(cell) for cell in cells]
         if layouts and any(map(_SEQUENCE.fullmatch, cells)):
             break
-        for proper, aliases in _ALIASES.items():
-            if proper not in names:
-                alias = next((alias for alias in aliases if alias in names), None)
-                names = [proper if name == alias else name for name in names]
+        names = _column_names(cells)
         # A pasted sequence may end in a line such as RNA, and FASTA may call a record "sequence".
         if "sequence" in names and not cells[0].startswith(">") and "".join(cells).lower() != "rna":
             layouts.append(Layout(names, line))
@@ -148,14 +156,18 @@ def _header_layout(rows: Iterable[Row]) -> Layout | None:
 
 
 def _headless_layout(rows: list[Row], delimiter: str) -> Layout | None:
-    """With no header, name the columns by what they hold: a sequence, and a label, an id or both."""
+    """With no header that we know, name the columns by what they hold: a sequence, a label, an id."""
     rows = [(line, cells) for line, cells in rows if any(cells)]
     rows = rows[:-1] if len(rows) > 2 else rows  # the last may be cut short
-    body = list(itertools.dropwhile(lambda cells: sum(map(bool, cells)) < 2, (cells for _, cells in rows)))
+    rows = list(itertools.dropwhile(lambda row: sum(map(bool, row[1])) < 2, rows))
+    body = [cells for _, cells in rows]
     columns = list(itertools.zip_longest(*body, fillvalue=""))
     sequences = [i for i, column in enumerate(columns) if _mostly(map(_SEQUENCE.fullmatch, column))]
     if len(sequences) != 1 or body[0][0].startswith(">"):
         return None
+    if delimiter != " " and _is_header(body[0], columns[sequences[0]][0]):
+        names = _column_names(body[0])
+        return Layout([*names[: sequences[0]], "sequence", *names[sequences[0] + 1 :]], rows[0][0])
     names = [""] * len(columns)
     for i, column in enumerate(columns):
         if i in sequences:
@@ -167,6 +179,16 @@ def _headless_layout(rows: list[Row], delimiter: str) -> Layout | None:
     if delimiter in "\t " and ("label" not in names or len(body) == 1) and _is_pasted(body):
         return None
     return Layout(names, 0)
+
+
+def _is_header(cells: list[str], above_sequences: str) -> bool:
+    """Whether a first row holds words, and so names columns, if not by names that we know."""
+    words = all(label_of(cell) is None and not cell[:1].isdigit() for cell in cells)
+    return (
+        words
+        and 0 < len(above_sequences) < 30
+        and not _mostly(c in "ACGTUN" for c in above_sequences.upper())
+    )
 
 
 def _mostly(truths: Iterable[object]) -> bool:
@@ -195,7 +217,7 @@ def _collect(layout: Layout, rows: Iterable[Row], name: str) -> Table:
     lines = []
     for line, cells in rows:
         if line == layout.line:
-            header = cells
+            header, width = cells, max(width, len(cells))  # the layout saw only the start of a long line
         if line <= layout.line or cells == header or not any(cells):
             continue
         cells += [""] * (width - len(cells))
@@ -206,6 +228,10 @@ def _collect(layout: Layout, rows: Iterable[Row], name: str) -> Table:
                 f"the row has more cells than the table's {width} columns; quote cells that hold a separator"
             )
             raise InputError(reason, name, line)
+        if width * len(kept) > MAX_CELLS:
+            raise LimitError(
+                f"the table has more than {MAX_CELLS:,} cells; remove columns, or use FASTA", name, line
+            )
         kept.append(cells)
         lines.append(line)
     columns = {column: [cells[i] for cells in kept] for i, column in enumerate(layout.names) if column}
@@ -264,10 +290,15 @@ def _check_workbook_size(data: bytes, limit: int, name: str) -> None:
             raise LimitError(f"larger than the limit of {limit:,} bytes, unpacked; save it as CSV", name)
         for member in archive.namelist():
             xml = archive.read(member)
-            letters = set(re.findall(rb"""\sr=["']([A-Za-z]+)\d""", xml))
-            height = max(map(int, set(re.findall(rb"""\sr=["'][A-Za-z]*(\d+)""", xml))), default=0)
-            width = max(
-                (sum((c & 31) * 26**i for i, c in enumerate(column[::-1])) for column in letters), default=0
-            )
-            if width * height > MAX_SHEET_CELLS:
-                raise LimitError(f"a sheet spans more than {MAX_SHEET_CELLS:,} cells; save it as CSV", name)
+            columns = set(re.findall(rb"""\sr\s*=\s*["']([A-Za-z]+)\d""", xml))
+            rows = set(re.findall(rb"""\sr\s*=\s*["'][A-Za-z]*(\d+)""", xml))
+            unnumbered = [len(_CELL_TAG.findall(row)) for row in xml.split(b"row>")]
+            width = max([*map(_column_number, columns), *unnumbered])
+            if width > MAX_SHEET_COLUMNS or width * max([*map(int, rows), len(unnumbered)]) > MAX_CELLS:
+                reason = f"a sheet spans more than {MAX_SHEET_COLUMNS:,} columns or {MAX_CELLS:,} cells"
+                raise LimitError(f"{reason}; save it as CSV", name)
+
+
+def _column_number(letters: bytes) -> int:
+    """1 for A, 27 for AA."""
+    return sum((letter & 31) * 26**power for power, letter in enumerate(letters[:9][::-1]))

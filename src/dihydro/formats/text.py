@@ -20,7 +20,7 @@ Progress = Callable[[int], object]
 
 CHUNK_BYTES = 1 << 19
 PREVIEW_BYTES = 1 << 16
-MAX_DOCUMENT_BYTES = 256_000_000
+MAX_DOCUMENT_BYTES = 100_000_000
 MAX_LINE = 16_000_000
 
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
