@@ -1,4 +1,4 @@
-"""The jackknife against a plain pipeline, its leakage check, grouping at scale, and `train` and `evaluate`."""
+"""The jackknife against a plain pipeline, shuffled labels, grouping at scale, `train` and `evaluate`."""
 
 import shutil
 import subprocess

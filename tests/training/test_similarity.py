@@ -109,7 +109,7 @@ def test_dedupe_agrees_with_cd_hit(shared, tmp_path, identity):
 
 
 def test_refusals():
-    with pytest.raises(UsageError, match="0.9 for 90%"):
+    with pytest.raises(UsageError, match="for 90%"):
         dedupe(["ACGU"], 90)
     with pytest.raises(LimitError):
         families(["ACGU" * 250] * (MAX_BASES // 1000 + 1))

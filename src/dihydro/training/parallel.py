@@ -2,7 +2,8 @@
 
 import signal
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
+from multiprocessing import resource_tracker
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
@@ -23,7 +24,7 @@ def run_all(
     workers = thread_count(threads) if len(tasks) > 1 else 1
     # Copy-on-write, since Numba would compile each kernel anew for read-only arrays.
     pool = Parallel(workers, return_as="generator", mmap_mode="c")
-    with _interruption_held():
+    with _interruption_held() if workers > 1 else nullcontext():
         results = pool(delayed(work)(*task) for task in tasks)
     with closing(results):
         for result in results:
@@ -38,6 +39,7 @@ def _interruption_held() -> Iterator[None]:
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
+    resource_tracker.ensure_running()  # left to the first worker, starting it would lift the block
     usual = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
         yield

@@ -52,10 +52,9 @@ def families(sequences: Sequence[str], windows: bool = False, likeness: Likeness
     shared = np.flatnonzero(np.diff(words[order]) == 0)
     labels = _join(np.arange(len(distinct)), owners[order[shared]], owners[order[shared + 1]])
     for start in range(0, len(distinct), _BLOCK):
-        rows, columns, alike = _alike(distinct[start : start + _BLOCK], distinct[start:], likeness.identity)
-        rows, columns = rows + start, columns + start
-        left, right = np.nonzero(alike & (labels[rows, None] != labels[columns]))
-        labels = _join(labels, rows[left], columns[right])
+        apart = labels[start : start + _BLOCK, None] != labels[start:]
+        left, right = _alike(distinct[start : start + _BLOCK], distinct[start:], likeness.identity, apart)
+        labels = _join(labels, left + start, right + start)
     return _distinct(labels[copies].tolist())[1]
 
 
@@ -66,8 +65,7 @@ def resembling(queries: Sequence[str], references: Sequence[str], likeness: Like
     found = np.zeros(len(queries), np.bool_)
     found[owners[np.isin(words, _words(references, likeness.word)[0])]] = True
     for block in _blocks(np.flatnonzero(~found)):
-        rows, _, alike = _alike([queries[i] for i in block], references, likeness.identity)
-        found[block[rows[alike.any(axis=1)]]] = True
+        found[block[_alike([queries[i] for i in block], references, likeness.identity)[0]]] = True
     return found[copies]
 
 
@@ -128,15 +126,19 @@ def _common(left: Sequence[str], right: Sequence[str]) -> NDArray[np.int32]:
     return cdist(left, right, scorer=LCSseq.similarity, dtype=np.int32, workers=thread_count(None))
 
 
-def _alike(left: Sequence[str], right: Sequence[str], identity: float) -> tuple[Indices, Indices, Mask]:
-    """Indices into `left` and `right` that cover every pair at `identity`, and which pairs reach it."""
+def _alike(
+    left: Sequence[str], right: Sequence[str], identity: float, wanted: Mask | bool = True
+) -> tuple[Indices, Indices]:
+    """The `wanted` pairs that reach `identity`, as indices into `left` and into `right`."""
     lengths = np.array([len(sequence) for sequence in left])
     close = _common(left, right) >= (lengths - _edits(lengths, identity)).astype(np.int32)[:, None]
+    close &= wanted
     rows, columns = np.flatnonzero(close.any(axis=1)), np.flatnonzero(close.any(axis=0))
     left, right = [left[i] for i in rows.tolist()], [right[i] for i in columns.tolist()]
     distances = cdist(left, right, scorer=Levenshtein.distance, dtype=np.int32, workers=thread_count(None))
     allowed = (_edits(np.array([len(each) for each in side]), identity) for side in (left, right))
-    return rows, columns, distances <= np.maximum.outer(*allowed)
+    pairs = np.nonzero((distances <= np.maximum.outer(*allowed)) & close[rows][:, columns])
+    return rows[pairs[0]], columns[pairs[1]]
 
 
 def _words(sequences: Sequence[str], length: int) -> tuple[NDArray[np.uint64], Indices]:
