@@ -143,6 +143,10 @@ def test_a_bare_sequence(text, saved, records, command):
     assert command(saved(text))[:2] == (0, command(saved(f">sequence_1\n{PHE}", "clean.fa"))[1])
 
 
+def test_a_comment_above_a_bare_sequence_is_no_header(saved, records):
+    assert records(saved(f"; Sequence (yeast)\n{PHE}\n")) == [("sequence_1", PHE)]
+
+
 def test_a_last_block_of_one_base_is_no_label(saved, records):
     assert records(saved("ACGUACGUAC U\n")) == [("sequence_1", "ACGUACGUACU")]
 

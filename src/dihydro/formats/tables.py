@@ -74,10 +74,17 @@ def find_layout(start: str) -> tuple[str, Layout] | None:
     for delimiter in DELIMITERS:
         rows = [(number, split_line(line, delimiter)) for number, line in enumerate(lines, 1)]
         layout = _header_layout(rows) or _headless_layout(rows, delimiter)
+        if layout and layout.line and _is_comment(lines[layout.line - 1 :]):
+            continue
         # Words of a title, or the blocks of a pasted sequence, are no columns.
         if layout and (delimiter != " " or _spaces_part_columns(layout, layouts)):
             layouts.append((delimiter, layout))
     return max(layouts, key=lambda found: _merit(found[1]), default=None)
+
+
+def _is_comment(lines: list[str]) -> bool:
+    """Whether the first line is a remark such as `; sequence`, not a header whose first cell is empty."""
+    return lines[0].startswith(";") and not any(line.startswith(";") for line in lines[1:2])
 
 
 def _spaces_part_columns(layout: Layout, others: list[tuple[str, Layout]]) -> bool:

@@ -210,42 +210,29 @@ def _write_gff3(frames: Frames, file: IO[bytes]) -> None:
 
 
 def _gff_genes(frame: pl.DataFrame, attributes: list[pl.Expr]) -> pl.DataFrame:
-    start, end, name = pl.col("start"), pl.col("end"), pl.format("trna{}", "gene")
-    lines = [
-        _gff_lines(
-            frame,
-            pl.lit("tRNA"),
-            start,
-            end,
-            pl.col("score"),
-            ["ID=" + name, "Name=" + _gene_name(), *attributes],
-            "gene",
-        )
-    ]
-    cut = frame.filter(pl.col("second_exon").is_not_null())
+    start, end, name = pl.col("start"), pl.col("end"), "trna" + pl.col("gene").cast(pl.String)
+    names = ["ID=" + name, "Name=" + _gene_name()]
+    lines = [frame.select("gene", **_gff_columns(pl.lit("tRNA"), start, end, names + attributes))]
+    cut = frame.filter(pl.col("second_exon").is_not_null()).with_columns(score=None)
     for first, last in (start, start + pl.col("first_exon") - 1), (end - pl.col("second_exon") + 1, end):
-        lines.append(
-            _gff_lines(cut, pl.lit("exon"), first, last, pl.lit(None, pl.Float64), ["Parent=" + name], "gene")
-        )
+        lines.append(cut.select("gene", **_gff_columns(pl.lit("exon"), first, last, ["Parent=" + name])))
     return pl.concat(lines, how="vertical_relaxed").sort("gene", maintain_order=True).drop("gene")
 
 
-def _gff_lines(
-    frame: pl.DataFrame,
-    kind: pl.Expr,
-    start: pl.Expr,
-    end: pl.Expr,
-    score: pl.Expr,
-    attributes: list[pl.Expr],
-    *keep: str,
-) -> pl.DataFrame:
-    joined = (
-        pl.concat_str(attributes, separator=";", ignore_nulls=True) if attributes else pl.lit(None, pl.String)
-    )
-    columns = {"source": pl.lit("dihydro"), "type": kind, "start": start, "end": end, "score": score}
-    return frame.select(
-        *keep, "sequence_id", **columns, strand="strand", phase=pl.lit("."), attributes=joined
-    )
+def _gff_columns(
+    kind: pl.Expr, start: pl.Expr, end: pl.Expr, attributes: list[pl.Expr]
+) -> dict[str, pl.Expr]:
+    return {
+        "seqid": pl.col("sequence_id"),
+        "source": pl.lit("dihydro"),
+        "type": kind,
+        "start": start,
+        "end": end,
+        "score": pl.col("score"),
+        "strand": pl.col("strand"),
+        "phase": pl.lit("."),
+        "attributes": pl.concat_str(attributes or [pl.lit(".")], separator=";", ignore_nulls=True),
+    }
 
 
 def _holds_sites(frame: pl.DataFrame, format: str) -> bool:
