@@ -199,9 +199,7 @@ def _write_gff3(frames: Frames, file: IO[bytes]) -> None:
             kind = (
                 pl.when(_text(frame, "call") == "D").then(pl.lit("dihydrouridine")).otherwise(pl.lit("base"))
             )
-            lines = _gff_lines(
-                frame, kind, pl.col("position"), pl.col("position"), pl.col("score"), attributes
-            )
+            lines = frame.select(**_gff_columns(kind, pl.col("position"), pl.col("position"), attributes))
         else:
             lines = _gff_genes(_with_exons(frame).with_row_index("gene", genes + 1), attributes)
             genes += frame.height
