@@ -19,7 +19,7 @@ class InputError(DihydroError, ValueError):
         self.line = line
 
     def __str__(self) -> str:
-        place = ", ".join(filter(None, [self.source, self.line and f"line {self.line}"]))
+        place = ", ".join(filter(None, [self.source, f"line {self.line}" if self.line else ""]))
         return f"{place}: {self.reason}" if place else self.reason
 
 

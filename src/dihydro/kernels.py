@@ -1,12 +1,16 @@
 """How compiled kernels are declared and how they are spread over cores."""
 
 import os
+import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import numba
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 from dihydro.errors import UsageError
 
@@ -14,18 +18,34 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
+class _Cache(FunctionCache):
+    """Numba's cache of machine code, but quicker to open and never the reason that a run fails."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # Numba would first import its whole compiler, which takes as long as all else in a short run.
+        rtsys.initialize(target_context)
+        try:
+            return self._load_overload(sig, target_context)
+        except (OSError, EOFError, pickle.UnpicklingError):  # damaged: compile again
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError):  # a full disk
+            super().save_overload(sig, data)
+
+
 def inlined(function: Callable[..., Any]) -> Any:
     """A small function for kernels in the same file to call in their inner loops."""
-    return numba.njit(error_model="numpy", forceinline=True, no_cpython_wrapper=True)(function)
+    return numba.njit(error_model="numpy", forceinline=True)(function)
 
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile `function` on first use and keep the machine code on disk. It runs without the GIL."""
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
-    try:
-        compiled.enable_caching()
-    except RuntimeError:  # neither the install nor the user's cache is writable: compile on every run
-        return compiled
+    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError):  # neither the install nor the user's cache is writable: compile on every run
+        compiled._cache = _Cache(function)
     return compiled
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dihydro.features.sums import Doubles, distances_to, weighted_sums
-from dihydro.sequences import A, Bases, C, G, Indices, N, U
+from dihydro.sequences import A, Bases, C, G, Indices, N, U, encode
 from dihydro.trna.anticodons import ANTICODON, UNKNOWN, isotypes
 from dihydro.trna.cloverleaves import GAP
 from dihydro.trna.labels import COLUMN, PAIRS, columns_of, run
@@ -22,8 +22,12 @@ _STEMS = [
 ]
 _LOOPS = sorted(set(COLUMN.values()) - {*_FIVE_PRIME_SIDES, *_THREE_PRIME_SIDES, *ANTICODON})
 
-COMPOSITION_SIZE = 23
-CORE_COMPOSITION = 15  # the first so many: all but the stems' GC content and the loops' bases
+_CONSERVED = columns_of(["8", "10", "14", "18", "19", "21", "33", "53", "54", "55", "56", "58", "61"])
+_CONSENSUS = encode("UGAGGAUGUUCAC")[:, None]
+
+TRIPLETS = 64
+COMPOSITION_SIZE = 24
+CORE_COMPOSITION = 16  # the first so many: all but the stems' GC content and the loops' bases
 SHAPE_SIZE = 10
 
 
@@ -35,6 +39,7 @@ class Description(NamedTuple):
     composition: Doubles  # standardised
     nearness: Doubles  # to each landmark: in all of the composition, then in its core
     d_loop: Doubles  # how many bases lie before and after G18 G19, one-hot
+    triplets: Doubles  # how far the share of each is from an even one
     isotypes: Indices
 
 
@@ -54,7 +59,13 @@ class Describer(NamedTuple):
             (self.composition(aligned, centred) - self.mean[:, None]) / self.scale[:, None]
         )
         return Description(
-            present, centred, standard, nearness(self.landmarks, standard), d_loop(aligned), isotypes(aligned)
+            present,
+            centred,
+            standard,
+            nearness(self.landmarks, standard),
+            d_loop(aligned),
+            triplets(aligned),
+            isotypes(aligned),
         )
 
     def bases(self, aligned: Bases) -> tuple[NDArray[np.bool_], Doubles]:
@@ -63,7 +74,7 @@ class Describer(NamedTuple):
         return present, (present - self.frequencies[:, None]) * (seen != N)
 
     def composition(self, aligned: Bases, centred: Doubles) -> Doubles:
-        """Shares of kinds of pairs and bases, NaN where none is known. They tell lineages and clades apart."""
+        """Shares of kinds of pairs and bases, NaN where none is known. They tell clades apart."""
         bases = np.ascontiguousarray(aligned.T)
         left, right = bases[_FIVE_PRIME_SIDES], bases[_THREE_PRIME_SIDES]
         paired = (left < N) & (right < N)
@@ -74,6 +85,7 @@ class Describer(NamedTuple):
             *(_share(kind, paired) for kind in (gc, au, gu, paired & ~(gc | au | gu))),
             *(_share(bases == base, bases < N) for base in (A, C, G, U)),
             weighted_sums(self.frequencies[None], centred)[0],  # how typical the molecule is
+            _share(bases[_CONSERVED] == _CONSENSUS, bases[_CONSERVED] != N),
             bases[COLUMN["5a"]] < N,  # selenocysteine tRNA
             np.where(variable[0] == N, np.nan, (variable != GAP).sum(axis=0)),
             *(_share((left[stem] == A) | (left[stem] == G), left[stem] < N) for stem in _STEMS),
@@ -103,6 +115,17 @@ def d_loop(aligned: Bases) -> Doubles:
         * (aligned[:, COLUMN["18"]] != N)
         * 1.0
     )
+
+
+def triplets(aligned: Bases) -> Doubles:
+    present = aligned != GAP
+    bases = aligned[present].astype(np.int64)
+    molecules = np.repeat(np.arange(len(aligned)), present.sum(axis=1))
+    # Every view starts with an unknown column, so no triplet runs from one molecule into the next.
+    known = np.maximum(np.maximum(bases[:-2], bases[1:-1]), bases[2:]) < N
+    words = (16 * bases[:-2] + 4 * bases[1:-1] + bases[2:]) * len(aligned) + molecules[2:]
+    counts = np.bincount(words[known], minlength=TRIPLETS * len(aligned)).reshape(TRIPLETS, -1)
+    return (counts + 1 / TRIPLETS) / (counts.sum(axis=0) + 1) - 1 / TRIPLETS
 
 
 def through(view: str, aligned: Bases) -> Bases:

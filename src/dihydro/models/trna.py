@@ -18,6 +18,7 @@ from dihydro.models.classifiers import Classifier
 from dihydro.models.molecule import (
     COMPOSITION_SIZE,
     SHAPE_SIZE,
+    TRIPLETS,
     VIEWS,
     Describer,
     Description,
@@ -97,16 +98,17 @@ class View:
     """The model of whole molecules, or of fragments from one end."""
 
     describer: Describer
-    class_weights: Doubles  # [class, linear feature]
-    isotype_weights: Doubles  # [isotype, class, centred base]
+    class_weights: Doubles  # [class, linear feature and then triplet]
+    isotype_weights: Doubles  # [isotype, class, constant and then centred base]
     site_weights: Doubles  # [position, class, linear feature]
     trees: Classifier
 
     def class_scores(self, described: Description, features: Doubles) -> Doubles:
-        scores = weighted_sums(self.class_weights, features)
+        scores = weighted_sums(self.class_weights, np.concatenate([features, described.triplets]))
         for isotype in np.unique(described.isotypes[described.isotypes != UNKNOWN]):
             own = described.isotypes == isotype
-            scores[:, own] += weighted_sums(self.isotype_weights[isotype], described.centred[:, own])
+            weights = self.isotype_weights[isotype]
+            scores[:, own] += weighted_sums(weights, features[: weights.shape[1], own])
         return scores
 
     def score(self, aligned: Bases, priors: Doubles, wanted: NDArray[np.bool_]) -> tuple[Doubles, Doubles]:
@@ -165,8 +167,8 @@ class View:
         width = 1 + size + 2 * len(describer.landmarks) + SHAPE_SIZE
         return cls(
             describer,
-            numbers("class_weights", len(CLASSES), width),
-            numbers("isotype_weights", UNKNOWN, len(CLASSES), size),
+            numbers("class_weights", len(CLASSES), width + TRIPLETS),
+            numbers("isotype_weights", UNKNOWN, len(CLASSES), 1 + size),
             numbers("site_weights", positions, len(CLASSES), width),
             trees,
         )
@@ -174,7 +176,7 @@ class View:
 
 @dataclass(frozen=True, eq=False)
 class TrnaModel:
-    """`positions` are the columns where D is common enough to model. Elsewhere the score is D's plain rate."""
+    """`positions` are the columns where D is common enough to model. Elsewhere the score is its rate."""
 
     positions: Indices
     rates: Doubles
@@ -186,7 +188,7 @@ class TrnaModel:
     kind: ClassVar[str] = "trna"
 
     def score(self, cloverleaves: Cloverleaves, lineage: str = "auto") -> tuple[Doubles, Indices]:
-        """P(D) by molecule and column, with a last column for introns; and the lineages, as in `infer`."""
+        """P(D) by molecule and column, the last being for introns; and the lineages, as in `infer`."""
         return self._apply(cloverleaves, lineage, cloverleaves.aligned[:, self.positions].T == U)
 
     def infer(self, cloverleaves: Cloverleaves, lineage: str = "auto") -> Indices:

@@ -30,7 +30,8 @@ def annotate(batches: Iterable[Batch], options: Options, remarks: list[str]) -> 
     from dihydro.formats.annotations import read_annotation
 
     genes = read_annotation(options.annotation, remarks)
-    unmatched, seen = dict.fromkeys(genes), []
+    unmatched = dict.fromkeys(genes)
+    seen: list[str] = []
     for batch in batches:
         seen += batch.ids[: _IDS_REMEMBERED - len(seen)]
         own = {record: genes[name] for record, name in enumerate(batch.ids) if name in genes}

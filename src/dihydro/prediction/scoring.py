@@ -54,7 +54,7 @@ class _Sites(NamedTuple):
     scores: Doubles
 
     def take(self, rows: Indices | NDArray[np.bool_]) -> "_Sites":
-        return _Sites(*(values[rows] for values in self))
+        return _Sites(self.indices[rows], self.molecules[rows], self.columns[rows], self.scores[rows])
 
 
 def infer_lineages(found: Cloverleaves, lineage: str) -> Indices:

@@ -8,10 +8,7 @@ from dihydro.formats.summary import ReadSummary, counted
 
 @dataclass
 class Summary:
-    """Final once the last result is out.
-
-    `counts` has: trnas, fragments, archaeal, unfitted, in_coding, uridines, other_uridines, calls, other_calls.
-    """
+    """Final once the last result is out. `counts` adds up those of each `Result`."""
 
     read: ReadSummary = field(default_factory=ReadSummary)
     counts: Counter[str] = field(default_factory=Counter)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 import polars as pl
@@ -73,7 +73,7 @@ def _layout(key: bytes) -> tuple[str, list[tuple[int, int]]]:
     labels = np.full(steps.max() + 1, INTRON, object)
     labels[steps[steps >= 0]] = np.array(LABELS)[steps >= 0]
     exons = steps[steps >= 0].tolist()
-    return ",".join(labels), [(a + 1, b - 1) for a, b in zip(exons, exons[1:], strict=False) if b - a > 1]
+    return ",".join(labels), [(a + 1, b - 1) for a, b in pairwise(exons) if b - a > 1]
 
 
 def _place(spans: list[tuple[int, int]], start: int, end: int, reverse: bool) -> str:

@@ -3,14 +3,21 @@
 import sys
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+import numpy as np
+
+from dihydro.lineages import LINEAGES
 from dihydro.models.bundled import FOLDER
 from dihydro.models.file import save_model
 from dihydro.models.other import OtherRna
 from dihydro.models.trna import TrnaModel
 from dihydro.training.cloverleaf import estimate_parameters, parameters_as_json, read_alignment
+from dihydro.training.dataset import Dataset
 from dihydro.training.datasets import load_data
+from dihydro.training.evaluation import evaluate
 from dihydro.training.fitting import train
+from dihydro.training.metrics import measure
 from dihydro.trna.profile import PARAMETERS_FILE
 
 # The share of uridines outside tRNA that are taken to be D. The yeast mRNA data hold about a hundred sites,
@@ -20,12 +27,39 @@ OTHER_PRIOR = 1e-4
 
 def train_default() -> TrnaModel:
     """Recipe `trna` inside tRNAs, and recipe `window` outside them."""
-    model = train("whole-trna", "trna")
+    trnas = load_data("whole-trna")
+    model = train(trnas, "trna")
     data = load_data("stack-dhupred-other")
     window = train(data, "window")
     outside = {"prior": OTHER_PRIOR, **{key: window.metadata[key] for key in ("recipe", "data")}}
+    about = {"outside_trna": outside, "cross_validation": _cross_validate(trnas)}
     other = OtherRna(window, float(data.labels.mean()), OTHER_PRIOR)
-    return replace(model, other=other, metadata=model.metadata | {"outside_trna": outside})
+    return replace(model, other=other, metadata=model.metadata | about)
+
+
+def _cross_validate(data: Dataset) -> dict[str, Any]:
+    """How the recipe does in each lineage, for reports to quote."""
+    evaluation = evaluate(data, "trna", "genus", lineage_given=True)
+    held_out, lineages = evaluation.held_out["trna"], evaluation.sites["lineage"].to_numpy()
+    figures: dict[str, Any] = {
+        "protocol": "Five-fold cross-validation on sequenced tRNAs from MODOMICS, with whole genera held out."
+    }
+    for mode, scores in [
+        ("sequence_alone", held_out.scores),
+        ("lineage_given", held_out.scores_given_lineage),
+    ]:
+        assert scores is not None
+        figures[mode] = {}
+        for lineage in ("all", *LINEAGES):
+            rows = (lineages == lineage) | (lineage == "all")
+            found = measure(evaluation.labels[rows], scores[rows])
+            figures[mode][lineage] = {
+                "trnas": len(np.unique(data.records[rows])),
+                "uridines": found["n"],
+                **{count: found[count] for count in ("tp", "fp", "fn")},
+                "mcc": round(found["mcc"], 3) if found["tp"] + found["fn"] else None,
+            }
+    return figures
 
 
 BUILDERS = {

@@ -16,8 +16,8 @@ from dihydro.trna.profile import BIT, KindParameters, Parameters, terms_of
 from dihydro.trna.shapes import KINDS, Shape
 
 _ARM = ("e",) * 19
-_COLUMNS = ("-1", *run(1, 17), "17a", *run(18, 20), "20a", "20b", *run(21, 45), *_ARM, *run(46, 76))
-_INDEX = {label: i for i, label in enumerate(_COLUMNS) if label != "e"}
+ALIGNMENT_COLUMNS = ("-1", *run(1, 17), "17a", *run(18, 20), "20a", "20b", *run(21, 45), *_ARM, *run(46, 76))
+_INDEX = {label: i for i, label in enumerate(ALIGNMENT_COLUMNS) if label != "e"}
 _GAP = N + 1
 _PART_SPANS = (None, ("8", "26"), ("27", "43"), ("44", "48"), ("49", "65"))
 _STEM_PAIRS = [(str(n), str(total - n)) for total, ns in [(73, range(2, 8)), (70, range(27, 30))] for n in ns]
@@ -67,7 +67,7 @@ class _Group:
 
     def __init__(self, trnas: Sequence[AlignedTrna], name: str) -> None:
         self.rows = np.array([trna.columns for trna in trnas if trna.group == name]).reshape(
-            -1, len(_COLUMNS)
+            -1, len(ALIGNMENT_COLUMNS)
         )
         differences = (self.rows[:, None] != self.rows[None]).sum(axis=2)
         self.weights = 1 / (differences <= 8).sum(axis=1)
@@ -83,7 +83,7 @@ class _Group:
         span = range(_INDEX[first], _INDEX[last] + 1)
         seen: Counter[Shape] = Counter()
         for row, weight in zip(self.rows, self.weights, strict=True):
-            seen[tuple(_COLUMNS[i] for i in span if row[i] != _GAP)] += weight
+            seen[tuple(ALIGNMENT_COLUMNS[i] for i in span if row[i] != _GAP)] += weight
         return seen
 
 

@@ -56,6 +56,10 @@ SOURCES = {
         f"{_GITHUB}/nedialkova-lab/mim-tRNAseq/6a5ef548e4402176f30ea6b2ac9a1c71b8e619b1/mimseq/data/modomics",
         "2a76482fde322bda64ff3859bba08b43bfb6c0518ce316c0791a4a452fa28729",
     ),
+    "modomics-aligned/modifications": Source(
+        f"{_GITHUB}/nedialkova-lab/mim-tRNAseq/6a5ef548e4402176f30ea6b2ac9a1c71b8e619b1/mimseq/modifications",
+        "0c494f665296809056d41fcae808d803bc3da1566aa82fe474c45c76b83e5235",
+    ),
 }
 
 

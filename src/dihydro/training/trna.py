@@ -10,7 +10,7 @@ from dihydro.features.sums import Doubles
 from dihydro.lineages import LINEAGES
 from dihydro.models.molecule import VIEWS, through
 from dihydro.models.position_rule import PositionRule
-from dihydro.models.trna import ANIMAL, CLASSES, MITOCHONDRION, UNLABELLED, TrnaModel
+from dihydro.models.trna import ANIMAL, CLASSES, MITOCHONDRION, UNLABELLED, TrnaModel, View
 from dihydro.sequences import Indices, U
 from dihydro.training.dataset import Dataset
 from dihydro.training.recipes import Recipe
@@ -39,7 +39,7 @@ class _CloverleafLearner:
         d, every = (
             np.bincount(self.columns[rows], w, len(LABELS) + 1) for w in (self.data.labels[rows], None)
         )
-        return d, every.astype(np.float64)
+        return d.astype(np.float64), every.astype(np.float64)
 
     def _require_d(self, enough: object) -> None:
         if not enough:
@@ -101,7 +101,7 @@ class TrnaLearner(_CloverleafLearner):
             self.data.labels[modelled],
         )
         classes = self._classes(used)
-        views = {}
+        views: dict[str, View] = {}
         with threadpool_limits(1):  # sums depend on how many threads share them
             for name in VIEWS:
                 aligned = through(name, self.cloverleaves.aligned[used])

@@ -7,26 +7,28 @@ variances below were chosen once, by marginal likelihood and cross-validation on
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
+from scipy.linalg import block_diag
 from scipy.optimize import minimize, minimize_scalar
 from scipy.special import expit, softmax
 from sklearn.cluster import KMeans
-from sklearn.linear_model import Ridge
 
 from dihydro.features.sums import Doubles
-from dihydro.models.molecule import SHAPE_SIZE, Describer, Description, nearness, tree_features
-from dihydro.models.trna import CLASSES, MAX_LANDMARKS, View, site_features
+from dihydro.models.molecule import SHAPE_SIZE, TRIPLETS, Describer, Description, nearness, tree_features
+from dihydro.models.trna import CLASSES, MAX_LANDMARKS, View, linear_features, site_features
 from dihydro.sequences import A, Bases, C, G, Indices, N, U
 from dihydro.training.classifiers import export, make_classifier
 from dihydro.training.dataset import Labels
 from dihydro.training.splits import deal
 from dihydro.trna.anticodons import UNKNOWN
 from dihydro.trna.cloverleaves import GAP
-from dihydro.trna.labels import EUKARYOTE_ENZYMES, LABELS
+from dihydro.trna.labels import EUKARYOTE_ENZYMES, LABELS, PAIRS, columns_of, run
 
 _TREES = {"n_estimators": 100, "max_features": 0.3, "min_samples_leaf": 3}
 _FROM_BACTERIA = ("bacteria", "mitochondrion", "plastid")
+# Stems that are conserved as pairs rather than as bases say less about D than the loops and the D-arm do.
+_ONLY_PAIRED = columns_of(label for pair in PAIRS.items() for label in pair if pair[0] not in run(10, 13))
 _INNER_FOLDS = 4
+_MOST_FOR_CLASSES = 4000  # molecules; the time of that fit grows with their cube
 
 
 class Molecules(NamedTuple):
@@ -45,13 +47,15 @@ def fit_view(molecules: Molecules, sites: Sites, positions: Indices, seed: int) 
     describer = _fit_describer(molecules.aligned, seed)
     described = describer.describe(molecules.aligned)
     whiten = _whitening(describer.landmarks)
-    class_weights, isotype_weights, guesses = _fit_classes(molecules, describer, described, whiten)
+    class_weights, isotype_weights, guesses = _fit_classes(molecules, describer, described, whiten, seed)
     classes = np.where(molecules.classes >= 0, molecules.classes, guesses)[sites.molecules]
     features = site_features(
         tree_features(described)[:, sites.molecules], sites.positions, len(positions), classes
     )
     trees = make_classifier("extra-trees", _TREES, seed).fit(features.T, sites.labels)
-    site_weights = _fit_sites(described, whiten, sites, classes, [LABELS[column] for column in positions])
+    site_weights = _fit_sites(
+        described, describer.columns, whiten, sites, classes, [LABELS[column] for column in positions]
+    )
     return View(describer, class_weights, isotype_weights, site_weights, export(trees))
 
 
@@ -80,7 +84,7 @@ def _whitening(landmarks: Doubles) -> Doubles:
     for kernel in np.split(nearness(landmarks, landmarks.T), 2):
         values, vectors = np.linalg.eigh(kernel)
         blocks.append(vectors / np.sqrt(values + 1e-4) @ vectors.T)
-    return sparse.block_diag(blocks).toarray()
+    return block_diag(*blocks)
 
 
 def _unit(centred: Doubles) -> float:
@@ -89,56 +93,70 @@ def _unit(centred: Doubles) -> float:
 
 
 def _fit_classes(
-    molecules: Molecules, describer: Describer, described: Description, whiten: Doubles
+    molecules: Molecules, describer: Describer, described: Description, whiten: Doubles, seed: int
 ) -> tuple[Doubles, Doubles, Indices]:
-    """Ridge regression on the classes, scaled to log-probabilities on held-out molecules.
+    """Kernel ridge regression on the classes: the weights, those of each isotype, and each molecule's class.
 
     Each isotype gets an intercept that is then thrown away: that the data happen to hold many bacterial
     tRNAs for an amino acid says nothing about the next one.
     """
-    size, count = described.centred.shape
-    spread = np.sqrt(describer.frequencies * (1 - describer.frequencies)) + 0.1
-    base_scale = _unit(described.centred / spread[:, None]) / spread
-    isotype_scale = _unit(described.centred)
-    isotype = sparse.csr_matrix(described.isotypes[:, None] == np.arange(UNKNOWN))
-    shared = np.column_stack(
-        [np.ones(count), described.centred.T * base_scale, (whiten @ described.nearness).T]
-    )
-    by_isotype = [isotype[:, [i]].multiply(described.centred.T * isotype_scale) for i in range(UNKNOWN)]
-    features = sparse.hstack([shared, *by_isotype], format="csr")
-    with_intercepts = sparse.hstack([features, isotype * np.sqrt(3)], format="csr")
-    targets = np.eye(len(CLASSES))[molecules.classes]
-    seen = np.unique(molecules.classes[molecules.classes >= 0])
-
-    def fit(rows: Indices) -> Doubles:
-        ridge = Ridge(0.3, fit_intercept=False, solver="cholesky" if len(rows) < 3000 else "sparse_cg")
-        return ridge.fit(with_intercepts[rows], targets[rows]).coef_[:, : features.shape[1]]
-
-    # Users bring both relatives of known tRNAs and new families, so calibrate on both.
     labelled = np.flatnonzero(molecules.classes >= 0)
-    held_out, truth = [np.zeros((0, len(seen)))], [np.zeros(0, np.int64)]
+    rows = np.sort(np.random.default_rng(seed).permutation(labelled)[:_MOST_FOR_CLASSES])
+    spread = (np.sqrt(describer.frequencies * (1 - describer.frequencies)) + 0.1)[:, None]
+    isotype = (described.isotypes == np.arange(UNKNOWN)[:, None]) * 1.0
+    typical = described.centred @ isotype.T / np.maximum(isotype.sum(axis=1), 1)
+    residuals = described.centred - typical @ isotype  # how a molecule differs from others of its isotype
+    # What turns the features that the model stores weights for into those that are fitted.
+    transform = block_diag(
+        1,
+        np.diag(_unit(described.centred / spread) / spread[:, 0]) * np.sqrt(0.5),
+        whiten * np.sqrt(1.8),
+        np.zeros((SHAPE_SIZE, SHAPE_SIZE)),
+        np.eye(TRIPLETS) * _unit(described.triplets) * np.sqrt(0.25),
+    )
+    features = np.concatenate([linear_features(described), described.triplets])
+    residual_scale, own_scale = _unit(residuals / spread) / spread * np.sqrt(0.6), _unit(described.centred)
+    shared, unusual = transform @ features[:, rows], residuals[:, rows] * residual_scale
+    own, isotype = described.centred[:, rows] * own_scale, isotype[:, rows]
+    kernel = shared.T @ shared + unusual.T @ unusual + (own.T @ own) * (isotype.T @ isotype)
+    with_noise = kernel + 6 * isotype.T @ isotype + 0.6 * np.eye(len(rows))
+    classes = molecules.classes[rows]
+    targets, counts = np.eye(len(CLASSES))[classes], np.bincount(classes, minlength=len(CLASSES))
+
+    # Scale the scores to log-probabilities on held-out molecules. Users bring both new families and
+    # relatives of known tRNAs, so hold out both.
+    held_out, truth = [], []
     for groups in (
-        molecules.families[labelled],
-        np.unique(molecules.aligned[labelled], axis=0, return_inverse=True)[1],
+        molecules.families[rows],
+        np.unique(molecules.aligned[rows], axis=0, return_inverse=True)[1],
     ):
         folds = deal(groups.ravel(), _INNER_FOLDS, seed=1)
-        for fold in np.unique(folds) if len(seen) > 1 and folds.any() else ():
-            held_out.append((features[labelled[folds == fold]] @ fit(labelled[folds != fold]).T)[:, seen])
-            truth.append(np.searchsorted(seen, molecules.classes[labelled[folds == fold]]))
-    scores, right = np.concatenate(held_out), np.concatenate(truth)
+        for tested in folds == np.unique(folds)[:, None]:
+            dual = np.linalg.solve(with_noise[np.ix_(~tested, ~tested)], targets[~tested])
+            held_out.append(kernel[np.ix_(tested, ~tested)] @ dual)
+            truth.append(targets[tested])
+    scores, right = np.concatenate(held_out)[:, counts > 0], np.concatenate(truth)[:, counts > 0] > 0
 
     def loss(sharpness: float) -> float:
-        return -np.log(softmax(sharpness * scores, axis=1)[np.arange(len(right)), right] + 1e-3).sum()
+        return -np.log(softmax(sharpness * scores, axis=1)[right] + 1e-3).sum()
 
-    weights = fit(labelled) * minimize_scalar(loss, bounds=(1, 12), method="bounded").x
-    bias, bases, near, own = np.split(weights, [1, 1 + size, shared.shape[1]], axis=1)
-    class_weights = np.hstack([bias, bases * base_scale, near @ whiten, np.zeros((len(CLASSES), SHAPE_SIZE))])
-    isotype_weights = own.reshape(len(CLASSES), UNKNOWN, size).transpose(1, 0, 2) * isotype_scale
-    return class_weights, isotype_weights, seen[(features @ weights[seen].T).argmax(axis=1)]
+    dual = np.linalg.solve(with_noise, targets) * minimize_scalar(loss, bounds=(1, 12), method="bounded").x
+    weights, of_residuals = (shared @ dual).T @ transform, (residual_scale * unusual @ dual).T
+    weights[:, 1 : 1 + len(own)] += of_residuals
+    # How often a class occurs in the data reflects what was sequenced, so take part of that back out.
+    weights[:, 0] -= 0.3 * np.log(counts + 1)
+    of_own = (isotype[:, None] * dual.T) @ own.T * own_scale
+    guesses = np.where(counts[:, None] > 0, weights @ features, -np.inf).argmax(axis=0)
+    return weights, np.dstack([-(of_residuals @ typical).T, of_own]), guesses
 
 
 def _fit_sites(
-    described: Description, whiten: Doubles, sites: Sites, classes: Indices, labels: list[str]
+    described: Description,
+    columns: Indices,
+    whiten: Doubles,
+    sites: Sites,
+    classes: Indices,
+    labels: list[str],
 ) -> Doubles:
     """Logistic regression with weights for each position and class, which a Gaussian prior ties together."""
 
@@ -148,7 +166,7 @@ def _fit_sites(
     position, enzyme = same([*labels]), same([EUKARYOTE_ENZYMES.get(label, label) for label in labels])
     lineage, origin = same([*CLASSES]), same([name in _FROM_BACTERIA or name for name in CLASSES])
     any_position, any_lineage = np.ones_like(position), np.ones_like(lineage)
-    # Each block: its features, what turns them into those that are fitted, and the covariance of their weights.
+    # Each block: its features, what turns them into those fitted, and the covariance of their weights.
     blocks = [
         (
             np.ones((1, len(described.isotypes))),
@@ -159,18 +177,18 @@ def _fit_sites(
         ),
         (
             described.centred,
-            np.eye(len(described.centred)) * _unit(described.centred),
+            np.diag(np.where(np.isin(columns, _ONLY_PAIRED), 1, 1.7)) * _unit(described.centred),
             np.kron(3 * any_position + 8 * position, lineage),
         ),
         (
             described.nearness,
             whiten[len(whiten) // 2 :],  # the core of the composition alone
-            np.kron(6 * any_position + 6 * position, lineage) + np.kron(8 * position, any_lineage),
+            np.kron(6 * any_position + 6 * position, lineage) + np.kron(14 * position, any_lineage),
         ),
         (
             described.d_loop,
             np.eye(SHAPE_SIZE) / np.sqrt(2),
-            np.kron(2 * any_position + 6 * position, any_lineage),
+            np.kron(2 * any_position + position, any_lineage) + np.kron(5 * position, lineage),
         ),
     ]
     heads = sites.positions * len(CLASSES) + classes

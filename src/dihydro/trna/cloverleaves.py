@@ -51,7 +51,7 @@ class Cloverleaves:
         return self.sites.max(axis=1)
 
     def along(self) -> tuple[Indices, Indices, Indices]:
-        """The row, buffer index and column of every base from 5′ to 3′. An intron's column is `INTRON_COLUMN`."""
+        """The row, buffer index and column of every base from 5′ to 3′. Introns have `INTRON_COLUMN`."""
         sizes = self.last - self.first + 1
         starts = np.cumsum(sizes) - sizes
         rows = np.repeat(np.arange(len(self)), sizes)
@@ -79,7 +79,7 @@ def _without_overlaps(low: Indices, high: Indices, merits: Indices) -> Indices:
 
 
 def _places(fits: NDArray[np.int64], profile: Profile) -> tuple[Indices, NDArray[np.bool_]]:
-    """For each fit and column: the base's place along the fit's strand, and whether the fit has the column."""
+    """For each fit and column: the place along the fit's strand, and whether the fit has the column."""
     places = np.zeros((len(fits), len(LABELS) + 1), np.int64)
     present = np.zeros(places.shape, np.bool_)
     rows, steps = np.arange(len(fits))[:, None], np.arange(LONGEST_SHAPE)

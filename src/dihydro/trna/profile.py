@@ -68,7 +68,8 @@ def _seeds(bases: dict[str, list[int]]) -> NDArray[np.bool_]:
 
 
 def build_profile(parameters: Parameters) -> Profile:
-    parts, shapes, columns = [], [], []
+    parts, columns = [], []
+    shapes: list[tuple[int, ...]] = []
     terms: list[tuple[int, int, int]] = []
     tables: list[NDArray[np.float64]] = []
     for kind, kind_parts in KINDS.items():

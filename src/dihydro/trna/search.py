@@ -87,7 +87,7 @@ def _fit_from(
     text: Bases, last: int, strand_3: int, kind: int, least: int, slack: int,
     parts: Ints, shapes: Ints, terms: Ints, tables: Ints, t_scores: Indices, d_memory: Indices, fit: Indices,
 ) -> bool:  # fmt: skip
-    """Write into `fit` the best cloverleaf whose acceptor's 3′ strand starts at `strand_3`, if it merits `least`."""
+    """Write into `fit` the best cloverleaf with position 66 at `strand_3`, if it merits `least`."""
     no_gap = np.int64(0)  # a literal would compile a second _score
     acceptor = np.int64(parts[kind, ACCEPTOR])
     pairs = shapes[acceptor, BEFORE_GAP]
@@ -245,7 +245,7 @@ def _search(
     tables: Ints, seeds: NDArray[np.bool_], texts: Bases, t_scores: Indices, d_memory: Indices,
     fits: Indices,
 ) -> int:  # fmt: skip
-    """Fill `fits` with the best fit of each kind at each place where it is good enough, or until it is full."""
+    """Fill `fits` with the best fit of each kind at each place that has a good one. Stops when full."""
     found = 0
     for record in range(len(efforts)):
         _lay_out(bases[offsets[record] : offsets[record + 1]], texts[0], texts[1])

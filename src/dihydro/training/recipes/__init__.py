@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import webencodings
 
 from dihydro.errors import InputError, UsageError
 from dihydro.features.encoders import default_window, feature_names
+from dihydro.formats.text import read_document
 from dihydro.training.classifiers import CLASSIFIERS, make_classifier
 from dihydro.training.resampling import RESAMPLERS
 
@@ -141,8 +141,7 @@ def load_recipe(recipe: str | Path | Recipe) -> Recipe:
             f"no recipe {str(recipe)!r}{suggestion(str(recipe), RECIPES)}; "
             f"give a TOML file or one of {', '.join(RECIPES)}"
         )
-    text, _ = webencodings.decode(path.read_bytes(), "utf-8")
-    text = "\n".join(text.splitlines()).replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a web page
+    text = read_document(path).replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a web page
     try:
         return Recipe.from_dict({"name": path.stem, **_from_toml(tomllib.loads(text))})
     except (tomllib.TOMLDecodeError, RecursionError) as error:
