@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from dihydro.models.bundled import load_model
     from dihydro.models.file import save_model
     from dihydro.prediction.runs import find_trnas, predict
+    from dihydro.report.trnas import Trna, number_trnas
     from dihydro.training.datasets import load_data
     from dihydro.training.evaluation import evaluate
     from dihydro.training.fitting import train
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 _HOMES = {
     "predict": "prediction.runs",
     "find_trnas": "prediction.runs",
+    "number_trnas": "report.trnas",
+    "Trna": "report.trnas",
     "feature_table": "features.table",
     "WindowEncoder": "features.transformer",
     "load_model": "models.bundled",
@@ -36,9 +39,9 @@ _HOMES = {
 }
 
 __all__ = [
-    "DihydroError", "InputError", "ModelError", "Recipe", "TrainingError", "UsageError", "WindowEncoder",
-    "__version__", "evaluate", "feature_table", "find_trnas", "load_data", "load_model", "predict", "save_model",
-    "train",
+    "DihydroError", "InputError", "ModelError", "Recipe", "TrainingError", "Trna", "UsageError",
+    "WindowEncoder", "__version__", "evaluate", "feature_table", "find_trnas", "load_data", "load_model",
+    "number_trnas", "predict", "save_model", "train",
 ]  # fmt: skip
 
 

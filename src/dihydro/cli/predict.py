@@ -57,15 +57,20 @@ def predict(
 ) -> None:
     """List the uridines that are called dihydrouridine (D)."""
     from dihydro.formats.reader import read_sequences
+    from dihydro.formats.writers import format_of
     from dihydro.prediction.options import Options
     from dihydro.prediction.runs import Prediction
 
     run = Prediction(model, Options(lineage, all_sites, min_score, top, centre, strand, annotation, threads))
     protected = [*inputs, *filter(None, [annotation, Path(model) if Path(model).is_file() else None])]
     with progress("Predicting", input_bytes(inputs)) as advance:
-        results = run.results(
-            read_sequences(inputs, alphabet=alphabet, summary=run.summary.read, progress=advance)
-        )
-        emit(run.listed(results), output, format, protected)
+        batches = read_sequences(inputs, alphabet=alphabet, summary=run.summary.read, progress=advance)
+        if format_of(output, format) == "html":
+            from dihydro.report.sites import SiteReport
+
+            names = ["standard input" if str(path) == "-" else path.name for path in inputs]
+            SiteReport(run, Path(model).name, names, alphabet).save(batches, output, protected)
+        else:
+            emit(run.listed(run.results(batches)), output, format, protected)
     for line in [run.summary.headline(), *run.summary.notes()]:
         note(line)

@@ -1,0 +1,250 @@
+"""The report of a prediction. It keeps a bounded part of any input, and counts what it leaves out."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+from markupsafe import Markup
+from xopen import xopen
+
+from dihydro.formats.batching import UNCUT_BASES
+from dihydro.formats.output import atomic_path
+from dihydro.formats.summary import counted
+from dihydro.lineages import LINEAGES
+from dihydro.models.window import WindowModel
+from dihydro.prediction.options import CALL_THRESHOLD, Options
+from dihydro.prediction.runs import Prediction
+from dihydro.prediction.scoring import Result, score_batch
+from dihydro.report import svg
+from dihydro.report.accuracy import accuracy, words
+from dihydro.report.cloverleaf import draw_cloverleaf
+from dihydro.report.heat_map import draw_heat_map
+from dihydro.report.html import render
+from dihydro.report.track import Track, draw_track
+from dihydro.report.trnas import Trna, bases_of, own_rows, trnas_of, written_scores
+from dihydro.sequences import Batch, Indices
+from dihydro.trna.labels import D_POSITIONS, columns_of
+
+MAX_ROWS = 5_000
+MAX_CLOVERLEAVES = 400
+MAX_TRACKS = 12
+MAX_COPIES_NAMED = 30
+LONGEST_ID = 120
+
+_KEPT_IN_ORDER = 12  # more tRNAs than this are sorted by amino acid and anticodon
+_D_COLUMNS = columns_of(D_POSITIONS)
+
+
+@dataclass
+class Copies:
+    """tRNAs with the same sequence and the same scores, of which the first few are kept."""
+
+    named: list[Trna]
+    count: int = 0
+
+
+class SiteReport:
+    """Read the whole of `listed`, then ask for the `context`; or just `save`."""
+
+    def __init__(
+        self, run: Prediction, model_name: str, inputs: Sequence[str], alphabet: str = "auto"
+    ) -> None:
+        self.run, self.model_name, self.inputs, self.alphabet = run, model_name, inputs, alphabet
+        self.rows = 0
+        self.table = pl.DataFrame()
+        self.copies: dict[bytes, Copies] = {}
+        self.lineages: Counter[int] = Counter()
+        self.uridines, self.calls = np.zeros((2, len(D_POSITIONS)), np.int64)  # at each of D_POSITIONS
+        self.other_records = self.too_long = 0
+        self._best_records: list[tuple[float, Batch]] = []
+
+    def listed(self, batches: Iterable[Batch]) -> Iterator[pl.DataFrame]:
+        """The run's table, in parts."""
+        for part in self.run.listed(map(self._note, self.run.results(batches))):
+            numbered = part.with_columns(row=pl.int_range(self.rows, self.rows + len(part)))
+            self.rows += len(part)
+            self.table = pl.concat([self.table, numbered], how="diagonal")
+            if len(self.table) > MAX_ROWS:
+                self.table = self.table.top_k(MAX_ROWS, by=["score", "row"], reverse=[False, True]).sort(
+                    "row"
+                )
+            yield part
+
+    def _note(self, result: Result) -> Result:
+        rows = own_rows(result)
+        scores = written_scores(result, rows, _D_COLUMNS)
+        self.uridines += (scores >= 0).sum(axis=0)
+        self.calls += (scores >= CALL_THRESHOLD).sum(axis=0)
+        self.lineages.update(result.lineages[rows].tolist())
+        self._fold_trnas(result, rows)
+        if not self.run.options.centre:
+            self._choose_records(result)
+        return result
+
+    def _fold_trnas(self, result: Result, rows: Indices) -> None:
+        named: dict[int, Copies] = {}
+        for row in rows.tolist():
+            key = b"".join(
+                values.tobytes()
+                for values in (bases_of(result, row), result.scores[row], result.lineages[row])
+            )
+            if len(self.copies) < MAX_CLOVERLEAVES and key not in self.copies:
+                self.copies[key] = Copies([])
+            if copies := self.copies.get(key):
+                copies.count += 1
+                if copies.count <= MAX_COPIES_NAMED:
+                    named[row] = copies
+        for copies, trna in zip(named.values(), trnas_of(result, np.array(list(named))), strict=True):
+            copies.named.append(trna)
+
+    def _choose_records(self, result: Result) -> None:
+        """Keep a few records that are mostly not tRNA: those with the best listed sites, else the first."""
+        batch, found = result.batch, result.cloverleaves
+        sizes = np.diff(batch.offsets)
+        in_trna = np.bincount(found.records, found.last - found.first + 1, len(batch))
+        too_long = sizes > UNCUT_BASES
+        too_long[batch.cut_records] = True
+        self.too_long += int(too_long.sum()) - bool(batch.head)  # that record began in an earlier batch
+        drawable = (sizes > 2 * in_trna) & ~too_long
+        self.other_records += int(drawable.sum())
+        best = dict(
+            result.sites.filter(context="other").group_by("sequence_id").agg(pl.max("score")).iter_rows()
+        )
+        records = sorted(
+            np.flatnonzero(drawable).tolist(), key=lambda record: -best.get(batch.ids[record], 0)
+        )
+        for record in records[:MAX_TRACKS]:
+            alone = Batch.of([batch.sequence(record)], [batch.ids[record]])
+            genes = {0: batch.genes[record]} if record in batch.genes else {}
+            self._best_records.append((best.get(batch.ids[record], 0), replace(alone, genes=genes)))
+        self._best_records = sorted(self._best_records, key=lambda pair: -pair[0])[:MAX_TRACKS]
+
+    def tracks(self) -> Iterator[Track]:
+        """The run may not have scored uridines that it could not list, so these records are scored again."""
+        options = replace(self.run.options, all_sites=True, min_score=None, top=None)
+        for _, batch in self._best_records:
+            result = score_batch(batch, self.run.model, options)
+            sites, found = result.sites.filter(context="other"), result.cloverleaves
+            spans = list(zip((found.first + 1).tolist(), (found.last + 1).tolist(), strict=True))
+            yield Track(
+                batch.ids[0],
+                batch.sequence(0),
+                sites["position"].to_numpy(),
+                sites["score"].to_numpy(),
+                spans,
+            )
+
+    def save(self, batches: Iterable[Batch], output: Path | None, inputs: Iterable[object] = ()) -> None:
+        """Run the prediction and write one HTML file that needs no other, whole or not at all."""
+        with atomic_path(output or "-", inputs) as draft:
+            for _ in self.listed(batches):
+                pass
+            with xopen(draft, "wb", threads=0) as file:  # compressed if the name ends in .gz
+                file.write(render("sites.html", **self.context()).encode())
+
+    def context(self) -> dict[str, Any]:
+        """What the template `site_report.html` shows."""
+        run, model, options = self.run, self.run.model, self.run.options
+        groups = list(self.copies.values())
+        if len(groups) > _KEPT_IN_ORDER:
+            groups.sort(key=lambda each: (each.named[0].fragment, each.named[0].name))
+        lineages = {name: self.lineages[at] for at, name in enumerate(LINEAGES) if self.lineages[at]}
+        windows = isinstance(model, WindowModel)
+        tracks = list(self.tracks())
+        table = self.table.drop("row")
+        return {
+            "svg": svg,
+            "counted": counted,
+            "threshold": CALL_THRESHOLD,
+            "summary": run.summary,
+            "notes": [svg.shorten(note, 600) for note in run.summary.notes()[:20]],
+            "inputs": _few([svg.shorten(name, LONGEST_ID) for name in self.inputs]),
+            "options": _spell(options, self.alphabet),
+            "listing": _listing(options),
+            "centre": options.centre,
+            "model": {
+                "name": svg.shorten(self.model_name, LONGEST_ID),
+                "windows": windows,
+                "reads_other_rna": getattr(model, "other", None) is not None,
+                "description": words(model, "recipe", "description"),
+                "data": words(model, "data", "name"),
+                "credit": words(model, "data", "credit"),
+                "protocol": words(model, "cross_validation", "protocol"),
+            },
+            "lineages": lineages,
+            "lineage_given": options.lineage != "auto",
+            "accuracy": {
+                name: measured
+                for name in (*LINEAGES, "all")
+                if (measured := accuracy(model, name, given=options.lineage != "auto"))
+            },
+            "molecules": self.lineages.total(),
+            "positions": list(zip(D_POSITIONS, self.uridines.tolist(), self.calls.tolist(), strict=True)),
+            "key": Markup(svg.key()),
+            "heat_map": list(map(Markup, draw_heat_map([(each.named[0], each.count) for each in groups]))),
+            "cloverleaves": [
+                (each, Markup(draw_cloverleaf(each.named[0], with_key=False))) for each in groups
+            ],
+            "tracks": [(track, Markup(draw_track(track, logarithmic=not windows))) for track in tracks],
+            "columns": table.columns,
+            "rows": table.rows(),
+            "left_out": list(self._left_out(len(tracks))),
+            "longest_id": LONGEST_ID,
+        }
+
+    def _left_out(self, tracks: int) -> Iterator[str]:
+        if self.rows > MAX_ROWS:
+            yield (
+                f"The table shows the {MAX_ROWS:,} highest scores of the {self.rows:,} sites listed. "
+                "TSV, BED and GFF3 output has them all."
+            )
+        if undrawn := self.lineages.total() - sum(each.count for each in self.copies.values()):
+            yield (
+                f"The heat map and the cloverleaves show the first {MAX_CLOVERLEAVES} distinct sequences, "
+                f"which leaves out {counted(undrawn, 'tRNA')}."
+            )
+        if self.other_records > tracks:
+            chosen = "with the highest listed scores" if self._best_records[0][0] else "that come first"
+            yield f"Of {self.other_records:,} other RNAs, the {tracks} {chosen} have a score track."
+        if self.too_long:
+            records = counted(self.too_long, "record")
+            yield f"No score track is drawn for {records} longer than {UNCUT_BASES:,} bases."
+
+
+def _few(names: list[str]) -> str:
+    return ", ".join(names[:3]) + f" and {len(names) - 3:,} more" * (len(names) > 3)
+
+
+def _spell(options: Options, alphabet: str) -> str:
+    """The options that bear on the result, as the command takes them."""
+    given = {
+        "lineage": options.lineage,
+        "strand": options.strand,
+        "all": options.all_sites or None,
+        "min-score": options.min_score,
+        "top": options.top,
+        "centre": options.centre or None,
+        "annotation": options.annotation and svg.shorten(str(options.annotation), LONGEST_ID),
+        "alphabet": None if alphabet == "auto" else alphabet,
+    }
+    return " ".join(
+        f"--{name}" if value is True else f"--{name} {value}"
+        for name, value in given.items()
+        if value is not None
+    )
+
+
+def _listing(options: Options) -> str:
+    if options.all_sites:
+        return "Every uridine"
+    if options.centre:
+        return "The middle base of each record"
+    if options.top:
+        return f"The highest {counted(options.top, 'score')}"
+    if options.min_score is not None:
+        return f"The uridines that score {options.min_score:g} or more"
+    return "The uridines that are called D"

@@ -1,0 +1,155 @@
+"""Numbered and scored tRNAs as objects, which a notebook shows as cloverleaves."""
+
+import math
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from dihydro.formats.output import atomic_file
+from dihydro.formats.reader import read_sequences
+from dihydro.formats.summary import counted
+from dihydro.formats.writers import round_scores
+from dihydro.models.bundled import Model
+from dihydro.prediction.options import CALL_THRESHOLD, Options
+from dihydro.prediction.runs import Prediction
+from dihydro.prediction.scoring import Result
+from dihydro.prediction.trna_table import trna_table
+from dihydro.report.cloverleaf import draw_cloverleaf
+from dihydro.sequences import COMPLEMENT, Bases, Indices, decode
+from dihydro.trna.cloverleaves import SHORT_RECORD
+from dihydro.trna.labels import COLUMN, INTRON
+
+_SHOWN_IN_NOTEBOOK = 24
+
+
+@dataclass(frozen=True)
+class Trna:
+    """A tRNA or a fragment of one. `sequence`, `sprinzl`, `structure` and `scores` run from 5′ to 3′.
+
+    `scores` has the probability of D for each uridine of the mature tRNA, and for one in an intron if it is
+    called. Other bases have None. `start` and `end` are 1-based, on the record as given.
+    """
+
+    id: str
+    start: int
+    end: int
+    strand: str
+    amino_acid: str | None
+    anticodon: str | None
+    lineage: str | None
+    fragment: bool
+    sequence: str = field(repr=False)
+    sprinzl: tuple[str, ...] = field(repr=False)
+    structure: str = field(repr=False)
+    scores: tuple[float | None, ...] = field(repr=False)
+
+    @property
+    def name(self) -> str:
+        """For example `tRNA-Phe-GAA`."""
+        return "-".join(filter(None, ["tRNA", self.amino_acid, self.anticodon])) + " fragment" * self.fragment
+
+    @property
+    def place(self) -> str:
+        """The record's id, with the span unless the record is little more than this tRNA."""
+        if self.end <= SHORT_RECORD and self.strand == "+":
+            return self.id
+        return f"{self.id}:{self.start}-{self.end}({self.strand})"
+
+    @property
+    def calls(self) -> list[str]:
+        """The Sprinzl positions that are called D."""
+        scored = zip(self.sprinzl, self.scores, strict=True)
+        return [label for label, score in scored if score is not None and score >= CALL_THRESHOLD]
+
+    def svg(self) -> str:
+        """The cloverleaf, as the text of an SVG file."""
+        return draw_cloverleaf(self)
+
+    def save_svg(self, path: str | Path) -> None:
+        with atomic_file(path) as file:
+            file.write(self.svg().encode())
+
+    def _repr_svg_(self) -> str:
+        return self.svg()
+
+
+class Trnas(list[Trna]):
+    """A list whose first tRNAs a notebook draws."""
+
+    def _repr_html_(self) -> str:
+        more = f" The first {_SHOWN_IN_NOTEBOOK} are drawn." * (len(self) > _SHOWN_IN_NOTEBOOK)
+        drawings = "".join(trna.svg() for trna in self[:_SHOWN_IN_NOTEBOOK])
+        return f"<p>{counted(len(self), 'tRNA')}.{more}</p><div>{drawings}</div>"
+
+
+def number_trnas(
+    source: Any,
+    *,
+    model: str | Path | Model = "default",
+    lineage: str = "auto",
+    strand: str = "both",
+    annotation: str | Path | None = None,
+    alphabet: str = "auto",
+    threads: int | None = None,
+) -> Trnas:
+    """The tRNAs and fragments that `dihydro.predict` scores in `source`, which it takes in the same forms."""
+    run = Prediction(model, Options(lineage, strand=strand, annotation=annotation, threads=threads))
+    results = run.results(read_sequences(source, alphabet=alphabet))
+    return Trnas(trna for result in results for trna in trnas_of(result, own_rows(result)))
+
+
+def own_rows(result: Result) -> Indices:
+    """The cloverleaves that this batch reports on. Its neighbour has those in the overlap."""
+    return np.flatnonzero(result.batch.owns(result.cloverleaves.first))
+
+
+def bases_of(result: Result, row: int) -> Bases:
+    """From 5′ to 3′."""
+    found = result.cloverleaves
+    bases = result.batch.bases[found.first[row] : found.last[row] + 1]
+    return COMPLEMENT[bases[::-1]] if found.reverse[row] else bases
+
+
+def written_scores(result: Result, rows: Indices, columns: list[int] | slice = slice(None)) -> np.ndarray:
+    """Scores by row and column of `LABELS`, with the digits that the table has."""
+    scores = result.scores[rows][:, columns]
+    return round_scores(pl.DataFrame({"score": scores.ravel()}))["score"].to_numpy().reshape(scores.shape)
+
+
+def trnas_of(result: Result, rows: Indices) -> list[Trna]:
+    if not len(rows):
+        return []
+    table = trna_table(result.batch, result.cloverleaves.take(rows), result.lineages[rows])
+    called = result.sites.filter(sprinzl=INTRON, call="D").select("sequence_id", "position", "score")
+    in_introns = {(name, position): score for name, position, score in called.iter_rows()}
+    trnas = []
+    for row, about, by_column in zip(
+        rows.tolist(), table.iter_rows(named=True), written_scores(result, rows).tolist(), strict=True
+    ):
+        name, start, end, strand = (about[key] for key in ("sequence_id", "start", "end", "strand"))
+        sequence, labels = decode(bases_of(result, row)), tuple(about["sprinzl"].split(","))
+        positions = range(start, end + 1)[:: 1 if strand == "+" else -1]
+        scores = (
+            in_introns.get((name, position), math.nan) if label == INTRON else by_column[COLUMN[label]]
+            for label, position in zip(labels, positions, strict=True)
+        )
+        trnas.append(
+            Trna(
+                name,
+                start,
+                end,
+                strand,
+                about["amino_acid"],
+                about["anticodon"],
+                about["lineage"],
+                bool(result.cloverleaves.fragment[row]),
+                sequence,
+                labels,
+                about["structure"],
+                tuple(None if math.isnan(score) else score for score in scores),
+            )
+        )
+    return trnas
