@@ -31,6 +31,7 @@ from dihydro.training.reproduce.leaky import prepared_first
 RECIPE = "irnad-xgboost"
 WINDOWS = 500
 MANY = 50_000
+PATIENCE = 120  # seconds
 
 # Run apart, so that the peak is this work's own.
 _GROUPING = """
@@ -109,11 +110,11 @@ def grouping(folder: Path) -> list[Row]:
             work = f"{'Families' if job == 'families' else f'`dedupe` at {job}'}, {MANY:,} {kind} windows"
             row = Row(work, f"{seconds:.1f} s, {megabytes:.0f} MB", target="< 2 GB", met=megabytes < 2000)
             if job != "families" and shutil.which("cd-hit-est"):
-                word = {"0.8": 5, "0.9": 8}[job]  # as CD-HIT's guide advises
-                theirs = _timed(
-                    f"cd-hit-est -i many.fa -o out -c {job} -n {word} -r 0 -T {THREADS}".split(), folder
+                theirs = _cd_hit(job, folder)
+                over = "over " if theirs == PATIENCE else ""
+                row = row._replace(
+                    peer=f"cd-hit-est: {over}{theirs:.1f} s", ratio=f"{over}{theirs / seconds:.2g}×"
                 )
-                row = row._replace(peer=f"cd-hit-est: {theirs:.1f} s", ratio=f"{theirs / seconds:.2g}×")
             rows.append(row)
     return rows
 
@@ -132,9 +133,21 @@ def commands(folder: Path) -> list[Row]:
     return rows
 
 
-def _timed(command: list[str], folder: Path) -> float:
+def _cd_hit(identity: str, folder: Path) -> float:
+    word = {"0.8": 5, "0.9": 8}[identity]  # as CD-HIT's guide advises
+    try:
+        return _timed(
+            f"cd-hit-est -i many.fa -o out -c {identity} -n {word} -r 0 -T {THREADS}".split(),
+            folder,
+            PATIENCE,
+        )
+    except subprocess.TimeoutExpired:
+        return PATIENCE
+
+
+def _timed(command: list[str], folder: Path, timeout: float | None = None) -> float:
     start = time.perf_counter()
-    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    subprocess.run(command, cwd=folder, check=True, capture_output=True, timeout=timeout)
     return time.perf_counter() - start
 
 

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Lines also differ in their dashes.
 BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY = "#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9"
-COLOURS = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, "#000000", "#888888")
+COLOURS = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, "#000000", "#888888", "#882255", "#332288")
 GREY = "#999999"
 _DASHES = (
     "-",
@@ -24,7 +24,7 @@ _DASHES = (
     (0, (8, 1.5)),
     (0, (4, 1, 1, 1, 1, 1)),
 )
-_MARKERS = "osD^vP<X>"
+_MARKERS = "osD^vP<X>hp"
 
 COLUMN, PAGE = 3.5, 7.2  # a journal's widths, in inches
 _LONGEST_LABEL = 32

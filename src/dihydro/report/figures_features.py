@@ -7,7 +7,7 @@ import logomaker
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, NullFormatter, ScalarFormatter
+from matplotlib.ticker import MaxNLocator, NullFormatter, StrMethodFormatter
 
 from dihydro.report.figures import (
     BLUE,
@@ -44,13 +44,13 @@ def feature_pictures(view: FeatureView | None) -> list[Picture]:
     if view is None:
         return []
     features = f"the best features of {view.recipe}"
-    ranked = f"Gain of {features} on all the data, and their count by encoder. Each fold ranks its own."
+    ranked = f"Gain of {features}, and their count by encoder. Each fold ranks its own."
     embedded = (
         f"t-SNE of {len(view.labels):,} sites on {features}. Those were chosen with these labels, so the "
         "classes look further apart than new sites would."
     )
     spread = (
-        "The first t-SNE component in each class. Boxes span the quartiles, whiskers up to 1.5 times that."
+        "The two t-SNE components in each class. Boxes span the quartiles, whiskers up to 1.5 times that."
     )
     return [
         picture("importances", ranked, _importances, view.importances),
@@ -118,7 +118,7 @@ def _ifs(curves: Mapping[str, Sequence[IfsCurve]]) -> Figure:
     axes.set(xlabel="Number of features", ylabel="MCC")
     if axes.get_xlim()[1] > 100:  # the curve's rise would be squeezed against the axis
         axes.set_xscale("log")
-        axes.xaxis.set(major_formatter=ScalarFormatter(), minor_formatter=NullFormatter())
+        axes.xaxis.set(major_formatter=StrMethodFormatter("{x:g}"), minor_formatter=NullFormatter())
     else:
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     figure.legend(loc="outside lower center")
@@ -145,20 +145,23 @@ def _tsne(view: FeatureView) -> Figure:
 
 
 def _violin(view: FeatureView) -> Figure:
-    figure, axes = canvas(COLUMN, 3.3)
-    for value, _, colour, _ in _CLASSES:
-        component = view.points[view.labels == value, 0]
-        axes.violinplot(component, [value], widths=0.8, showextrema=False, facecolor=(colour, 0.45))
-        axes.boxplot(
-            component,
-            positions=[value],
-            widths=0.09,
-            showfliers=False,
-            showcaps=False,
-            patch_artist=True,
-            boxprops={"facecolor": colour, "linewidth": 0.7},
-            medianprops={"color": "white", "linewidth": 1.2},
-        )
-    axes.set_xticks([0, 1], [name for _, name, _, _ in _CLASSES])
-    axes.set(ylabel="t-SNE component 1", xlim=(-0.6, 1.6))
+    """The paper shows the first component alone, but which of the two parts the classes is chance."""
+    figure = Figure((COLUMN, 3.3))
+    for component, axes in enumerate(figure.subplots(1, 2)):
+        for value, _, colour, _ in _CLASSES:
+            values = view.points[view.labels == value, component]
+            shape = axes.violinplot(values, [value], widths=0.85, showextrema=False)
+            shape["bodies"][0].set(facecolor=colour, alpha=0.45)
+            axes.boxplot(
+                values,
+                positions=[value],
+                widths=0.14,
+                showfliers=False,
+                showcaps=False,
+                patch_artist=True,
+                boxprops={"facecolor": colour, "linewidth": 0.7},
+                medianprops={"color": "white", "linewidth": 1.2},
+            )
+        axes.set_xticks([0, 1], [name for _, name, _, _ in _CLASSES])
+        axes.set(ylabel=f"t-SNE component {component + 1}", xlim=(-0.6, 1.6))
     return figure

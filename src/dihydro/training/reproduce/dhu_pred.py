@@ -5,7 +5,7 @@ from dataclasses import replace
 from dihydro.training.dataset import Dataset
 from dihydro.training.recipes import Recipe, load_recipe
 from dihydro.training.reproduce.published import SULEMAN
-from dihydro.training.reproduce.study import Column, Reproduction, Runner, Table, withholding_note
+from dihydro.training.reproduce.study import Column, Reproduction, Runner, Table
 from dihydro.training.splits import independent_test
 
 FOLDS = 10
@@ -22,36 +22,27 @@ def run(data: Dataset, runner: Runner) -> Reproduction:
     training, test = runner.halves(data)
 
     tested = runner.evaluate("The paper's split", independent_test(training, test), recipes)
-    unlike = runner.evaluate("Similar windows withheld", independent_test(training, test, True), recipes)
     shuffled, family = (
         runner.cross_validate(data, recipes + windows, each, FOLDS) for each in ("kfold", "family")
     )
 
-    split = [
-        SULEMAN,
-        Column.of(tested, "test", "The paper's split", _LEAK),
-        Column.of(unlike, "test-unlike", "Similar windows withheld"),
-    ]
+    split = Column.of(tested, "test", "The paper's split", _LEAK)
     crossed = [
-        Column.of(shuffled, "kfold", "Random folds", _LEAK),
-        Column.of(family, "family", "Family folds"),
+        Column.of(shuffled, "kfold", f"{FOLDS} random folds", _LEAK),
+        Column.of(family, "family", f"{FOLDS} family folds"),
     ]
     names = [recipe.name for recipe in recipes]
     sweep = Table(
         "windows", "Window lengths, with the random forest", [each.name for each in windows], crossed
     )
-    tables = [
-        Table("split", "Classifiers on the held-out fifth", names, split),
-        Table("cross-validation", f"Classifiers in {FOLDS}-fold cross-validation", names, crossed),
-        sweep,
-    ]
+    shown = ("sn", "sp", "acc", "mcc")
+    tables = [Table("classifiers", "The four classifiers", names, [SULEMAN, split, *crossed], shown), sweep]
     seen = set(training.sequences)
     notes = [
         f"In the paper's split, {sum(each in seen for each in test.sequences):,} of the {len(test.batch):,} "
         f"test sequences also occur verbatim in training, and {tested.metrics['resembling'][0]:.0%} of the "
         "test sites resemble a training sequence. Random folds leak in the same way. Do not quote either "
         "as accuracy on new sequences.",
-        withholding_note(unlike.split),
         "The one published figure that we have is the accuracy in the paper's abstract, on the authors' "
         "data. We lack its settings for the SVM and the perceptron, so those are tuned inside each "
         "training set.",

@@ -60,7 +60,7 @@ def run(data: Dataset, runner: Runner) -> Reproduction:
     apart = _filled(Column.of(family, "family", "Family folds"), family_on_all)
     tests = [
         DOU_TEST,
-        _filled(Column.of(tested, "test", "The paper's random fifth", _SIMILAR)),
+        _filled(Column.of(tested, "test", "A random fifth, as in the paper", _SIMILAR)),
         _filled(Column.of(unlike, "test-unlike", "Similar windows withheld")),
     ]
     crossed = [DOU_JACKKNIFE, paper, refitted, apart]

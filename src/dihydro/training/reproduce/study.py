@@ -14,7 +14,7 @@ from dihydro.training.exploration import FeatureView
 from dihydro.training.metrics import COUNTS, METRICS, Floats
 from dihydro.training.parallel import Progress
 from dihydro.training.recipes import Recipe
-from dihydro.training.splits import Split, cross_validation
+from dihydro.training.splits import NEVER_TESTED, Split, cross_validation
 
 Stage = Callable[[str], AbstractContextManager[Progress | None]]  # given a step's name, shows its progress
 Results = Mapping[str, Mapping[str, Any]]  # metrics by recipe
@@ -114,9 +114,10 @@ class Runner:
 
 def withholding_note(split: Split) -> str:
     """How much a test without similar training sequences has left to learn from."""
-    training = int((split.folds < 0).sum())
+    before = split.data.labels[split.folds[split.data.records] == NEVER_TESTED]
+    after = split.data.labels[split.rows(0)[0]]
     return (
-        f"With similar sequences withheld ({split.likeness}), the test sites stay the same and "
-        f"{training - int(split.withheld[0].sum()):,} of the {training:,} training sequences remain. Part "
-        "of any drop comes from having less to learn from."
+        f"With similar sequences withheld ({split.likeness}), the test sites stay the same, and "
+        f"{len(after):,} of the {len(before):,} training sites remain, with {after.sum():,} of the "
+        f"{before.sum():,} D. Part of any drop comes from having less to learn from."
     )
