@@ -1,6 +1,7 @@
 import itertools
 import random
 import xml.etree.ElementTree as ET
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -112,7 +113,17 @@ def test_a_gene_on_the_minus_strand_is_drawn_as_its_transcript():
 def test_a_long_intron_is_folded_and_named():
     (trna,) = dihydro.number_trnas(PHE[:37] + PHE_INTRON * 3 + PHE[37:73])
     assert "intron, 57 nt" in texts(trna.svg())
+    called_inside = replace(trna, scores=(*trna.scores[:50], 0.9, *trna.scores[51:]))
+    assert "intron, 57 nt, 1 D" in texts(called_inside.svg())
     assert sum(len(text) == 1 and text.isalpha() for text in texts(trna.svg())) == 73
+
+
+def test_a_call_in_an_intron_has_its_score():
+    gene = PHE[:37] + PHE_INTRON + PHE[37:73]
+    for record in (gene, gene[::-1].translate(str.maketrans("ACGU", "UGCA"))):
+        (trna,) = dihydro.number_trnas(record, model="irnad-xgboost")
+        called = dihydro.predict(record, model="irnad-xgboost").filter(sprinzl="i")["score"]
+        assert sorted(filter(None, trna.scores[37:56])) == sorted(called) != []
 
 
 def test_a_fragment_and_unknown_bases_are_drawn_as_they_are():

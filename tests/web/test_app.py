@@ -135,6 +135,16 @@ def test_an_error_names_the_line_and_keeps_the_form(client):
     assert "Paste a sequence" in error_of(client.post("/", data={"sequences": " "}))
 
 
+def test_modomics_symbols_are_read_when_asked(client):
+    modified = PHE[:15] + "DD" + PHE[17:45] + "7" + PHE[46:]
+    assert "Read MODOMICS symbols" in error_of(client.post("/", data={"sequences": modified}))
+    pages = [
+        client.post("/", data=form)
+        for form in ({"sequences": modified, "alphabet": "modomics"}, {"sequences": PHE})
+    ]
+    assert download(client, pages[0], "sites.tsv").text == download(client, pages[1], "sites.tsv").text
+
+
 def test_pasted_text_and_a_file_are_both_read(client):
     page = client.post(
         "/", data={"sequences": f">a\n{PHE}", "file": (io.BytesIO(f">b\n{PHE}".encode()), "<i>.fa")}

@@ -1,6 +1,7 @@
 """A numbered tRNA as an SVG cloverleaf."""
 
 import cmath
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -29,7 +30,7 @@ class _Labels:
         self.placed: list[tuple[complex, str, str]] = []
 
     def add(self, at: complex, outwards: complex, words: str, style: str, size: int, needed: bool) -> None:
-        half = complex(0.3 * size * len(words), 0.42 * size)
+        half = complex(size * sum(0.15 if mark in "ilrt,′ " else 0.3 for mark in words), 0.42 * size)
         ways = outwards / abs(outwards) * _TURNS
         reach = 0.52 * _UNIT + np.abs(ways.real) * half.real + np.abs(ways.imag) * half.imag + 2
         places = at + ways * reach
@@ -50,7 +51,12 @@ def draw_cloverleaf(trna: "Trna", *, with_key: bool = True) -> str:
     layout = lay_out(trna.sprinzl)
     points, radii = layout.bases()
     points, radii = points * _UNIT, radii * _UNIT
-    labels = _label(trna, layout, points)
+    scored = [(at, score) for at, score in enumerate(trna.scores) if score is not None]
+    labels = _label(
+        trna.sprinzl,
+        tuple(at for at, score in scored if score >= CALL_THRESHOLD),
+        tuple(trna.sprinzl[at] for at, _ in scored if trna.sprinzl[at] in D_POSITIONS),
+    )
     low, high = labels.centres - labels.halves, labels.centres + labels.halves
     left, right, top, bottom = low.real.min(), high.real.max(), low.imag.min(), high.imag.max()
     width = max(right - left + 2 * _MARGIN, _LEAST_WIDTH)
@@ -81,7 +87,7 @@ def draw_cloverleaf(trna: "Trna", *, with_key: bool = True) -> str:
 
 
 def _line(points: Points, colour: str, width: float, more: str = "") -> str:
-    path = " ".join(f"{point.real:.0f} {point.imag:.0f}" for point in (points * _UNIT).tolist())
+    path = " ".join(map(str, np.rint(points * _UNIT).view(np.float64).astype(int).tolist()))
     return f'<path d="M{path}" stroke="{colour}" stroke-width="{width:.3g}"{more}/>'
 
 
@@ -109,13 +115,13 @@ def _backbone(layout: Layout) -> list[str]:
 
 def _pairs(trna: "Trna", points: Points) -> str:
     """A dash for each Watson-Crick pair, and a dot for G·U."""
-    dashes, dots, opened = [], [], []
+    dashes, dots, opened, places = [], [], [], points.tolist()
     for at, mark in enumerate(trna.structure):
         if mark == "(":
             opened.append(at)
         elif mark == ")":
             partner = opened.pop()
-            middle, span = (points[at] + points[partner]) / 2, (points[at] - points[partner]) * 0.24
+            middle, span = (places[at] + places[partner]) / 2, (places[at] - places[partner]) * 0.24
             if {trna.sequence[at], trna.sequence[partner]} == {"G", "U"}:
                 dots.append(
                     f'<circle cx="{middle.real:.0f}" cy="{middle.imag:.0f}" r="2.3" fill="{svg.MUTED}"/>'
@@ -133,26 +139,28 @@ def _bases(trna: "Trna", points: Points, radii: np.ndarray) -> list[str]:
     ):
         if cmath.isnan(point):  # in a folded intron
             continue
-        style = ""
+        x, y, style = round(point.real), round(point.imag), ""
         if score is not None:
             if score >= CALL_THRESHOLD:
-                base, style = "D", f'fill="{svg.ink_on(score)}" font-weight="700"'
+                base, style = "D", f' fill="{svg.ink_on(score)}" font-weight="700"'
             discs.append(
-                f'<circle cx="{point.real:.0f}" cy="{point.imag:.0f}" r="{radius:.0f}" '
-                f'fill="{svg.shade(score)}"'
+                f'<circle cx="{x}" cy="{y}" r="{radius:.0f}" fill="{svg.shade(score)}"'
                 + (f' stroke="{svg.CALLED}">' if style else ">")
                 + svg.tooltip(f"U{' in the intron' if label == INTRON else label}: {svg.brief(score)}")
                 + "</circle>"
             )
         if label == INTRON:
-            small.append(svg.text(point.real, round(point.imag) + 3, base if style else base.lower(), style))
+            small.append(f'<text x="{x}" y="{y + 3}"{style}>{base if style else base.lower()}</text>')
         else:
-            letters.append(svg.text(point.real, round(point.imag) + 4, base, style))
+            letters.append(f'<text x="{x}" y="{y + 4}"{style}>{base}</text>')
     intron = f'<g font-size="10" fill="{svg.MUTED}">{"".join(small)}</g>' if small else ""
     return [f'<g stroke="{svg.OUTLINE}">', *discs, '</g><g pointer-events="none">', *letters, intron, "</g>"]
 
 
-def _label(trna: "Trna", layout: Layout, points: Points) -> _Labels:
+@lru_cache(1024)
+def _label(sprinzl: tuple[str, ...], calls: tuple[int, ...], uridines: tuple[str, ...]) -> _Labels:
+    """`calls` are indices of bases, and `uridines` the positions that are numbered for holding one."""
+    layout = lay_out(sprinzl)
     chain = layout.points * _UNIT
     rungs = [(chain[a] + chain[b]) / 2 for a, b in layout.pairs]
     taken = np.concatenate([chain, rungs, *(intron.points * _UNIT for intron in layout.introns)])
@@ -160,15 +168,14 @@ def _label(trna: "Trna", layout: Layout, points: Points) -> _Labels:
     radii[len(chain) :] *= INTRON_SCALE
     labels = _Labels(taken, radii)
     outwards = dict(zip(layout.labels, np.gradient(chain) * 1j, strict=True))
-    place = dict(zip(trna.sprinzl, points, strict=True))
-    place.pop(INTRON, None)
-    called = [label for label in trna.calls if label != INTRON]
+    place = dict(zip(layout.labels[layout.own], chain[layout.own], strict=True))
+    called = [sprinzl[at] for at in calls if sprinzl[at] != INTRON]
 
     plain, ends = f'font-size="10" fill="{svg.MUTED}"', f'font-size="12" fill="{svg.MUTED}"'
     bold = f'font-size="13" font-weight="700" fill="{svg.CALLED}"'
     for label in called:
-        labels.add(place[label], outwards[label], f"D{label}", bold, 13, True)
-    for label, words, turn in [(trna.sprinzl[0], "5′", 1j), (trna.sprinzl[-1], "3′", -1j)]:
+        labels.add(place[label], outwards[label], f"D{label}".replace("De", "D e"), bold, 13, True)
+    for label, words, turn in [(sprinzl[0], "5′", 1j), (sprinzl[-1], "3′", -1j)]:
         labels.add(place[label], outwards[label] * turn, words, ends, 12, True)
     if all(label in place for label in _ANTICODON):
         labels.add(place["35"] + 5j, 1j, "anticodon", f'font-size="11" fill="{svg.BLUE}"', 11, True)
@@ -176,6 +183,10 @@ def _label(trna: "Trna", layout: Layout, points: Points) -> _Labels:
         loop = intron.points * _UNIT
         away = loop.mean() - chain[intron.after : intron.after + 2].mean()
         words = f"intron, {intron.size:,} nt"
+        first = sprinzl.index(layout.labels[intron.after]) + 1
+        hidden = sum(first <= at < first + intron.size for at in calls)
+        if intron.folded and hidden:
+            words += f", {hidden} D"
         if intron.size >= 14 and not intron.folded:  # there is room inside
             labels.placed += [
                 (loop.mean() - 2j, "intron", plain),
@@ -183,8 +194,7 @@ def _label(trna: "Trna", layout: Layout, points: Points) -> _Labels:
             ]
         else:
             labels.add(loop[len(loop) // 2], away, words, plain, 10, True)
-    uridines = [label for label, base in zip(trna.sprinzl, trna.sequence, strict=True) if base == "U"]
-    for label in dict.fromkeys([*(label for label in D_POSITIONS if label in uridines), "-1", *_NUMBERED]):
+    for label in dict.fromkeys([*uridines, "-1", *_NUMBERED]):
         if label in place and label not in called:
             labels.add(place[label], outwards[label], label.replace("-", "−"), plain, 10, False)
     return labels

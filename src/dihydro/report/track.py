@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dihydro.features.sums import Doubles
+from dihydro.formats.summary import counted
 from dihydro.prediction.options import CALL_THRESHOLD
 from dihydro.report import svg
 from dihydro.sequences import Indices
@@ -13,7 +14,7 @@ from dihydro.sequences import Indices
 _WIDTH, _LEFT, _RIGHT, _TOP, _BOTTOM = 960, 88, 944, 44, 154
 _DECADES = 6
 _SPELLED_OUT = 90  # up to this length the bases are written under the axis
-_STEMS = 280  # a longer RNA shows the highest score of each stretch
+_STEMS = 428  # a longer RNA shows the highest score of each stretch
 _PEAKS_NAMED = 5
 
 
@@ -23,6 +24,16 @@ class Track(NamedTuple):
     positions: Indices  # of the uridines outside tRNA, 1-based
     scores: Doubles
     trnas: list[tuple[int, int]]  # the start and end of each tRNA that the record holds
+
+    def caption(self) -> str:
+        outside = f" outside the {counted(len(self.trnas), 'tRNA')} marked in blue" * bool(self.trnas)
+        words = f"{counted(len(self.scores), 'uridine')}{outside}."
+        if len(self.scores):
+            best = self.scores.argmax()
+            words += (
+                f" The highest score is {_spell(self.scores[best])}, at position {self.positions[best]:,}."
+            )
+        return words + " Of close neighbours, only the highest is drawn." * (len(self.sequence) > _STEMS)
 
 
 def draw_track(track: Track, *, logarithmic: bool) -> str:
@@ -75,7 +86,7 @@ def draw_track(track: Track, *, logarithmic: bool) -> str:
         fill = f' fill="{svg.CALLED}"' * (score >= CALL_THRESHOLD)
         parts.append(
             f'<circle cx="{x(position):.0f}" cy="{y(score):.0f}" r="{radius}"{fill}>'
-            f"{svg.tooltip(f'U{position}: {score:.2g}')}</circle>"
+            f"{svg.tooltip(f'U{position}: {_spell(score)}')}</circle>"
         )
     parts.append('</g><g font-size="11" font-weight="700">')
     named: list[float] = []
@@ -86,6 +97,10 @@ def draw_track(track: Track, *, logarithmic: bool) -> str:
             parts.append(svg.text(min(x(position), _WIDTH - 22), y(score) - 8, words))
     parts.append("</g>")
     return svg.document(_WIDTH, _BOTTOM + 38, f"Probability of D at each uridine of {name}", parts)
+
+
+def _spell(score: float) -> str:
+    return f"{score:.2g}" if score < 0.1 else svg.brief(score)
 
 
 def _ticks(size: int) -> list[int]:

@@ -30,8 +30,11 @@ _LISTINGS = {
     "all": ("Every uridine", [("all", "true")]),
     "centre": ("The middle of each window", [("centre", "true")]),
 }
-# The command's notes name its options.
-_CONTROLS = {"--lineage": "its lineage", "--top": "listing the highest scores"}
+_CONTROLS = {
+    "--alphabet modomics": "“Read MODOMICS symbols”",
+    "--lineage": "its lineage",
+    "--top": "listing the highest scores",
+}
 _CHOICES = {
     "lineage_choices": {"auto": "Infer it for each tRNA"} | {name: name.capitalize() for name in LINEAGES},
     "model_choices": {
@@ -72,7 +75,7 @@ def create_app(host: str = "127.0.0.1") -> Flask:
             message = str(error)
             if isinstance(error, InputError) and error.source == _PASTED:
                 message = f"Line {line}: {error.reason}" if line else error.reason
-            return _page(request.form, shorten(message, 1000), line), _status(error)
+            return _page(request.form, shorten(_for_the_page(message), 1000), line), _status(error)
 
     @app.get("/results/<token>/<name>")
     def download(token: str, name: str) -> Response:
@@ -111,6 +114,13 @@ def refusal_body(path: str, message: str) -> tuple[bytes, str]:
     return f"{message}\n".encode(), "text/plain; charset=utf-8"
 
 
+def _for_the_page(message: str) -> str:
+    """With the page's controls in place of the command's options."""
+    for option, control in _CONTROLS.items():
+        message = message.replace(option, control)
+    return message
+
+
 def _status(error: DihydroError) -> int:
     return 413 if isinstance(error, LimitError) else 400
 
@@ -132,16 +142,18 @@ def _results(downloads: Downloads) -> dict[str, Any]:
     if (listing := form.get("list", "called")) not in _LISTINGS:
         raise UsageError(f"unknown list {listing[:40]!r}; choose from {', '.join(_LISTINGS)}")
     job = Job(
-        [*((name, form[name]) for name in ("model", "lineage") if name in form), *_LISTINGS[listing][1]]
+        [
+            *((name, form[name]) for name in ("model", "lineage", "alphabet") if name in form),
+            *_LISTINGS[listing][1],
+        ]
     )
     inputs = _inputs()
     batches = job.read(inputs)
     comparison = compare_models(batches, job.run.options.lineage) if "compare" in form else None
-    report = SiteReport(job.run, job.model, list(inputs))
+    report = SiteReport(job.run, job.model, list(inputs), job.alphabet)
     sites = whole_table(report.listed(batches))
     context = report.context()
-    for option, control in _CONTROLS.items():
-        context["notes"] = [note.replace(option, control) for note in context["notes"]]
+    context["notes"] = list(map(_for_the_page, context["notes"]))
     if comparison:
         context |= {"comparison": comparison, "compared_rows": comparison.table.head(MAX_ROWS).rows()}
     files = Files(sites, render("sites.html", **context).encode(), comparison.table if comparison else None)
