@@ -126,11 +126,11 @@ class Network(Classifier, kind="network"):
             weights = fetch(arrays, f"weights{layer}", np.float64, (None, units))
             units = len(weights)
             self.layers.append((weights, fetch(arrays, f"bias{layer}", np.float64, (units,))))
-            self._breadth = max(self._breadth, 2 * units, 2 * self.width)
+            self._breadth = max(self._breadth, 2 * units)
         require(units == 1, "its last layer is not one unit")
 
     def _score(self, features: Features) -> Doubles:
-        values = features.astype(np.float64)
+        values: NDArray[Any] = features
         for depth, (weights, bias) in enumerate(self.layers, 1):
             values = weighted_sums(weights, values)
             values += bias[:, None]

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from dihydro.features.sums import Doubles, distances_to, weighted_sums
 from dihydro.sequences import A, Bases, C, G, Indices, N, U, encode
-from dihydro.trna.anticodons import ANTICODON, UNKNOWN, isotypes
+from dihydro.trna.anticodons import ANTICODON, isotypes
 from dihydro.trna.cloverleaves import GAP
 from dihydro.trna.labels import COLUMN, PAIRS, columns_of, run
 
@@ -142,10 +142,3 @@ def views_of(aligned: Bases, fragment: NDArray[np.bool_]) -> Indices:
         (aligned[:, COLUMN[a] : COLUMN[b]] < N).sum(axis=1) >= 4 for a, b in [("14", "22"), ("54", "61")]
     )
     return np.where(~fragment | (d_arm & t_arm), 0, np.where(d_arm, 1, 2))
-
-
-def tree_features(described: Description) -> NDArray[np.float32]:
-    isotype = described.isotypes == np.arange(UNKNOWN)[:, None]
-    return np.concatenate(
-        [described.d_loop, described.composition, isotype, described.present], dtype=np.float32
-    )

@@ -23,7 +23,6 @@ from dihydro.models.molecule import (
     Describer,
     Description,
     through,
-    tree_features,
     views_of,
 )
 from dihydro.models.other import OtherRna
@@ -38,11 +37,12 @@ ANIMAL, UNLABELLED = len(LINEAGES), len(LINEAGES) + 1
 MITOCHONDRION = LINEAGES.index("mitochondrion")
 
 # The weight of each class, for each value of --lineage. A eukaryote's tRNA genes are mostly nuclear, by far
-# more than among the sequenced molecules that the inference learns from.
+# more than among the sequenced molecules that the inference learns from. Mitochondria import some tRNAs
+# from the cytosol, which come with the cytosol's D.
 _PRIORS = {
     "auto": dict.fromkeys(CLASSES, 1),
     "eukaryote": {"eukaryote": 10, "mitochondrion": 1, "animal mitochondrion": 1, "plastid": 1},
-    "mitochondrion": {"mitochondrion": 1, "animal mitochondrion": 1},
+    "mitochondrion": {"mitochondrion": 1, "animal mitochondrion": 1, "eukaryote": 0.3},
 }
 # For the trees: each class, and the groups of classes that descend from bacteria or make little D.
 _GROUPS = [(name,) for name in CLASSES] + [
@@ -51,8 +51,10 @@ _GROUPS = [(name,) for name in CLASSES] + [
     ("archaea", "animal mitochondrion"),
 ]
 _CLASS_FEATURES = np.array([[name in group for name in CLASSES] for group in _GROUPS], np.float32)
-_NEGLIGIBLE = 1e-3  # a class less likely than this is not worth the trees' time
-_MOLECULES_AT_ONCE = 1024
+# The mitochondria in the data hold imported tRNAs too. One that could be either is named for the cytosol.
+_NATIVE = 0.3
+_NEGLIGIBLE = 0.01  # a class less likely than this is not worth the trees' time
+_MOLECULES_AT_ONCE = 480
 MAX_LANDMARKS = 256
 
 
@@ -62,10 +64,20 @@ def linear_features(described: Description) -> Doubles:
 
 
 def site_features(
-    molecules: NDArray[np.float32], positions: Indices, count: int, classes: Indices
+    described: Description, molecules: Indices, positions: NDArray[np.bool_], classes: Indices
 ) -> NDArray[np.float32]:
-    """What the trees see, from the `tree_features` of each site's molecule."""
-    return np.concatenate([positions == np.arange(count)[:, None], _CLASS_FEATURES[:, classes], molecules])
+    """What the trees see of each site: its position (one-hot), a class of lineage and its molecule."""
+    isotype = described.isotypes == np.arange(UNKNOWN)[:, None]
+    own = [described.d_loop.astype(np.bool_), described.composition, isotype, described.present]
+    rows = [positions, _CLASS_FEATURES[:, classes], *(part.take(molecules, axis=1) for part in own)]
+    return np.concatenate(rows, dtype=np.float32)
+
+
+def _distinct(aligned: Bases) -> tuple[Bases, Indices]:
+    """The distinct rows, and which of them each row is. Genomes and reads hold many copies of a tRNA."""
+    keys = aligned.view(f"V{aligned.shape[1]}").ravel()
+    _, firsts, copy_of = np.unique(keys, return_index=True, return_inverse=True)
+    return aligned[firsts], copy_of
 
 
 def _labels_text(columns: Indices) -> NDArray[np.uint8]:
@@ -123,7 +135,7 @@ class View:
             log_odds = np.stack([weighted_sums(weights, features) for weights in self.site_weights], axis=1)
             log_odds = log_odds.clip(-12, 12)
             kind, position, molecule = np.nonzero(wanted & (classes > _NEGLIGIBLE)[:, None])
-            sites = site_features(tree_features(described)[:, molecule], position, len(wanted), kind)
+            sites = site_features(described, molecule, position == np.arange(len(wanted))[:, None], kind)
             votes = self.trees.score_used(sites[self.trees.used]).clip(0.01, 0.99)
             log_odds[kind, position, molecule] = (
                 log_odds[kind, position, molecule] + np.log(votes / (1 - votes))
@@ -189,32 +201,31 @@ class TrnaModel:
 
     def score(self, cloverleaves: Cloverleaves, lineage: str = "auto") -> tuple[Doubles, Indices]:
         """P(D) by molecule and column, the last being for introns; and the lineages, as in `infer`."""
-        return self._apply(cloverleaves, lineage, cloverleaves.aligned[:, self.positions].T == U)
+        return self._apply(cloverleaves, lineage, with_sites=True)
 
     def infer(self, cloverleaves: Cloverleaves, lineage: str = "auto") -> Indices:
         """The likeliest lineage of each molecule, as an index in LINEAGES, or -1 if the model knows none."""
-        return self._apply(
-            cloverleaves, lineage, np.zeros((len(self.positions), len(cloverleaves)), np.bool_)
-        )[1]
+        return self._apply(cloverleaves, lineage, with_sites=False)[1]
 
-    def _apply(
-        self, cloverleaves: Cloverleaves, lineage: str, wanted: NDArray[np.bool_]
-    ) -> tuple[Doubles, Indices]:
+    def _apply(self, cloverleaves: Cloverleaves, lineage: str, with_sites: bool) -> tuple[Doubles, Indices]:
         scores = np.tile(self.rates, (len(cloverleaves), 1))
         classes = np.empty((len(CLASSES), len(cloverleaves)))
         priors = self._priors(lineage)
         view_of = views_of(cloverleaves.aligned, cloverleaves.fragment)
-        for index, (name, view) in enumerate(self.views.items()):
-            own = np.flatnonzero(view_of == index)
-            for start in range(0, len(own), _MOLECULES_AT_ONCE):
-                rows = own[start : start + _MOLECULES_AT_ONCE]
-                classes[:, rows], found = view.score(
-                    through(name, cloverleaves.aligned[rows]), priors, wanted[:, rows]
-                )
-                scores[rows[:, None], self.positions] = found.T
+        for index in np.unique(view_of):
+            name, own = list(VIEWS)[index], np.flatnonzero(view_of == index)
+            aligned, copy_of = _distinct(through(name, cloverleaves.aligned[own]))
+            parts = [
+                self.views[name].score(part, priors, (part[:, self.positions].T == U) & with_sites)
+                for part in np.split(aligned, range(_MOLECULES_AT_ONCE, len(aligned), _MOLECULES_AT_ONCE))
+            ]
+            classes[:, own], found = (np.hstack(each)[:, copy_of] for each in zip(*parts, strict=True))
+            scores[own[:, None], self.positions] = found.T
+        classes[MITOCHONDRION] *= _NATIVE if lineage == "auto" else 1
         classes[MITOCHONDRION] += classes[ANIMAL]
         given = LINEAGES.index(lineage) if lineage in LINEAGES else -1
-        return scores, np.where(classes[UNLABELLED] > 0, given, classes[:ANIMAL].argmax(axis=0))
+        inferred = (classes[UNLABELLED] == 0) & (lineage in ("auto", "eukaryote"))
+        return scores, np.where(inferred, classes[:ANIMAL].argmax(axis=0), given)
 
     def _priors(self, lineage: str) -> Doubles:
         weights = _PRIORS.get(lineage, {lineage: 1})

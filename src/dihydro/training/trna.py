@@ -77,13 +77,6 @@ class PositionRuleLearner(_CloverleafLearner):
 
 
 class TrnaLearner(_CloverleafLearner):
-    def __init__(self, recipe: Recipe, data: Dataset) -> None:
-        super().__init__(recipe, data)
-        sequences = [data.sequences[record] for record in self.cloverleaves.records]
-        self.families = (
-            families(sequences, windows=data.kind == "windows") if sequences else np.empty(0, np.int64)
-        )
-
     def fit(self, rows: Indices, seed: int) -> TrnaModel:
         d, every = self._counts(rows)
         positions = np.flatnonzero(d[:-1] >= _LEAST_D)
@@ -94,26 +87,25 @@ class TrnaLearner(_CloverleafLearner):
 
         used = np.unique(self.molecules[rows][self.molecules[rows] >= 0])
         modelled = rows[np.isin(self.columns[rows], positions)]
-        self._require_d(len(positions) and not self.data.labels[modelled].all())
+        self._require_d(len(positions))
         sites = Sites(
             np.searchsorted(used, self.molecules[modelled]),
             np.searchsorted(positions, self.columns[modelled]),
             self.data.labels[modelled],
         )
+        sequences = [self.data.sequences[record] for record in self.cloverleaves.records[used]]
+        related = families(sequences, windows=self.data.kind == "windows")
         classes = self._classes(used)
         views: dict[str, View] = {}
         with threadpool_limits(1):  # sums depend on how many threads share them
             for name in VIEWS:
-                aligned = through(name, self.cloverleaves.aligned[used])
-                shown = aligned[sites.molecules, positions[sites.positions]] == U
+                molecules = Molecules(through(name, self.cloverleaves.aligned[used]), classes, related)
+                shown = molecules.aligned[sites.molecules, positions[sites.positions]] == U
                 own = Sites(*(values[shown] for values in sites))
-                molecules = Molecules(aligned, classes, self.families[used])
-                fits = name == "whole" or len(np.unique(own.labels)) == 2
-                views[name] = (
-                    fit_view(molecules, own if name != "whole" else sites, positions, seed)
-                    if fits
-                    else views["whole"]
-                )
+                if len(np.unique(own.labels)) == 2:
+                    views[name] = fit_view(molecules, own, positions, seed)
+        self._require_d("whole" in views)
+        views = {name: views.get(name, views["whole"]) for name in VIEWS}
         known = np.isin(np.arange(len(CLASSES)), classes)
         model = TrnaModel(positions, rates, known, views)
         about = {
@@ -138,8 +130,10 @@ class TrnaLearner(_CloverleafLearner):
         return self._by_lineage(rows, lineage_given, score)
 
     def _classes(self, used: Indices) -> Indices:
-        """The class of each molecule, or -1. A species' mitochondria are an animal's if most of their tRNAs
-        are reduced, which needs no list of animals."""
+        """The class of each molecule, or -1.
+
+        A species' mitochondria are an animal's if most of their tRNAs are reduced: that needs no taxonomy.
+        """
         records = self.cloverleaves.records[used]
         classes = self.lineages[records]
         if (classes < 0).all():

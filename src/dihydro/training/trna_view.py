@@ -13,7 +13,7 @@ from scipy.special import expit, softmax
 from sklearn.cluster import KMeans
 
 from dihydro.features.sums import Doubles
-from dihydro.models.molecule import SHAPE_SIZE, TRIPLETS, Describer, Description, nearness, tree_features
+from dihydro.models.molecule import SHAPE_SIZE, TRIPLETS, Describer, Description, nearness
 from dihydro.models.trna import CLASSES, MAX_LANDMARKS, View, linear_features, site_features
 from dihydro.sequences import A, Bases, C, G, Indices, N, U
 from dihydro.training.classifiers import export, make_classifier
@@ -49,9 +49,8 @@ def fit_view(molecules: Molecules, sites: Sites, positions: Indices, seed: int) 
     whiten = _whitening(describer.landmarks)
     class_weights, isotype_weights, guesses = _fit_classes(molecules, describer, described, whiten, seed)
     classes = np.where(molecules.classes >= 0, molecules.classes, guesses)[sites.molecules]
-    features = site_features(
-        tree_features(described)[:, sites.molecules], sites.positions, len(positions), classes
-    )
+    one_hot = sites.positions == np.arange(len(positions))[:, None]
+    features = site_features(described, sites.molecules, one_hot, classes)
     trees = make_classifier("extra-trees", _TREES, seed).fit(features.T, sites.labels)
     site_weights = _fit_sites(
         described, describer.columns, whiten, sites, classes, [LABELS[column] for column in positions]
