@@ -258,8 +258,8 @@ def _search(
             kind, reverse = attempt // strands, attempt % strands
             if (short and best >= _CERTAIN) or (kind == REDUCED and effort == AT_SEEDS):
                 break
-            if not short and STANDARD < kind < REDUCED:
-                continue  # selenocysteine tRNAs are tried at the standard kind's seeds
+            if STANDARD < kind < IRREGULAR or (kind == IRREGULAR and not short):
+                continue  # selenocysteine tRNAs are tried along with the standard kind
             seeded = not short and (kind == STANDARD or effort == REDUCED_AT_SEEDS)
             cost = _REVERSE_COST * reverse * short
             least = cost + (_IN_LONG_RECORD if seeded else _WITH_FLANKS)
@@ -272,8 +272,8 @@ def _search(
                 at = _next_seed(text, at + 1, stop, seeds) if seeded else at + 1
                 if at >= stop:
                     break
-                for tried in range(kind, IRREGULAR if seeded and kind == STANDARD else kind + 1):
-                    strand_3 = at - (seeded and tried == SELENOCYSTEINE_9_4)  # its T-stem is a pair short
+                for tried in range(kind, IRREGULAR if kind == STANDARD else kind + 1):
+                    strand_3 = at - (tried == SELENOCYSTEINE_9_4)  # its T-stem is a pair short
                     fit = fits[found]
                     if _fit_from(
                         text,
