@@ -9,6 +9,7 @@ import sys
 
 import pytest
 
+import dihydro
 from dihydro.cli.main import main
 from dihydro.errors import InputError
 
@@ -66,6 +67,7 @@ SAME = {
     "wrapped FASTQ": each(lambda s: f"{s[:40]}\n{s[40:]}\n+x\n{'@' * 40}\n{'+' * 36}\n", "@{}\n"),
     "GenBank": each(lambda s: f"ORIGIN\n{numbered(s.lower())}\n//", "LOCUS       {} 76 bp RNA linear\n"),
     "CSV": f"id,sequence\nphe,{PHE}\nlys,{LYS}\n",
+    "semicolons": f"ID;SEQUENCE;Label\r\nphe;{PHE};yes\r\nlys;{LYS};no\r\n",
     "table with a title": f"My tRNAs\t\n\t\nSequence \tName\r\n{PHE}\tphe\r\n\t\r\n{LYS}\tlys",
     "table with no header": f"phe\t{PHE}\nlys\t{LYS}\n",
 }
@@ -111,36 +113,52 @@ REFUSED = {
 @pytest.fixture
 def command(capsys):
     def run(*words):
-        status = main(["features", *map(str, words), "--encoder", "cpnd", "--window", "9"])
+        status = main(["predict", "--all", *map(str, words)])
         return status, *capsys.readouterr()
 
     return run
 
 
+@pytest.fixture
+def predicts_like(saved, command):
+    """Check that the command and the library score a file as they do this clean text."""
+
+    def check(path, text=CLEAN, alphabet="auto"):
+        clean = saved(text, "clean.fa")
+        assert command(path, "--alphabet", alphabet)[:2] == (0, command(clean)[1])
+        sites = dihydro.predict(path, all_sites=True, alphabet=alphabet)
+        assert sites.equals(dihydro.predict(str(clean), all_sites=True))
+        assert len(sites) == text.count("U")
+
+    return check
+
+
 @pytest.mark.parametrize("way", SAME)
-def test_same_result_as_a_clean_file(way, saved, records, command):
+def test_same_result_as_a_clean_file(way, saved, records, predicts_like):
     path = saved(SAME[way])
     assert records(path) == [("phe", PHE), ("lys", LYS)]
-    assert command(path)[:2] == (0, command(saved(CLEAN, "clean.fa"))[1])
+    predicts_like(path)
 
 
 @pytest.mark.parametrize("name", ["x.gz", "x.fastq", "x.xlsx", "x", "a b é.FA"])
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
-def test_the_extension_does_not_matter(name, pack, saved, records):
-    assert records(saved(pack(CLEAN.encode()), name)) == [("phe", PHE), ("lys", LYS)]
+def test_the_extension_does_not_matter(name, pack, saved, predicts_like):
+    predicts_like(saved(pack(CLEAN.encode()), name))
 
 
 def test_standard_input(saved, command, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(gzip.compress(CLEAN.encode()))))
     assert command("-")[:2] == (0, command(saved(CLEAN))[1])
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(CLEAN.encode())))
+    assert dihydro.predict("-").equals(dihydro.predict(CLEAN))
 
 
 @pytest.mark.parametrize(
     "text", [PHE, "\n".join(parts(PHE, 30)), numbered(PHE), f"1\t{PHE[:60]}\n61\t{PHE[60:]}"]
 )
-def test_a_bare_sequence(text, saved, records, command):
+def test_a_bare_sequence(text, saved, records, predicts_like):
     assert records(saved(text)) == [("sequence_1", PHE)]
-    assert command(saved(text))[:2] == (0, command(saved(f">sequence_1\n{PHE}", "clean.fa"))[1])
+    predicts_like(saved(text), f">sequence_1\n{PHE}")
 
 
 def test_a_comment_above_a_bare_sequence_is_no_header(saved, records):
@@ -151,29 +169,66 @@ def test_a_last_block_of_one_base_is_no_label(saved, records):
     assert records(saved("ACGUACGUAC U\n")) == [("sequence_1", "ACGUACGUACU")]
 
 
-def test_modomics_by_its_header_or_by_option(saved, records, command):
+def test_modomics_by_its_header_or_by_option(saved, records, predicts_like):
     header = "id:1|Name:x|SOterm:SO:0000254|Type:tRNA|Species:Saccharomyces cerevisiae"
-    assert [s for _, s in records(saved(f">{header}\n{PHE_MODIFIED}\n"))] == [PHE]
+    predicts_like(saved(f">{header}\n{PHE_MODIFIED}\n"), f">{header}\n{PHE}\n")
     plain = saved(f">phe\n{PHE_MODIFIED}\n>lys\n{LYS}\n")
     assert records(plain, alphabet="modomics") == [("phe", PHE), ("lys", LYS)]
-    assert command(plain, "--alphabet", "modomics")[:2] == (0, command(saved(CLEAN, "clean.fa"))[1])
+    predicts_like(plain, alphabet="modomics")
 
 
-def test_a_workbook(saved, records, command, workbook):
+def test_a_modomics_symbol_never_seen_is_an_unknown_base(saved, predicts_like):
+    predicts_like(saved(f">phe\n{PHE[:36]}☃{PHE[37:]}\n"), f">phe\n{PHE[:36]}N{PHE[37:]}\n", "modomics")
+
+
+def test_ambiguity_codes_are_unknown_bases(saved, predicts_like):
+    predicts_like(saved(f">phe\n{PHE}RYKMSWBHVN{LYS}\n"), f">phe\n{PHE}{'N' * 10}{LYS}\n")
+
+
+def test_an_id_is_the_header_up_to_its_first_space(saved, command):
+    path = saved(f">gi|7|Ψ55|\tyeast\n{PHE}\n")
+    assert set(dihydro.predict(path)["sequence_id"]) == {"gi|7|Ψ55|"}
+    assert command(path)[1].splitlines()[1].startswith("gi|7|Ψ55|\t")
+
+
+def test_a_workbook(saved, records, predicts_like, workbook):
     path = saved(workbook([["Notes"]], [["My tRNAs"], [], ["ID", "Sequence"], ["phe", PHE], ["lys", LYS]]))
     assert records(path) == [("phe", PHE), ("lys", LYS)]
-    assert command(path)[:2] == (0, command(saved(CLEAN, "clean.fa"))[1])
+    predicts_like(path)
 
 
 @pytest.mark.parametrize("case", REFUSED)
-def test_refusals_name_file_line_cause_and_remedy(case, saved, records, command):
+def test_refusals_name_file_line_cause_and_remedy(case, saved, command):
     content, line, cause = REFUSED[case]
     path = saved(content)
     with pytest.raises(InputError, match=cause) as caught:
-        records(path)
+        dihydro.predict(path)
     assert (caught.value.source, caught.value.line) == (str(path), line)
     assert "; " in caught.value.reason
     output = path.with_name("out.tsv")
     status, _, said = command(path, "-o", output)
     assert (status, said.splitlines()[-1]) == (1, f"dihydro: error: {caught.value}")
     assert not output.exists()
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        ("sequence,label\nAAUAA,1\nCCUCC,2\n", "line 3: '2' is no label"),
+        ("sequence,d_positions\nAUUGU,2\nAUUGU,1\n", "line 3: D position 1 is A, not U"),
+    ],
+)
+def test_training_refuses_wrong_labels(table, cause, saved, capsys):
+    path = saved(table)
+    with pytest.raises(InputError, match=cause):
+        dihydro.load_data(path)
+    assert main(["train", str(path), "--recipe", "window", "-o", str(path.with_name("model"))]) == 1
+    assert cause in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("labels", [("1", "0"), ("yes", "no"), ("D", "U")])
+def test_training_reads_each_kind_of_label(labels, saved, capsys):
+    path = saved("Sequence;Label\nAAUAA;{0}\nAGUGA;{0}\nCCUCC;{1}\n".format(*labels))
+    assert dihydro.load_data(path).labels.tolist() == [1, 1, 0]
+    assert main(["train", str(path), "--recipe", "dhupredet", "-o", str(path.with_name("model"))]) == 0
+    assert "2 D and 1 non-D" in capsys.readouterr().err
