@@ -59,7 +59,7 @@ TEXTS = [
     "tanh",
     "manhattan",
 ]
-TEXTS += ["uniform", "nac", "dhu-pred", "onehot,psednc", "window", "trna", "\x1b[2J\ud800"]
+TEXTS += ["uniform", "nac", "dhu-pred", "onehot,psednc", "window", "trna", "position-rule", "\x1b[2J\ud800"]
 VALUES = [
     None,
     True,
@@ -81,17 +81,20 @@ VALUES = [
 
 
 def seeds() -> list[Any]:
-    """The kind, arrays and metadata of each bundled model, and of a small model for each classifier."""
+    """The kind, arrays and metadata of the bundled models, a position rule and each classifier."""
     from dihydro.models.file import read_model_file
     from dihydro.models.window import WindowModel
+    from dihydro.training.dataset import Dataset
+    from dihydro.training.fitting import train
+    from dihydro.training.recipes import load_recipe
 
     model = WindowModel.from_arrays(*read_model_file(ROOT / "tests/models/data/version-1.safetensors")[1:])
     small = [
         (model.kind, replace(model, members=[member]).arrays(), model.metadata) for member in model.members
     ]
-    return small + [
-        read_model_file(path) for path in sorted(ROOT.glob("src/dihydro/models/data/*.safetensors"))
-    ]
+    bundled = [read_model_file(path) for path in sorted(ROOT.glob("src/dihydro/models/data/*.safetensors"))]
+    rule = train(Dataset.of_molecules([PHE] * 3, [[16, 17]] * 3), load_recipe("position-rule"), 0)
+    return [*small, *bundled, (rule.kind, rule.arrays(), rule.metadata)]
 
 
 def mutate_array(array: np.ndarray, random: Random) -> np.ndarray:
@@ -129,7 +132,8 @@ def mutate(seed: Any, random: Random) -> bytes:
     kind, arrays, metadata = seed[0], dict(seed[1]), seed[2]
     layer = random.choice(["arrays"] * 6 + ["metadata", "header", "header", "bytes"])
     with np.errstate(all="ignore"):
-        for name in random.sample(sorted(arrays), random.choice([1, 1, 2, 3]) * (layer == "arrays")):
+        changes = min(random.choice([1, 1, 2, 3]), len(arrays)) * (layer == "arrays")
+        for name in random.sample(sorted(arrays), changes):
             arrays[name] = mutate_array(arrays[name], random)
             if random.random() < 0.03:
                 del arrays[name]
@@ -150,9 +154,8 @@ def mutate(seed: Any, random: Random) -> bytes:
 
 
 def score(path: Path) -> np.ndarray:
-    from dihydro.models.bundled import load_model
-
     import dihydro
+    from dihydro.models.bundled import load_model
     from dihydro.models.window import WindowModel
     from dihydro.sequences import Batch
 
@@ -163,14 +166,15 @@ def score(path: Path) -> np.ndarray:
     return np.concatenate([model.score(batch, batch.uridines()) for batch in batches])
 
 
-def trials(seed: int, path: Path) -> Iterator[str]:
+def trials(seed: int, path: Path) -> Iterator[tuple[str, str]]:
     """Try one case after another for ever. If one fails, it is the file at `path`."""
     from dihydro.errors import DihydroError
 
     models = seeds()
     for case in count():
         random = Random(f"{seed} {case}")
-        path.write_bytes(mutate(random.choice(models), random))
+        kind = random.choice(sorted({model[0] for model in models}))
+        path.write_bytes(mutate(random.choice([model for model in models if model[0] == kind]), random))
         outcome = "refused"
         with suppress(DihydroError):
             scores = score(path)
@@ -178,7 +182,7 @@ def trials(seed: int, path: Path) -> Iterator[str]:
                 f"case {case} gives scores that are not probabilities"
             )
             outcome = "scored"
-        yield outcome
+        yield kind, outcome
 
 
 def main(seconds: float = 60, seed: float = 0) -> None:
@@ -186,7 +190,7 @@ def main(seconds: float = 60, seed: float = 0) -> None:
     # Numba reads these when first imported, and must not find kernels that were cached without the checks.
     os.environ.update(NUMBA_BOUNDSCHECK="1", NUMBA_CACHE_DIR=folder)
     print(f"A case that fails stays in {folder}", flush=True)
-    outcomes, deadline = Counter[str](), time.monotonic() + seconds
+    outcomes, deadline = Counter[tuple[str, str]](), time.monotonic() + seconds
     for outcome in trials(int(seed), Path(folder, "case.safetensors")):
         faulthandler.dump_traceback_later(120, exit=True)  # time enough to compile
         outcomes[outcome] += 1
