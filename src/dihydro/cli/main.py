@@ -1,7 +1,6 @@
 """The entry point, and the one place where errors become messages and exit statuses."""
 
 import importlib
-import importlib.util
 import os
 import signal
 import sys
@@ -53,8 +52,6 @@ def build_app() -> "typer.Typer":
         """Predict which uridines of an RNA are dihydrouridine (D)."""
 
     for name in COMMANDS:
-        if importlib.util.find_spec(f"dihydro.cli.{name}") is None:
-            continue
         module = importlib.import_module(f"dihydro.cli.{name}")
         if hasattr(module, "app"):
             app.add_typer(module.app, name=name)
