@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
 PROJECT := $(INSTALL) --no-build-isolation --editable
 
-.PHONY: demo test lint models benchmarks fuzz lock clean
+.PHONY: demo test lint models benchmarks fuzz check-installs lock clean
 
 demo: $(VENV)/has-dihydro
 	$(BIN)/dihydro predict examples/trnas.fa
@@ -31,6 +31,10 @@ fuzz: $(VENV)/has-dihydro
 	$(INSTALL) atheris
 	$(BIN)/python -m fuzz.parsers $(ARGS)
 	$(BIN)/python -m fuzz.model_file $(ARGS)
+
+# ARGS is the oldest and the newest Python, such as "python3.11 python3.15". Needs uv.
+check-installs:
+	$(PYTHON) scripts/check_installs.py $(ARGS)
 
 # Pin what pyproject.toml asks for, for every Python and system at once. Needs uv. ARGS=--upgrade moves old pins.
 lock:
