@@ -39,6 +39,16 @@ def test_version_and_help(capsys):
     assert "features" in capsys.readouterr().out
 
 
+@pytest.mark.parametrize(
+    ("command", "usage"), [("predict", "INPUT..."), ("train", "[DATA]"), ("data fetch", "[NAME]...")]
+)
+def test_help_names_arguments_without_their_types(command, usage, capsys):
+    assert main([*command.split(), "--help"]) == 0
+    shown = capsys.readouterr().out
+    assert shown.startswith(f"Usage: dihydro {command} [OPTIONS] {usage}\n")
+    assert "<list" not in shown and "<str" not in shown
+
+
 def test_help_loads_no_heavy_library():
     script = "import sys; from dihydro.cli.main import main; main(['--help']); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()

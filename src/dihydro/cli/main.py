@@ -86,11 +86,24 @@ def _run(words: list[str]) -> None:
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        typer.main.get_command(build_app()).main(words, prog_name="dihydro")
+        command = typer.main.get_command(build_app())
+        _name_arguments_plainly(command)
+        command.main(words, prog_name="dihydro")
     except SystemExit as stop:
         if stop.code:
             raise
     sys.stdout.flush()
+
+
+def _name_arguments_plainly(command: Any) -> None:
+    """Show `INPUT...` in help, where Typer would show `{INPUT...}...` and `<list[Path]>`."""
+    for argument in (param for param in command.params if param.param_type_name == "argument"):
+        name = argument.metavar
+        usage = name if argument.required or name.startswith("[") else f"[{name}]"
+        argument.get_usage_pieces = lambda ctx, usage=usage: [usage]
+        argument.get_help_record = lambda ctx, record=(name, argument.help): record
+    for subcommand in getattr(command, "commands", {}).values():
+        _name_arguments_plainly(subcommand)
 
 
 def _report(error: BaseException) -> int:
