@@ -182,5 +182,5 @@ def test_structure_counts_the_triplets_of_a_hairpin(named_features):
 
 def test_structure_says_how_to_get_viennarna(monkeypatch):
     monkeypatch.setitem(sys.modules, "RNA", None)
-    with pytest.raises(UsageError, match=r"pip install 'dihydro\[feng\]'"):
+    with pytest.raises(UsageError, match="pip install ViennaRNA"):
         encode(random_windows(1, 23), "structure")

@@ -5,6 +5,7 @@ import gzip
 import io
 import lzma
 import random
+import re
 import sys
 
 import pytest
@@ -215,6 +216,8 @@ def test_refusals_name_file_line_cause_and_remedy(case, saved, command):
     ("table", "cause"),
     [
         ("sequence,label\nAAUAA,1\nCCUCC,2\n", "line 3: '2' is no label"),
+        ("sequence,label\nAAUAA,1\nCCUCC,0\nAAU7A,1\n", "line 4: '7' .* write its parent base"),
+        ("sequence,label\nAAUAA,1\nCCUCC,0\nMüller 2020,1\n", "line 4: .* to another column"),
         ("sequence,d_positions\nAUUGU,2\nAUUGU,1\n", "line 3: D position 1 is A, not U"),
     ],
 )
@@ -223,7 +226,7 @@ def test_training_refuses_wrong_labels(table, cause, saved, capsys):
     with pytest.raises(InputError, match=cause):
         dihydro.load_data(path)
     assert main(["train", str(path), "--recipe", "window", "-o", str(path.with_name("model"))]) == 1
-    assert cause in capsys.readouterr().err
+    assert re.search(cause, capsys.readouterr().err)
 
 
 @pytest.mark.parametrize("labels", [("1", "0"), ("yes", "no"), ("D", "U")])

@@ -147,7 +147,7 @@ def _fold(block: Block) -> Bases:
     except ImportError:
         raise UsageError(
             "the encoder 'structure' folds RNA with ViennaRNA, which is not installed: "
-            "run pip install 'dihydro[feng]'"
+            "run pip install ViennaRNA"
         ) from None
     folds = "".join(RNA.fold(decode(window))[0] for window in block.bases.T)
     return np.frombuffer(folds.encode(), np.uint8).reshape(block.size, block.length).T

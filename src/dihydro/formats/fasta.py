@@ -192,11 +192,17 @@ def _why_no_base(symbol: str, around: str, fastq: bool) -> str:
             r"\b[A-Z]?[a-z]{1,9} [a-z]{1,9}[,. ]", around
         ):
             return f"{symbol!r} is no base: this looks like a protein; give RNA or DNA sequences"
-        return f"{symbol!r} is no base, in {around[:40]!r}; remove that, or mark it as a header with '>'"
+        return (
+            f"{symbol!r} is no base, in {around[:40]!r}; remove that, or move it to a header that begins "
+            "with '>' or, in a table, to another column"
+        )
     if re.match(r"\s*5\s*['′’]", around):
         return f"{symbol!r} is no base; remove the 5′ and 3′ marks from the ends of the sequence"
     if is_modomics_symbol(symbol):
-        return f"{symbol!r} is no base; remove it or, if it is a MODOMICS symbol, use --alphabet modomics"
+        return (  # training has no such option
+            f"{symbol!r} is no base; remove it or, if it is a MODOMICS symbol, write its parent base or "
+            "predict with --alphabet modomics"
+        )
     return f"{symbol!r} is no base; remove it, or write N for an unknown base"
 
 
