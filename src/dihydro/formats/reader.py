@@ -27,6 +27,7 @@ ALPHABETS = ("auto", "modomics")
 
 _GROUP = 2000  # records that come one by one are cleaned this many at a time
 _ONE_LINE_SEQUENCE = re.compile(rf"(?:[{IUPAC}\s-]|(?<!\S)\d+(?!\S)|\.(?!\w{{1,5}}$))+", re.IGNORECASE)
+_PLAIN_SEQUENCE = re.compile("[ACGTUNacgtun]{30,}+")
 _PATH_MARK = re.compile(r"^[~.]?/|[a-z]{2}[/\\_]|:\\|\.\w{1,8}$|[a-z]-[a-z]*[eio]")
 
 
@@ -225,6 +226,8 @@ def _is_path(text: str) -> bool:
     """Whether a string names a file. What may be a mistyped path counts, and is never read as bases."""
     if text == "-":
         return True
+    if _PLAIN_SEQUENCE.fullmatch(text):  # the usual item of a long list, so it must be quick
+        return False
     if not text.strip() or "\n" in text or "\r" in text or text.lstrip().startswith(">"):
         return False
     if os.path.lexists(text[:4096]):
