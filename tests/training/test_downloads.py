@@ -1,4 +1,8 @@
 import hashlib
+import os
+import signal
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -70,6 +74,22 @@ def test_a_failed_download_leaves_nothing_and_can_be_repeated(server, tmp_path, 
     assert files(tmp_path) == []
     server.status, server.body = 200, BODY
     assert fetch(FILE).read_bytes() == BODY
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+@pytest.mark.parametrize(("name", "status"), [("SIGTERM", 143), ("SIGKILL", -9)])
+def test_the_command_stopped_in_mid_download_leaves_nothing(server, tmp_path, name, status):
+    script = (
+        "from dihydro.cli.main import main; from dihydro.training import downloads;"
+        "from dihydro.training.downloads import Source;"
+        f"downloads.SOURCES = {downloads.SOURCES!r}; downloads.pooch.os_cache = lambda _: {str(tmp_path)!r};"
+        "raise SystemExit(main(['data', 'fetch']))"
+    )
+    process = subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.PIPE, text=True)
+    server.midway = lambda: (process.send_signal(getattr(signal, name)), process.wait())
+    said = process.communicate(timeout=120)[1]
+    assert (process.returncode, server.requests, files(tmp_path)) == (status, 1, [])
+    assert "Traceback" not in said
 
 
 def test_two_runs_at_once_both_get_the_whole_file(server, tmp_path):
