@@ -27,7 +27,7 @@ def test_kernels_are_cached_and_a_damaged_cache_is_mended(tmp_path):
 
     assert [run(), run()] == [["42", "True"], ["42", "False"]]  # only compiling loads the compiler
     for path in (tmp_path / "cache").rglob("*.nb?"):
-        path.write_bytes(path.read_bytes()[:40])
+        path.write_bytes(b"garbage\n" * 50)
     assert [run(), run()] == [["42", "True"], ["42", "False"]]
 
 

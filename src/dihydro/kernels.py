@@ -1,7 +1,6 @@
 """How compiled kernels are declared and how they are spread over cores."""
 
 import os
-import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -26,14 +25,19 @@ class _Cache(FunctionCache):
         rtsys.initialize(target_context)
         try:
             return self._load_overload(sig, target_context)
-        except (OSError, EOFError, pickle.UnpicklingError):  # damaged: compile again
-            with suppress(OSError):
-                self.flush()
+        except Exception:  # a damaged file can raise anything as it is unpickled
+            self._forget()
             return None
 
     def save_overload(self, sig: Any, data: Any) -> None:
-        with suppress(OSError):  # a full disk
+        try:
             super().save_overload(sig, data)
+        except OSError:  # a full disk: the index may now point at older code
+            self._forget()
+
+    def _forget(self) -> None:
+        with suppress(OSError):
+            self.flush()
 
 
 def inlined(function: Callable[..., Any]) -> Any:

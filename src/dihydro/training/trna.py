@@ -45,7 +45,8 @@ class _CloverleafLearner:
         if not enough:
             raise TrainingError(
                 f"this recipe learns from tRNAs, and needs at least {_LEAST_D} D sites at one position of "
-                "the cloverleaf as well as non-D sites; for other data use the recipe window"
+                "the cloverleaf, and some uridines that are not D at such positions; for other data use "
+                "the recipe window"
             )
 
     def _by_lineage(self, rows: Indices, given: bool, score: Callable[[Indices, str], Doubles]) -> Doubles:
