@@ -1,4 +1,4 @@
-"""How well tRNAs are found and numbered, and how far calls survive flanks and cuts. The tests check these."""
+"""How well tRNAs are found and numbered, how calls survive flanks and cuts, and the scores' calibration."""
 
 import gzip
 import random
@@ -18,8 +18,9 @@ import dihydro
 from benchmarks.common import SHARED, Row
 from dihydro.sequences import Batch
 from dihydro.training.cloverleaf import estimate_parameters, read_alignment
+from dihydro.training.evaluation import Evaluation
 from dihydro.trna.cloverleaves import find_cloverleaves
-from dihydro.trna.labels import INTRON, LABELS
+from dihydro.trna.labels import D_POSITIONS, INTRON, LABELS
 from dihydro.trna.profile import Profile, build_profile
 
 INPUTS = SHARED / "inputs"
@@ -173,6 +174,33 @@ def planted_yeast() -> Share:
     return recovered(genes, {"planted": genome + random_bases(rng, 500)})[0], len(genes)
 
 
+def calibration_errors(evaluation: Evaluation) -> list[float]:
+    """Expected calibration error of `trna` at the six D positions, in ten bins of equal count.
+
+    From the sequence alone, and then with the lineage given.
+    """
+    labels = dihydro.predict(evaluation.split.data.sequences, all_sites=True, strand="forward")["sprinzl"]
+    at_sites = labels.is_in(D_POSITIONS).fill_null(False).to_numpy()
+    errors = []
+    for scores in evaluation.held_out["trna"][:2]:
+        excess = (scores - evaluation.labels)[at_sites][np.argsort(scores[at_sites])]
+        errors.append(sum(abs(part.sum()) for part in np.array_split(excess, 10)) / len(excess))
+    return errors
+
+
+def _calibration_rows(protocol: str) -> list[Row]:
+    errors = calibration_errors(dihydro.evaluate("whole-trna", "trna", protocol, lineage_given=True))
+    return [
+        Row(
+            f"Calibration error, {protocol} folds, {mode}",
+            f"{error:.3f}",
+            target="≤ 0.05",
+            met=bool(error <= 0.05),
+        )
+        for mode, error in zip(["sequence alone", "lineage given"], errors, strict=True)
+    ]
+
+
 def _row(work: str, share: Share, target: float, below: bool = False) -> Row:
     rate = share[0] / share[1]
     goal = f"{'<' if below else '≥'} {100 * target:.3g}%"
@@ -206,4 +234,6 @@ def run() -> list[Row]:
         Row("E. coli K-12, other finds", str(others), target="≤ 3", met=others <= 3),
         _row("Yeast genes found when planted in random sequence", planted_yeast(), 0.97),
         Row("Calls in yeast coding sequences", str(coding), target="≤ 10", met=coding <= 10),
+        *_calibration_rows("family"),
+        *_calibration_rows("genus"),
     ]

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import dihydro
+from benchmarks.trna_accuracy import calibration_errors
 from dihydro.models.file import model_bytes
 from dihydro.training.dataset import Dataset
 from dihydro.training.fitting import make_learner
@@ -94,8 +95,4 @@ def test_on_unseen_trnas_it_beats_the_position_rule_and_is_calibrated(held_out):
     assert wrong(ours.scores_given_lineage) < wrong(rule.scores_given_lineage)
     # The best published method's wrong calls in these folds, from the sequence alone.
     assert wrong(ours.scores) < {"family": 410, "genus": 302}[held_out.split.protocol] * 0.7
-    numbered = dihydro.predict(held_out.split.data.sequences, all_sites=True, strand="forward")["sprinzl"]
-    at_sites = numbered.is_in(["16", "17", "20", "20a", "20b", "47"]).fill_null(False).to_numpy()
-    for scores in (ours.scores[at_sites], ours.scores_given_lineage[at_sites]):
-        bins = np.array_split(np.argsort(scores), 10)
-        assert sum(abs((scores - labels[at_sites])[rows].sum()) for rows in bins) / len(scores) <= 0.05
+    assert max(calibration_errors(held_out)) <= 0.05
