@@ -27,7 +27,7 @@ for line in sys.argv[1:]:
 
 def run(*words: object, folder: Path = ROOT) -> str:
     done = subprocess.run([*map(str, words)], cwd=folder, capture_output=True, text=True)
-    if done.returncode or "Warning" in done.stderr:
+    if done.returncode or "Warning" in done.stderr or "Traceback" in done.stderr:
         sys.exit(f"{words[0]} failed or warned:\n{done.stderr}")
     return done.stdout
 
