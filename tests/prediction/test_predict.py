@@ -209,6 +209,12 @@ class TestAnnotation:
                 {"Mito": "ACGU", "IV": genome}, annotation=bed(["chrIV", 9000, 9076, "x", 0, "+"])
             )
 
+    def test_a_gene_annotated_twice_is_listed_once_and_half_a_gene_is_counted(self, genome, bed):
+        spans = [(9000, 9076), (8997, 9078), (9000, 9040)]
+        search = TrnaSearch(Options(annotation=bed(*(["chr", *span, "x", 0, "+"] for span in spans))))
+        assert pl.concat(search.tables(read_sequences({"chr": genome})))["start"].to_list() == [9001]
+        assert search.unfitted == 1
+
     def test_a_gene_past_the_end_is_refused(self, bed):
         with pytest.raises(dihydro.InputError, match="ends at 176, but 'chr' has only 150"):
             dihydro.predict({"chr": noise(8, 150)}, annotation=bed(["chr", 100, 176, "x", 0, "+"]))

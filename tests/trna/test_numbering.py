@@ -101,9 +101,11 @@ def test_unknown_bases_leave_the_numbers_alone(trnas):
         assert only(masked)["sprinzl"] == PLAIN
 
 
-def test_two_trnas_in_one_short_record_are_both_found(trnas):
-    found = dihydro.find_trnas(trnas["ecoli-Phe"] + "UUAUA" + trnas["ecoli-His"])
-    assert found.select("start", "amino_acid").rows() == [(1, "Phe"), (82, "His")]
+@pytest.mark.parametrize("turn", [str, reverse_complement_rna])
+@pytest.mark.parametrize(("second", "amino_acid"), [("ecoli-His", "His"), ("human-mt-Trp", "Trp")])
+def test_two_trnas_in_one_short_record_are_both_found(trnas, second, amino_acid, turn):
+    found = dihydro.find_trnas(trnas["ecoli-Phe"] + "UUAUA" + turn(trnas[second]))
+    assert found.select("start", "amino_acid").rows() == [(1, "Phe"), (82, amino_acid)]
 
 
 @pytest.mark.parametrize("sequence", ["U", "N" * 80, "A" * 80, "AU" * 40, "GC" * 2000, "GGUUCGAAUCC" * 9])

@@ -28,6 +28,6 @@ def trnas(
     if without := search.read.records - search.records_with_trna:
         note(f"Not a tRNA, and holding none: {counted(without, 'record')}.")
     if search.unfitted:
-        note(f"{counted(search.unfitted, 'annotated gene')} with no cloverleaf.")
+        note(f"{counted(search.unfitted, 'annotated gene')} with no whole cloverleaf.")
     for line in search.read.notes():
         note(line)

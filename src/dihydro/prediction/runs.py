@@ -104,7 +104,9 @@ class TrnaSearch:
 
     def _search(self, batch: Batch) -> tuple[Batch, pl.DataFrame, set[int], int]:
         found, unfitted = locate(batch, self.options)
-        found = found.take(batch.owns(found.first) & ~found.fragment)
+        found = found.take(batch.owns(found.first))
+        unfitted += int(np.isin(found.records[found.fragment], list(batch.genes)).sum())
+        found = found.take(~found.fragment)
         table = trna_table(batch, found, infer_lineages(found, self.options.lineage))
         return batch, table, set(np.unique(found.records).tolist()), unfitted
 

@@ -8,6 +8,7 @@ import numpy as np
 from dihydro.errors import InputError
 from dihydro.sequences import COMPLEMENT, Batch, Gene
 from dihydro.trna.cloverleaves import Cloverleaves, find_cloverleaves
+from dihydro.trna.labels import columns_of
 
 
 def fit_genes(batch: Batch, genes: Mapping[int, Sequence[Gene]]) -> tuple[Cloverleaves, int]:
@@ -42,4 +43,7 @@ def fit_genes(batch: Batch, genes: Mapping[int, Sequence[Gene]]) -> tuple[Clover
         reverse=np.array(reverse, np.bool_)[found.records],
         sites=np.where(found.sites >= 0, places[found.sites], -1),
     )
-    return placed, int(batch.owns(places[offsets[unfitted]]).sum())
+    # A gene that is annotated twice, with other ends, is one gene.
+    landmarks = np.column_stack([placed.sites[:, columns_of(["14", "34", "54"])], placed.reverse])
+    firsts = np.sort(np.unique(landmarks, axis=0, return_index=True)[1])
+    return placed.take(firsts), int(batch.owns(places[offsets[unfitted]]).sum())

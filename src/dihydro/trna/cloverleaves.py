@@ -14,7 +14,7 @@ from dihydro.trna.profile import BIT, LONGEST_SHAPE, Profile, bundled_profile
 
 GAP = N + 1  # in an alignment: the molecule has no such position. N there means that it is not known.
 SHORT_RECORD = 200  # up to this length a record may be one tRNA of any kind, with flanks, or a fragment
-_MITOGENOME_SIZES = (10_000, 25_000)  # of animals
+_LARGEST_MITOGENOME = 25_000  # of animals
 _SHARED_BASES = 8  # neighbouring genes, in mitochondria above all, may overlap by this much
 
 
@@ -129,15 +129,12 @@ def _best_fits(batch: Batch, efforts: Bases, strands: int, profile: Profile) -> 
 def _fit_records(batch: Batch, strands: int, mitochondrial: bool, profile: Profile) -> Indices:
     sizes = np.diff(batch.offsets)
     efforts = np.full(len(sizes), fit.AT_SEEDS, np.uint8)
-    if mitochondrial:
-        efforts[sizes <= _MITOGENOME_SIZES[1]] = fit.REDUCED_EVERYWHERE
-    else:
-        efforts[(sizes >= _MITOGENOME_SIZES[0]) & (sizes <= _MITOGENOME_SIZES[1])] = fit.REDUCED_AT_SEEDS
+    efforts[sizes <= _LARGEST_MITOGENOME] = fit.REDUCED_EVERYWHERE if mitochondrial else fit.REDUCED_AT_SEEDS
     efforts[sizes <= SHORT_RECORD] = fit.EXHAUSTIVELY
     efforts[coding_records(batch)] = fit.AT_SEEDS
     efforts[batch.cut_records] = fit.AT_SEEDS
     fits = _best_fits(batch, efforts, strands, profile)
-    # One clear reduced tRNA marks a record of that size as an animal's mitochondrial genome.
+    # One clear reduced tRNA marks its record as an animal's mitochondrial DNA.
     marked = fits[fits[:, fit.KIND] == fit.REDUCED, fit.RECORD]
     marked = marked[efforts[marked] == fit.REDUCED_AT_SEEDS]
     efforts[marked] = fit.REDUCED_EVERYWHERE

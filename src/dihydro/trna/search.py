@@ -47,7 +47,9 @@ _END_TO_END_SLACK = 14 * BIT
 _IN_LONG_RECORD = 32 * BIT
 _WITH_FLANKS = 22 * BIT
 _AS_FRAGMENT = 13 * BIT
-_CERTAIN = 40 * BIT  # in a short record, no other kind or strand is tried after a fit this good
+_CERTAIN = 40 * BIT  # in a short record, the search ends at a fit this good that leaves no room for another
+_ROOM_FOR_ANOTHER = 55
+_MOST_FROM_ARM = 25 * BIT  # about the most that the D-arm adds, or the anticodon arm and variable region
 _TAIL_BONUS = 5 * BIT  # for a record that ends in CCA just where the fit expects it
 _REVERSE_COST = 6 * BIT  # a cloverleaf's reverse complement folds too: favour a short record's own strand
 _BREAK_COST = 8 * BIT  # for a fragment that gives way to other sequence, such as an adapter
@@ -114,9 +116,14 @@ def _fit_from(
         stem = lift + _score(text, d_start - pairs, inside, acceptor, shapes, terms, tables)
         if best_t + stem < _LIMITS[kind, 1] or stem < _LIMITS[kind, 6]:
             continue
-        least_front = max(_LIMITS[kind, 2], best - 25 * BIT) - best_t  # the rest never adds that much
         best_d = d_memory[d_start % len(d_memory)]
-        if best_d[0] == 8 * d_start + kind and stem + best_d[1] < least_front:
+        most_d = best_d[1] if best_d[0] == 8 * d_start + kind else _MOST_FROM_ARM
+        if best_t + stem + most_d < max(_LIMITS[kind, 2], best - _MOST_FROM_ARM):
+            continue
+        bias = _bias(text, d_start - pairs, end)
+        stem -= bias
+        least_front = max(_LIMITS[kind, 2] - bias, best - _MOST_FROM_ARM) - best_t
+        if stem + most_d < least_front:
             continue
         best_d[0], best_d[1] = 8 * d_start + kind, -1000 * BIT
         for d in range(np.int64(parts[kind, D_ARM]), parts[kind, D_ARM + 1]):
@@ -154,11 +161,9 @@ def _fit_from(
                             fit[START], fit[SCORE] = d_start - pairs, total - lift
     if best == least - bonus:
         return False
-    bias = _bias(text, fit[START], end)
     fit[KIND], fit[END], fit[FRAGMENT] = kind, end, 0
-    fit[SCORE] -= bias
     fit[MERIT] = fit[SCORE] + bonus
-    return best - bias + bonus >= least
+    return True
 
 
 @kernel
@@ -253,10 +258,10 @@ def _search(
         stop = last - 7 + _OVERHANG
         effort = efforts[record]
         short = effort == EXHAUSTIVELY
-        best = 0
+        found_before, settled = found, False
         for attempt in range(len(parts) * strands):
             kind, reverse = attempt // strands, attempt % strands
-            if (short and best >= _CERTAIN) or (kind == REDUCED and effort == AT_SEEDS):
+            if settled or (kind == REDUCED and effort == AT_SEEDS):
                 break
             if STANDARD < kind < IRREGULAR or (kind == IRREGULAR and not short):
                 continue  # selenocysteine tRNAs are tried along with the standard kind
@@ -292,11 +297,16 @@ def _search(
                     ):
                         fit[RECORD], fit[REVERSE] = record, reverse
                         fit[MERIT] -= cost
-                        best = max(best, fit[MERIT], 1)
+                        spare = max(fit[START] - PADDING, last - fit[END])
+                        settled |= short and fit[MERIT] >= _CERTAIN and spare < _ROOM_FOR_ANOTHER
                         found += 1
                         if found == len(fits):
                             return found
-        if short and not best and _fit_fragment(texts[0], last, parts, shapes, terms, tables, fits[found]):
+        if (
+            short
+            and found == found_before
+            and _fit_fragment(texts[0], last, parts, shapes, terms, tables, fits[found])
+        ):
             fits[found, RECORD], fits[found, REVERSE] = record, 0
             found += 1
             if found == len(fits):
