@@ -7,12 +7,13 @@ import polars as pl
 import pytest
 
 from dihydro.cli.main import main
-from dihydro.report.reproduction import write_reproduction
+from dihydro.report.reproduction import FILES, write_reproduction
 from dihydro.training import classifiers
 from dihydro.training.datasets import load_data
 from dihydro.training.recipes import load_recipe
 from dihydro.training.reproduce import benchmarks, dhu_pred, irnad_xgboost, reproduce
 from dihydro.training.reproduce.published import DOU_JACKKNIFE, DOU_TEST
+from dihydro.training.reproduce.study import Runner
 
 
 @pytest.fixture(autouse=True)
@@ -34,6 +35,10 @@ def small_recipes(shared, monkeypatch):
 def every(name, step):
     data = load_data(name)
     return data.subset(np.arange(0, len(data.batch), step))
+
+
+def written(folder):
+    return {path.name for path in folder.glob("[!.]*")}
 
 
 def test_the_published_tables_are_the_papers(shared):
@@ -62,6 +67,7 @@ def test_irnad_xgboost_sets_the_protocols_side_by_side(tmp_path):
     assert "before the split" in smote["leaky-jackknife"]["leak"]
     assert smote["family"]["leak"] is None
     assert "Ours, leaky" in (tmp_path / "report.html").read_text("utf-8")
+    assert written(tmp_path) <= set(FILES)
     assert {path.stem for path in tmp_path.glob("*.png")} == {
         "logo",
         "importances",
@@ -83,7 +89,7 @@ def test_dhu_pred_compares_classifiers_and_windows(tmp_path, monkeypatch):
     crossed = study.metrics.filter(protocol="family").rows_by_key("recipe", named=True, unique=True)
     assert crossed["41 nt"]["auc"] == crossed["random forest"]["auc"] != crossed["5 nt"]["auc"]
     write_reproduction(study, tmp_path)
-    assert (tmp_path / "windows.svg").exists()
+    assert {"windows.svg"} < written(tmp_path) <= set(FILES)
 
 
 def test_stack_dhupred_takes_the_window_recipes(monkeypatch):
@@ -116,3 +122,13 @@ def test_the_command_writes_a_study_or_refuses(tmp_path, monkeypatch, capsys):
     assert "evaluate --test" in capsys.readouterr().err
     assert main(["reproduce", "whole-trna", "--data", "irnad-reconstruction", *output]) == 0
     assert pl.read_csv(tmp_path / "out/genus-predictions.tsv", separator="\t").height == 506
+    assert written(tmp_path / "out") <= set(FILES)
+
+
+def test_what_would_stop_a_study_is_found_before_any_fit(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(Runner, "evaluate", lambda *_: pytest.fail("the study began"))
+    assert main(["reproduce", "irnad-xgboost", "--data", "whole-trna", "-o", str(tmp_path)]) == 1
+    assert "the limit is 5,000" in capsys.readouterr().err
+    (tmp_path / "logo.png").write_bytes(b"mine")
+    assert main(["reproduce", "dhu-pred", "-o", str(tmp_path)]) == 2
+    assert "logo.png would be overwritten" in capsys.readouterr().err

@@ -24,12 +24,12 @@ def reproduce(
 ) -> None:
     """Redo a published study or a benchmark. Takes minutes."""
     from dihydro.report.folder import check_names
-    from dihydro.report.reproduction import write_reproduction
+    from dihydro.report.reproduction import FILES, write_reproduction
     from dihydro.training import reproduce as studies
 
     announce_compiling()
     inputs = [data] if data else []
-    check_names(output, ["report.html", "metrics.tsv"], inputs)
+    check_names(output, FILES, inputs)
     sites = read_data(data, None, None) if data else None
     write_reproduction(
         studies.reproduce(study, sites, seed=seed, threads=threads, stage=progress), output, inputs

@@ -4,9 +4,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 
+from dihydro.formats.summary import counted
 from dihydro.report import figures_scores
-from dihydro.report.figures import Picture, picture
+from dihydro.report.figures import Picture, figure_files, picture
 from dihydro.report.figures_features import feature_pictures, ifs_picture, logo_picture
 from dihydro.report.folder import tsv, write_folder
 from dihydro.report.html import render
@@ -18,22 +20,9 @@ from dihydro.training.splits import Split
 
 LOGO_WINDOW = 41
 _TABLES = ("metrics", "differences", "by-species", "by-lineage", "by-resemblance", "predictions")
-_FIGURES = (
-    "roc",
-    "precision-recall",
-    "calibration",
-    "by-lineage",
-    "logo",
-    "importances",
-    "tsne",
-    "violin",
-    "ifs",
-)
-FILES = (
-    "report.html",
-    *(f"{name}.tsv" for name in _TABLES),
-    *(f"{name}.{extension}" for name in _FIGURES for extension in ("svg", "png")),
-)
+SCORE_FIGURES = ("roc", "precision-recall", "calibration", "by-lineage")
+DATA_FIGURES = ("logo", "importances", "tsne", "violin", "ifs")
+FILES = ("report.html", *(f"{name}.tsv" for name in _TABLES), *figure_files(*SCORE_FIGURES, *DATA_FIGURES))
 
 _PROTOCOLS = {
     "family": "{folds} folds that keep each family of similar sequences together",
@@ -56,10 +45,15 @@ def write_evaluation(evaluation: Evaluation, folder: str | Path, inputs: Iterabl
         performance=performance,
         description=description,
     )
-    files = {f"{name}.tsv": tsv(getattr(evaluation, name.replace("-", "_"))) for name in _TABLES}
+    files = {f"{name}.tsv": tsv(table_of(evaluation, name)) for name in _TABLES}
     for each in (*performance, *description):
         files |= each.files()
     write_folder(folder, files | {"report.html": page.encode()}, inputs)
+
+
+def table_of(evaluation: Evaluation, stem: str) -> pl.DataFrame:
+    """The table that is written to the file with this stem."""
+    return getattr(evaluation, stem.replace("-", "_"))
 
 
 def describe_protocol(split: Split) -> str:
@@ -87,7 +81,8 @@ def notes(evaluation: Evaluation) -> list[str]:
         )
     if (groups := sites["group"].n_unique()) < 20:
         said.append(
-            f"The tested sites form only {groups} independent group(s), too few for reliable intervals."
+            f"The tested sites form only {counted(groups, 'independent group')}, too few for reliable "
+            "intervals."
         )
     if sites["label"].n_unique() == 1:
         said.append("The tested sites are all of one class, so most metrics are undefined.")
@@ -112,12 +107,10 @@ def score_pictures(evaluation: Evaluation, prefix: str = "") -> list[Picture]:
         ),
     }
     pictures = [picture(prefix + name, caption, draw, scored) for name, (caption, draw) in drawings.items()]
-    lineages = evaluation.by_lineage
-    if lineages.drop_nulls(["lineage", "mcc"])["lineage"].n_unique() > 1:
+    lineages = evaluation.by_lineage.drop_nulls(["lineage", "mcc"])
+    if lineages["lineage"].n_unique() > 1:
         caption = "MCC by lineage, with 95% intervals. A lineage with only one class has no MCC."
-        pictures.append(
-            picture(f"{prefix}by-lineage", caption, figures_scores.mcc_by, lineages, "lineage", "recipe")
-        )
+        pictures.append(picture(f"{prefix}by-lineage", caption, figures_scores.mcc_by_lineage, lineages))
     return pictures
 
 

@@ -59,7 +59,11 @@ class Picture:
         return "data:image/svg+xml;base64," + base64.b64encode(self.svg).decode()
 
     def files(self) -> dict[str, bytes]:
-        return {f"{self.name}.svg": self.svg, f"{self.name}.png": self.png}
+        return dict(zip(figure_files(self.name), (self.svg, self.png), strict=True))
+
+
+def figure_files(*stems: str) -> list[str]:
+    return [f"{stem}.{extension}" for stem in stems for extension in ("svg", "png")]
 
 
 def picture(name: str, caption: str, draw: Callable[..., Figure], *arguments: Any) -> Picture:

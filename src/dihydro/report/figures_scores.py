@@ -49,16 +49,15 @@ def reliability(scored: Scored) -> Figure:
     return figure
 
 
-def mcc_by(table: pl.DataFrame, rows: str, series: str) -> Figure:
-    """MCC with its interval: a band for each value of the column `rows`, a mark for each of `series`."""
-    table = table.drop_nulls([rows, "mcc"])
-    bands, names = (table[column].unique(maintain_order=True).to_list() for column in (rows, series))
+def mcc_by_lineage(table: pl.DataFrame) -> Figure:
+    """MCC with its interval: a band for each lineage, and in it a mark for each recipe."""
+    bands, names = (table[column].unique(maintain_order=True).to_list() for column in ("lineage", "recipe"))
     height = len(bands) * (0.14 + 0.085 * len(names)) + 0.6 + _LEGEND_ROW * -(-len(names) // 3)
     figure, axes = canvas(PAGE, height)
     for index, name in enumerate(names):
-        part = table.filter(pl.col(series) == name)
+        part = table.filter(recipe=name)
         heights = (
-            np.array([bands.index(value) for value in part[rows]]) + (index + 1) / (len(names) + 1) - 0.5
+            np.array([bands.index(value) for value in part["lineage"]]) + (index + 1) / (len(names) + 1) - 0.5
         )
         style = marker_style(index)
         axes.hlines(heights, part["mcc_low"].to_numpy(), part["mcc_high"].to_numpy(), style["color"], lw=0.9)

@@ -25,7 +25,7 @@ def tsv(table: pl.DataFrame) -> bytes:
     return buffer.getvalue()
 
 
-def check_folder(folder: str | Path) -> None:
+def _check_folder(folder: str | Path) -> None:
     """Refuse, before long work, a folder that cannot take results."""
     existing = next(
         path for path in (Path(folder), *Path(folder).absolute().parents) if os.path.lexists(path)
@@ -38,7 +38,7 @@ def check_folder(folder: str | Path) -> None:
 
 def check_names(folder: str | Path, names: Iterable[str], inputs: Iterable[object] = ()) -> None:
     """Refuse to write `names` over an input, or over a file that is not an earlier result as we left it."""
-    check_folder(folder)
+    _check_folder(folder)
     ours, inputs = _ours(Path(folder)), list(inputs)
     for name in ours:
         check_output(Path(folder, name), inputs)

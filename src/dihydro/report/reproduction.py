@@ -4,12 +4,30 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from dihydro.report import figures_scores
-from dihydro.report.evaluation import describe_protocol, logo_of, score_pictures
-from dihydro.report.figures import Picture, picture
+from dihydro.report.evaluation import (
+    DATA_FIGURES,
+    SCORE_FIGURES,
+    describe_protocol,
+    logo_of,
+    score_pictures,
+    table_of,
+)
+from dihydro.report.figures import Picture, figure_files, picture
 from dihydro.report.figures_features import feature_pictures, ifs_picture
 from dihydro.report.folder import tsv, write_folder
 from dihydro.report.html import render
 from dihydro.training.reproduce.study import Reproduction, Table
+
+_IN_FULL = ("test", "family", "genus")  # the protocols that a study may report in full
+_TABLES = ("predictions", "differences", "by-lineage", "by-species")
+# All that any study may write, so that a file in the way is found before the work and not after it.
+FILES = (
+    "report.html",
+    "metrics.tsv",
+    *(f"{protocol}-{name}.tsv" for protocol in _IN_FULL for name in _TABLES),
+    *figure_files(*(f"{protocol}-{name}" for protocol in _IN_FULL for name in SCORE_FIGURES)),
+    *figure_files(*DATA_FIGURES, "roc", "windows"),
+)
 
 
 def write_reproduction(study: Reproduction, folder: str | Path, inputs: Iterable[object] = ()) -> None:
@@ -17,12 +35,7 @@ def write_reproduction(study: Reproduction, folder: str | Path, inputs: Iterable
     files = {"metrics.tsv": tsv(study.metrics)}
     details = []
     for name, evaluation in study.evaluations.items():
-        tables = {
-            "predictions": evaluation.predictions,
-            "differences": evaluation.differences,
-            "by-lineage": evaluation.by_lineage,
-            "by-species": evaluation.by_species,
-        }
+        tables = {kind: table_of(evaluation, kind) for kind in _TABLES}
         written = {f"{name}-{kind}.tsv": tsv(table) for kind, table in tables.items() if table.height}
         files |= written
         details.append(

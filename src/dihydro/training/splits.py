@@ -57,11 +57,8 @@ def cross_validation(
 ) -> Split:
     """Folds that test every record once. The sites of a molecule stay together under every protocol."""
     check_protocol(protocol, folds)
-    if protocol == "jackknife" and len(data.batch) > MAX_JACKKNIFE:
-        raise LimitError(
-            f"a jackknife of {len(data.batch):,} records needs as many fits, and the limit is "
-            f"{MAX_JACKKNIFE:,}; use the protocol family or kfold"
-        )
+    if protocol == "jackknife":
+        check_jackknife(len(data.batch), "records", "use the protocol family or kfold")
     genera = _genera(data) if protocol == "genus" else None
     likeness = Likeness.of(data.sequences, data.kind == "windows")
     if genera is not None:
@@ -110,6 +107,14 @@ def check_protocol(protocol: str, folds: int | None) -> None:
         raise UsageError("a jackknife has one fold for each record; leave out the number of folds")
     if folds is not None and folds < 2:
         raise UsageError(f"cross-validation needs 2 folds or more, not {folds}")
+
+
+def check_jackknife(count: int, what: str, remedy: str) -> None:
+    if count > MAX_JACKKNIFE:
+        raise LimitError(
+            f"a jackknife of {count:,} {what} needs as many fits, and the limit is "
+            f"{MAX_JACKKNIFE:,}; {remedy}"
+        )
 
 
 def deal(groups: ArrayLike, count: int, seed: int = 0) -> Indices:

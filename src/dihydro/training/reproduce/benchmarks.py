@@ -78,7 +78,7 @@ def _installed_recipes() -> tuple[list[Recipe], list[str]]:
     )
     if find_spec("RNA"):
         return recipes, []
-    absent = "The recipe feng is left out, as it needs ViennaRNA: pip install 'dihydro[feng]'."
+    absent = "The recipe feng is left out, as it needs ViennaRNA: pip install ViennaRNA."
     return [recipe for recipe in recipes if recipe.name != "feng"], [absent]
 
 

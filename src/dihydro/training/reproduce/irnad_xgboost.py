@@ -14,7 +14,7 @@ from dihydro.training.recipes import Recipe, load_recipe
 from dihydro.training.reproduce.leaky import prepared_first
 from dihydro.training.reproduce.published import DOU_JACKKNIFE, DOU_TEST
 from dihydro.training.reproduce.study import Column, Reproduction, Runner, Table, withholding_note
-from dihydro.training.splits import independent_test
+from dihydro.training.splits import check_jackknife, independent_test
 
 MODEL, RIVAL, ALL_SITES = "iRNAD_XGBoost", "iRNAD", ", all sites"
 ENCODERS = ("CPND", "EIIP", "PseEIIP", "NAC", "DNC", "TNC", "ALL")
@@ -34,6 +34,7 @@ _SIMILAR = "similar windows on both sides"
 
 
 def run(data: Dataset, runner: Runner) -> Reproduction:
+    check_jackknife(len(data), "sites", "give fewer, or use dihydro evaluate")
     model, rival = (
         replace(load_recipe("irnad-xgboost"), name=MODEL),
         replace(load_recipe("irnad"), name=RIVAL),

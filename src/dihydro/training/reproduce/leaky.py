@@ -8,7 +8,6 @@ nothing but a reproduction may use this module.
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from dihydro.errors import LimitError
 from dihydro.models.window import standardise
 from dihydro.sequences import Indices
 from dihydro.training.classifiers import make_classifier
@@ -19,7 +18,6 @@ from dihydro.training.parallel import Progress, run_all
 from dihydro.training.recipes import Recipe
 from dihydro.training.resampling import resample
 from dihydro.training.selection import fit_classifier
-from dihydro.training.splits import MAX_JACKKNIFE
 
 _BUNDLES = 20
 
@@ -33,8 +31,6 @@ def prepared_first(
     progress: Progress | None = None,
 ) -> tuple[Labels, Floats]:
     """Labels and scores of the resampled rows, in a jackknife or in so many random folds."""
-    if folds is None and len(data) > MAX_JACKKNIFE:
-        raise LimitError(f"a jackknife takes at most {MAX_JACKKNIFE:,} sites, not {len(data):,}; give fewer")
     learner = WindowLearner(recipe, data)
     model = learner.fit(np.arange(len(data)), seed)
     (member,), (chosen,) = model.members, model.metadata["members"]
