@@ -164,3 +164,11 @@ def test_text_on_every_shade_has_the_contrast_that_wcag_asks():
 )
 def test_a_brief_score_never_misleads(score, shown):
     assert svg.brief(score) == shown
+
+
+def test_only_a_trna_that_has_its_record_to_itself_goes_without_a_span():
+    gene = PHE[:73]
+    alanine = "GGGGCUAUAGCUCAGCUGGGAGAGCGCUUGCAUGGCAUGCAAGAGGUCAGCGGUUCGAUCCCGCUUAGCUCCA"
+    records = {"alone": gene, "genome": gene + "A" * 500, "pair": f"{gene}AAAAA{alanine}"}
+    places = [trna.place for trna in dihydro.number_trnas(records)]
+    assert places == ["alone", "genome:1-73(+)", "pair:1-73(+)", "pair:79-151(+)"]

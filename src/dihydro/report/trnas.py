@@ -30,7 +30,8 @@ class Trna:
     """A tRNA or a fragment of one. `sequence`, `sprinzl`, `structure` and `scores` run from 5′ to 3′.
 
     `scores` has the probability of D for each uridine of the mature tRNA, and for one in an intron if it is
-    called. Other bases have None. `start` and `end` are 1-based, on the record as given.
+    called. Other bases have None. `start` and `end` are 1-based, on the record as given. `place` is the
+    record's id, with the span unless the record is little more than this tRNA.
     """
 
     id: str
@@ -41,6 +42,7 @@ class Trna:
     anticodon: str | None
     lineage: str | None
     fragment: bool
+    place: str = field(repr=False)
     sequence: str = field(repr=False)
     sprinzl: tuple[str, ...] = field(repr=False)
     structure: str = field(repr=False)
@@ -50,13 +52,6 @@ class Trna:
     def name(self) -> str:
         """For example `tRNA-Phe-GAA`."""
         return "-".join(filter(None, ["tRNA", self.amino_acid, self.anticodon])) + " fragment" * self.fragment
-
-    @property
-    def place(self) -> str:
-        """The record's id, with the span unless the record is little more than this tRNA."""
-        if self.end <= SHORT_RECORD and self.strand == "+":
-            return self.id
-        return f"{self.id}:{self.start}-{self.end}({self.strand})"
 
     @property
     def calls(self) -> list[str]:
@@ -125,6 +120,8 @@ def trnas_of(result: Result, rows: Indices) -> list[Trna]:
     table = trna_table(result.batch, result.cloverleaves.take(rows), result.lineages[rows])
     called = result.sites.filter(sprinzl=INTRON, call="D").select("sequence_id", "position", "score")
     in_introns = {(name, position): score for name, position, score in called.iter_rows()}
+    records = result.cloverleaves.records
+    alone = (np.diff(result.batch.offsets)[records] <= SHORT_RECORD) & (np.bincount(records)[records] == 1)
     trnas = []
     for row, about, by_column in zip(
         rows.tolist(), table.iter_rows(named=True), written_scores(result, rows).tolist(), strict=True
@@ -146,6 +143,7 @@ def trnas_of(result: Result, rows: Indices) -> list[Trna]:
                 about["anticodon"],
                 about["lineage"],
                 bool(result.cloverleaves.fragment[row]),
+                name if alone[row] and strand == "+" else f"{name}:{start}-{end}({strand})",
                 sequence,
                 labels,
                 about["structure"],
