@@ -174,7 +174,7 @@ def _label(sprinzl: tuple[str, ...], calls: tuple[int, ...], uridines: tuple[str
     plain, ends = f'font-size="10" fill="{svg.MUTED}"', f'font-size="12" fill="{svg.MUTED}"'
     bold = f'font-size="13" font-weight="700" fill="{svg.CALLED}"'
     for label in called:
-        labels.add(place[label], outwards[label], f"D{label}".replace("De", "D e"), bold, 13, True)
+        labels.add(place[label], outwards[label], svg.call_name(label), bold, 13, True)
     for label, words, turn in [(sprinzl[0], "5′", 1j), (sprinzl[-1], "3′", -1j)]:
         labels.add(place[label], outwards[label] * turn, words, ends, 12, True)
     if all(label in place for label in _ANTICODON):

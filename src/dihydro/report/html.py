@@ -5,6 +5,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from dihydro.prediction.options import CALL_THRESHOLD
 from dihydro.version import __version__
 
 
@@ -21,5 +22,5 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals["version"] = __version__
+    environment.globals.update(version=__version__, threshold=CALL_THRESHOLD)
     return environment

@@ -159,7 +159,6 @@ class SiteReport:
         return {
             "svg": svg,
             "counted": counted,
-            "threshold": CALL_THRESHOLD,
             "summary": run.summary,
             "notes": [svg.shorten(note, 600) for note in run.summary.notes()[:20]],
             "inputs": _few([svg.shorten(name, LONGEST_ID) for name in self.inputs]),

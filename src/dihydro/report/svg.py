@@ -10,6 +10,7 @@ from functools import cache
 import numpy as np
 
 from dihydro.prediction.options import CALL_THRESHOLD
+from dihydro.trna.labels import INTRON
 
 INK, MUTED, FAINT, BACKBONE = "#1c2430", "#566070", "#aab2be", "#e6eaf0"
 BLUE, PALE_BLUE, CALLED, OUTLINE = "#0063a0", "#bfdff5", "#8a2606", "#c9a35b"
@@ -41,6 +42,11 @@ def brief(score: float) -> str:
     if not 0.005 <= score < 0.995:
         return "<0.01" if score < CALL_THRESHOLD else ">0.99"
     return f"{min(score, CALL_THRESHOLD - 0.01) if score < CALL_THRESHOLD else score:.2f}"
+
+
+def call_name(label: str) -> str:
+    """A D at this Sprinzl position: `D20a`, but `D e2` in the variable arm."""
+    return "D in the intron" if label == INTRON else f"D{label}".replace("De", "D e")
 
 
 def shorten(text: str, length: int) -> str:

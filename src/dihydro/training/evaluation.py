@@ -12,11 +12,12 @@ import polars as pl
 
 from dihydro.errors import TrainingError, UsageError
 from dihydro.formats.writers import round_scores
+from dihydro.prediction.options import CALL_THRESHOLD
 from dihydro.sequences import Indices
 from dihydro.training.dataset import Dataset
 from dihydro.training.datasets import load_data
 from dihydro.training.fitting import Learner, make_learner, require_both_classes
-from dihydro.training.metrics import METRICS, THRESHOLD, Floats, bootstrap, interval, measure
+from dihydro.training.metrics import METRICS, Floats, bootstrap, interval, measure
 from dihydro.training.parallel import Progress, run_all
 from dihydro.training.recipes import Recipe, load_recipe
 from dihydro.training.splits import Split, check_protocol, cross_validation, independent_test
@@ -82,7 +83,7 @@ class Evaluation:
     @cached_property
     def predictions(self) -> pl.DataFrame:
         """A row for each recipe and tested site."""
-        call = pl.when(pl.col("score") >= THRESHOLD).then(pl.lit("D")).otherwise(pl.lit("U"))
+        call = pl.when(pl.col("score") >= CALL_THRESHOLD).then(pl.lit("D")).otherwise(pl.lit("U"))
         return pl.concat(
             self.sites.select(pl.lit(name).alias("recipe"), pl.all(), score=scores).with_columns(call=call)
             for name, scores in self.scores.items()

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from dihydro.prediction.options import CALL_THRESHOLD
 from dihydro.sequences import Indices
 from dihydro.training.dataset import Labels
 
 Floats = NDArray[np.float64]
 
-THRESHOLD = 0.5
 COUNTS = ("n", "tp", "fp", "tn", "fn")
 METRICS = ("sn", "sp", "acc", "mcc", "auc", "auprc", "precision", "f1")
 RESAMPLES = 1000
@@ -94,7 +94,7 @@ class _Ranking:
         self.d_reached = d_scores.searchsorted(d_scores, "right")
         self.other_above = other_scores.searchsorted(d_scores, "left")
         self.other_reached = other_scores.searchsorted(d_scores, "right")
-        self.called = [side.searchsorted(-THRESHOLD, "right") for side in (d_scores, other_scores)]
+        self.called = [side.searchsorted(-CALL_THRESHOLD, "right") for side in (d_scores, other_scores)]
 
     def measure(self, weights: NDArray) -> dict[str, Floats]:
         """One value of each metric for each row of `weights`, which says how often each site counts."""

@@ -71,9 +71,9 @@ def create_app(host: str = "127.0.0.1") -> Flask:
         try:
             return _page(request.form, **_results(downloads))
         except DihydroError as error:
-            line = error.line if isinstance(error, InputError) and error.source == _PASTED else None
-            message = str(error)
+            message, line = str(error), None
             if isinstance(error, InputError) and error.source == _PASTED:
+                line = error.line
                 message = f"Line {line}: {error.reason}" if line else error.reason
             return _page(request.form, shorten(_for_the_page(message), 1000), line), _status(error)
 
