@@ -26,7 +26,8 @@ def test_sequences_come_out_as_fasta(capsys):
     assert said.out == f">a\n{FIRST}\n>c\n{OTHER}\n"
     assert "Kept 2 of 3" in said.err
     assert Path("clusters.tsv").read_text() == "id\tkept\na\ta\nb\ta\nc\tc\n"
-    assert run("in.fa --identity 0.96 -o out.fa.gz") == 0
+    assert run("in.fa --identity 0.995 -o out.fa.gz") == 0
+    assert "at 99.5% identity" in capsys.readouterr().err
     assert gzip.decompress(Path("out.fa.gz").read_bytes()).count(b">") == 3
 
 

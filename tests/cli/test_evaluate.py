@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+from dihydro.cli.evaluate import _data_and_recipes
 from dihydro.cli.main import main
 from dihydro.report.evaluation import FILES
 
@@ -79,6 +80,11 @@ def test_two_cores_and_repeated_flags_give_the_same_bytes(results, capsys):
 def test_a_pair_of_files_and_test_data_that_were_seen(folder, capsys):
     assert run("evaluate --positive d.fa --negative u.fa --recipe b.toml --test sites.csv -o seen") == 0
     assert "90 of the 90 tested sites (100%)" in capsys.readouterr().err
+
+
+def test_a_data_set_with_a_recipes_name_may_follow_the_recipes():
+    assert _data_and_recipes(["feng", "dhu-pred"], True) == ("dhu-pred", ["feng"])
+    assert _data_and_recipes(["dhu-pred", "sites.csv"], True) == ("sites.csv", ["dhu-pred"])
 
 
 @pytest.mark.parametrize(

@@ -64,4 +64,4 @@ def dedupe(
         write_table([records.select("id", kept=records["id"][kept])], clusters, None, [source])
     for remark in summary.notes():
         note(remark)
-    note(f"Kept {len(remaining):,} of {len(records):,} sequences at {identity:.0%} identity.")
+    note(f"Kept {len(remaining):,} of {len(records):,} sequences at {100 * identity:g}% identity.")

@@ -88,6 +88,7 @@ def evaluate(
 
 def _data_and_recipes(words: list[str], wants_data: bool) -> tuple[str | None, list[str]]:
     """The parser gives `--recipe` one name, and leaves any others among the arguments with DATA."""
+    from dihydro.training.datasets import DATA_SETS
     from dihydro.training.recipes import RECIPES
 
     others = [word for word in words if word not in RECIPES and not word.lower().endswith(".toml")]
@@ -95,5 +96,6 @@ def _data_and_recipes(words: list[str], wants_data: bool) -> tuple[str | None, l
         raise UsageError("give either DATA, or both --positive and --negative")
     if not wants_data or not words:
         return None, words
-    index = words.index(others[0]) if others else 0  # dhu-pred names a data set and a recipe
+    data_sets = [word for word in words if word in DATA_SETS]  # dhu-pred names a recipe too
+    index = words.index((others or data_sets or words)[0])
     return words[index], words[:index] + words[index + 1 :]
