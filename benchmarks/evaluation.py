@@ -38,7 +38,7 @@ _GROUPING = """
 import re, sys, time
 from dihydro.training.similarity import dedupe, families
 windows = open(sys.argv[1]).read().replace("T", "U").split()[1::2]
-dedupe(windows[:9], 0.9)
+dedupe(windows[:9], 0.5), dedupe(windows[:1], 1)
 start = time.perf_counter()
 families(windows, windows=True) if sys.argv[2] == "families" else dedupe(windows, float(sys.argv[2]))
 print(time.perf_counter() - start, re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
@@ -104,7 +104,7 @@ def grouping(folder: Path) -> list[Row]:
     rows, path = [], folder / "many.fa"
     for kind, bases in (("unrelated", unrelated), ("closely related", copies)):
         _write_fasta(path, map(decode, bases))
-        for job in ("families", "0.8", "0.9"):
+        for job in ("families", "0.8", "0.9", "0.95"):
             output = subprocess.check_output([sys.executable, "-c", _GROUPING, path, job], text=True)
             seconds, megabytes = float(output.split()[0]), int(output.split()[1]) / 1024
             work = f"{'Families' if job == 'families' else f'`dedupe` at {job}'}, {MANY:,} {kind} windows"
@@ -134,7 +134,7 @@ def commands(folder: Path) -> list[Row]:
 
 
 def _cd_hit(identity: str, folder: Path) -> float:
-    word = {"0.8": 5, "0.9": 8}[identity]  # as CD-HIT's guide advises
+    word = {"0.8": 5, "0.9": 8, "0.95": 10}[identity]  # as CD-HIT's guide advises
     try:
         return _timed(
             f"cd-hit-est -i many.fa -o out -c {identity} -n {word} -r 0 -T {THREADS}".split(),

@@ -7,6 +7,7 @@ import pytest
 from rapidfuzz.distance import Levenshtein
 
 from dihydro.errors import LimitError, UsageError
+from dihydro.training import similarity
 from dihydro.training.datasets import load_data
 from dihydro.training.similarity import MAX_BASES, Likeness, dedupe, families, representatives, resembling
 
@@ -85,6 +86,35 @@ def test_dedupe_equals_a_literal_greedy_search(identity):
         kept += [index] if expected[index] == index else []
     assert representatives(sequences, identity).tolist() == [expected[i] for i in range(len(sequences))]
     assert dedupe(sequences, identity).tolist() == sorted(kept)
+
+
+def edits_within(short, longs):
+    """The fewest edits that place `short` in each of `longs`, from the whole table."""
+    width = max(map(len, longs))
+    letters = np.array([list(long.ljust(width)) for long in longs])
+    steps, row = np.arange(width + 1), np.zeros((len(longs), width + 1), int)
+    for letter in short:
+        row = np.hstack([row[:, :1] + 1, np.minimum(row[:, :-1] + (letters != letter), row[:, 1:] + 1)])
+        row = np.minimum.accumulate(row - steps, axis=1) + steps
+    return row.min(axis=1)
+
+
+@pytest.mark.parametrize("identity", [0.5, 0.8, 0.85, 0.9, 0.95, 1])
+def test_seeds_lose_no_pair(monkeypatch, identity):
+    random = np.random.default_rng(int(100 * identity))
+    parents = ["".join(random.choice(list("ACGUACGUN"), random.integers(12, 60))) for _ in range(30)]
+    sequences = [mutate(random, random.choice(parents), random.integers(7)) for _ in range(200)]
+    sequences = [each[random.integers(3) :] for each in sequences] + ["N" * 30, "N" * 20, "A" * 30, "G"]
+    kept, expected = [], list(range(len(sequences)))
+    for index in sorted(expected, key=lambda index: -len(sequences[index])):
+        most = int(round(len(sequences[index]) * (1 - identity), 6))
+        edits = edits_within(sequences[index], [sequences[other] for other in [*kept, index]])
+        expected[index] = [*kept, index][np.argmax(edits <= most)]
+        kept += [index] if expected[index] == index else []
+    monkeypatch.setattr(similarity, "_BLOCK", 4)
+    for rare in (0, 0.05, np.inf):  # never by seeds, a mixture, and wherever they are valid
+        monkeypatch.setattr(similarity, "_RARE", rare)
+        assert representatives(sequences, identity).tolist() == expected
 
 
 def test_dedupe_leaves_nothing_more_to_remove():

@@ -18,10 +18,12 @@ from dihydro.sequences import Bases, Batch, Indices, N
 Mask = NDArray[np.bool_]
 
 IDENTITY = 0.8
-MAX_BASES = 10_000_000  # every pair is compared, so the time grows with the square of this
+MAX_BASES = 10_000_000  # at worst every pair is compared, so time grows with the square of this
 _WINDOW_WORDS = (12, 16)  # a shorter word is shared by chance, and a longer one adds no certainty
 _MOLECULE_WORD = 64  # a tRNA within its precursor, or isoforms with an exon in common
 _BLOCK = 256  # sequences compared with all others at once
+_SEED_WORDS = (6, 10)  # a shorter seed is found everywhere, and a longer one needs too large a table
+_RARE = 0.05  # seed matches per sequence, above which comparing all pairs is quicker
 
 
 class Likeness(NamedTuple):
@@ -84,18 +86,24 @@ def representatives(sequences: Sequence[str], identity: float) -> Indices:
         raise UsageError(f"identity must be from 0.5 to 1, such as 0.9 for 90%, not {identity:g}")
     check_size(sum(map(len, sequences)))
     distinct, copies = _distinct(sequences)
+    order = np.argsort([-len(sequence) for sequence in distinct], kind="stable")
+    distinct = [distinct[i] for i in order.tolist()]
     batch = Batch.of(distinct)
     lengths = np.diff(batch.offsets)
     allowed = _edits(lengths, identity)
+    seeds, share = _index(batch, allowed)
     chosen, kept = np.arange(len(distinct)), np.empty(0, np.int64)
-    column = np.empty(lengths.max(initial=0) + 1, np.int64)
-    for block in _blocks(np.argsort(-lengths, kind="stable")):
+    column, tried = np.empty(lengths.max(initial=0) + 1, np.int64), np.full(len(distinct), -1)
+    for block in _blocks(np.arange(len(distinct))):
         others = np.concatenate([kept, block])
-        common = _common([distinct[i] for i in block], [distinct[i] for i in others])
-        close = common >= (lengths - allowed).astype(common.dtype)[block, None]
-        _choose(batch.bases, batch.offsets, allowed, block, others, close, chosen, column)
+        if share[block].mean() < _RARE:
+            _choose_by_seeds(batch.bases, batch.offsets, allowed, block, seeds, tried, chosen, column)
+        else:
+            common = _common([distinct[i] for i in block], [distinct[i] for i in others])
+            close = common >= (lengths - allowed).astype(common.dtype)[block, None]
+            _choose(batch.bases, batch.offsets, allowed, block, others, close, chosen, column)
         kept = others[chosen[others] == others]
-    return np.unique(copies, return_index=True)[1][chosen[copies]]
+    return np.unique(copies, return_index=True)[1][order[chosen[np.argsort(order)[copies]]]]
 
 
 def check_size(bases: int) -> None:
@@ -103,6 +111,39 @@ def check_size(bases: int) -> None:
         raise LimitError(
             f"comparing sequences is limited to {MAX_BASES:,} bases in all; give fewer or shorter ones"
         )
+
+
+class _Seeds(NamedTuple):
+    """The word at each base. Word w has the `places` and `owners` from starts[w] to starts[w + 1]."""
+
+    words: NDArray[np.int32]
+    starts: Indices
+    places: Indices
+    owners: Indices
+
+
+def _index(batch: Batch, allowed: Indices) -> tuple[_Seeds, NDArray[np.float64]]:
+    """The index, and each sequence's seed matches per sequence: infinite if its pieces are too short.
+
+    Of e + 1 pieces, e edits leave one unchanged. A seed is the first word of a piece. Words that hold an
+    unknown base or run past a sequence's end only add candidates, which are all verified.
+    """
+    pieces = np.diff(batch.offsets) // (allowed + 1)
+    length = int(np.clip(np.quantile(pieces, 0.1) if len(pieces) else 0, *_SEED_WORDS))
+    usable = pieces >= length
+    words = np.zeros(len(batch.bases) if usable.any() else 0, np.int32)
+    for shift in range(length if usable.any() else 0):
+        words <<= 2
+        words[: len(words) - shift] |= batch.bases[shift:] & 3
+    counts = np.bincount(words, minlength=4**length)
+    starts, places = np.concatenate([[0], np.cumsum(counts)]), np.empty(len(words), np.int64)
+    _sort_places(words, starts.copy(), places)
+    owners = np.repeat(np.arange(len(pieces)), np.diff(batch.offsets))[places]
+    seeded = np.repeat(np.arange(len(pieces)), (allowed + 1) * usable)
+    number = np.arange(len(seeded)) - np.searchsorted(seeded, seeded)
+    matches = counts[words[batch.offsets[seeded] + number * pieces[seeded]]] - 1
+    share = np.bincount(seeded, matches, len(pieces)) / len(pieces)
+    return _Seeds(words, starts, places, owners), np.where(usable, share, np.inf)
 
 
 def _distinct(items: Sequence) -> tuple[list, Indices]:
@@ -183,6 +224,45 @@ def _choose(
             if chosen[other] == other and _fits(short, long, allowed[query], column):
                 chosen[query] = other
                 break
+
+
+@kernel
+def _sort_places(words: NDArray[np.int32], free: Indices, places: Indices) -> None:
+    """A counting sort, several times quicker than a stable argsort."""
+    for place, word in enumerate(words):
+        places[free[word]] = place
+        free[word] += 1
+
+
+@kernel
+def _choose_by_seeds(
+    bases: Bases,
+    offsets: Indices,
+    allowed: Indices,
+    block: Indices,
+    seeds: _Seeds,
+    tried: Indices,
+    chosen: Indices,
+    column: Indices,
+) -> None:
+    """As `_choose`, trying only the sequences that hold a seed with enough room on both sides of it."""
+    words, starts, places, owners = seeds
+    for query in block:
+        short, edits = bases[offsets[query] : offsets[query + 1]], allowed[query]
+        for piece in range(edits + 1):
+            at = piece * (len(short) // (edits + 1))
+            word = words[offsets[query] + at]
+            for entry in range(starts[word], starts[word + 1]):
+                other, start = owners[entry], places[entry] - at
+                if other >= chosen[query]:
+                    break
+                # Some unchanged piece has at most `piece` edits before it and `edits - piece` after it.
+                if start + piece < offsets[other] or start + len(short) - edits + piece > offsets[other + 1]:
+                    continue
+                if chosen[other] == other and tried[other] != query:
+                    tried[other] = query
+                    if _fits(short, bases[offsets[other] : offsets[other + 1]], edits, column):
+                        chosen[query] = other
 
 
 @kernel
