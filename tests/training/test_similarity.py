@@ -102,7 +102,7 @@ def edits_within(short, longs):
 @pytest.mark.parametrize("identity", [0.5, 0.8, 0.85, 0.9, 0.95, 1])
 def test_seeds_lose_no_pair(monkeypatch, identity):
     random = np.random.default_rng(int(100 * identity))
-    parents = ["".join(random.choice(list("ACGUACGUN"), random.integers(12, 60))) for _ in range(30)]
+    parents = ["".join(random.choice(list("ACGUACGUN"), random.integers(12, 90))) for _ in range(30)]
     sequences = [mutate(random, random.choice(parents), random.integers(7)) for _ in range(200)]
     sequences = [each[random.integers(3) :] for each in sequences] + ["N" * 30, "N" * 20, "A" * 30, "G"]
     kept, expected = [], list(range(len(sequences)))

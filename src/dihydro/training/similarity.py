@@ -93,7 +93,7 @@ def representatives(sequences: Sequence[str], identity: float) -> Indices:
     allowed = _edits(lengths, identity)
     seeds, share = _index(batch, allowed)
     chosen, kept = np.arange(len(distinct)), np.empty(0, np.int64)
-    column, tried = np.empty(lengths.max(initial=0) + 1, np.int64), np.full(len(distinct), -1)
+    column, tried = np.empty(lengths.max(initial=N) + 1, np.int64), np.full(len(distinct), -1)
     for block in _blocks(np.arange(len(distinct))):
         others = np.concatenate([kept, block])
         if share[block].mean() < _RARE:
@@ -268,6 +268,8 @@ def _choose_by_seeds(
 @kernel
 def _fits(short: Bases, long: Bases, allowed: int, column: Indices) -> bool:
     """Whether `short` occurs in `long` with so few edits (Sellers's algorithm, with Ukkonen's cut-off)."""
+    if 0 < len(short) <= 62:  # so that no sum overflows
+        return _fits_in_bits(short, long, allowed, column)
     for i in range(len(short) + 1):
         column[i] = i
     reach = allowed  # the longest prefix of `short` that still fits
@@ -282,3 +284,23 @@ def _fits(short: Bases, long: Bases, allowed: int, column: Indices) -> bool:
         while column[reach] > allowed:
             reach -= 1
     return reach >= len(short)
+
+
+@kernel
+def _fits_in_bits(short: Bases, long: Bases, allowed: int, masks: Indices) -> bool:
+    """As `_fits`, with a column's rises and falls held as bits (Myers's algorithm)."""
+    for base in range(N + 1):
+        masks[base] = 0
+    for i in range(len(short)):
+        masks[short[i]] |= 1 << i
+    ones = (1 << len(short)) - 1
+    rises, falls, edits, last = ones, 0, len(short), len(short) - 1
+    for base in long:
+        same = masks[base] | falls
+        same |= ((same & rises) + rises) ^ rises
+        more, fewer = falls | ~(same | rises), rises & same
+        edits += (more >> last & 1) - (fewer >> last & 1)
+        if edits <= allowed:
+            return True
+        rises, falls = (fewer << 1 | ~(same | more << 1)) & ones, more << 1 & same
+    return False
