@@ -114,12 +114,11 @@ def check_size(bases: int) -> None:
 
 
 class _Seeds(NamedTuple):
-    """The word at each base. Word w has the `places` and `owners` from starts[w] to starts[w + 1]."""
+    """The word at each base. Word w has the `places` from starts[w] to starts[w + 1]."""
 
     words: NDArray[np.int32]
     starts: Indices
-    places: Indices
-    owners: Indices
+    places: NDArray[np.int32]  # rows of sequence, bases before the word, bases from it on
 
 
 def _index(batch: Batch, allowed: Indices) -> tuple[_Seeds, NDArray[np.float64]]:
@@ -136,14 +135,13 @@ def _index(batch: Batch, allowed: Indices) -> tuple[_Seeds, NDArray[np.float64]]
         words <<= 2
         words[: len(words) - shift] |= batch.bases[shift:] & 3
     counts = np.bincount(words, minlength=4**length)
-    starts, places = np.concatenate([[0], np.cumsum(counts)]), np.empty(len(words), np.int64)
-    _sort_places(words, starts.copy(), places)
-    owners = np.repeat(np.arange(len(pieces)), np.diff(batch.offsets))[places]
+    starts, places = np.concatenate([[0], np.cumsum(counts)]), np.empty((len(words), 3), np.int32)
+    _sort_places(words, batch.offsets, starts.copy(), places)
     seeded = np.repeat(np.arange(len(pieces)), (allowed + 1) * usable)
     number = np.arange(len(seeded)) - np.searchsorted(seeded, seeded)
     matches = counts[words[batch.offsets[seeded] + number * pieces[seeded]]] - 1
     share = np.bincount(seeded, matches, len(pieces)) / len(pieces)
-    return _Seeds(words, starts, places, owners), np.where(usable, share, np.inf)
+    return _Seeds(words, starts, places), np.where(usable, share, np.inf)
 
 
 def _distinct(items: Sequence) -> tuple[list, Indices]:
@@ -227,10 +225,17 @@ def _choose(
 
 
 @kernel
-def _sort_places(words: NDArray[np.int32], free: Indices, places: Indices) -> None:
+def _sort_places(
+    words: NDArray[np.int32], offsets: Indices, free: Indices, places: NDArray[np.int32]
+) -> None:
     """A counting sort, several times quicker than a stable argsort."""
+    owner = 0
     for place, word in enumerate(words):
-        places[free[word]] = place
+        while place >= offsets[owner + 1]:
+            owner += 1
+        row = free[word]
+        places[row, 0] = owner
+        places[row, 1], places[row, 2] = place - offsets[owner], offsets[owner + 1] - place
         free[word] += 1
 
 
@@ -246,18 +251,18 @@ def _choose_by_seeds(
     column: Indices,
 ) -> None:
     """As `_choose`, trying only the sequences that hold a seed with enough room on both sides of it."""
-    words, starts, places, owners = seeds
+    words, starts, places = seeds
     for query in block:
         short, edits = bases[offsets[query] : offsets[query + 1]], allowed[query]
         for piece in range(edits + 1):
             at = piece * (len(short) // (edits + 1))
             word = words[offsets[query] + at]
             for entry in range(starts[word], starts[word + 1]):
-                other, start = owners[entry], places[entry] - at
+                other, before, after = places[entry, 0], places[entry, 1], places[entry, 2]
                 if other >= chosen[query]:
                     break
                 # Some unchanged piece has at most `piece` edits before it and `edits - piece` after it.
-                if start + piece < offsets[other] or start + len(short) - edits + piece > offsets[other + 1]:
+                if before < at - piece or after < len(short) - at - (edits - piece):
                     continue
                 if chosen[other] == other and tried[other] != query:
                     tried[other] = query
