@@ -102,7 +102,9 @@ def test_unknown_bases_leave_the_numbers_alone(trnas):
 
 
 @pytest.mark.parametrize("turn", [str, reverse_complement_rna])
-@pytest.mark.parametrize(("second", "amino_acid"), [("ecoli-His", "His"), ("human-mt-Trp", "Trp")])
+@pytest.mark.parametrize(
+    ("second", "amino_acid"), [("ecoli-Phe", "Phe"), ("ecoli-His", "His"), ("human-mt-Trp", "Trp")]
+)
 def test_two_trnas_in_one_short_record_are_both_found(trnas, second, amino_acid, turn):
     found = dihydro.find_trnas(trnas["ecoli-Phe"] + "UUAUA" + turn(trnas[second]))
     assert found.select("start", "amino_acid").rows() == [(1, "Phe"), (82, amino_acid)]

@@ -35,6 +35,8 @@ def read_annotation(path: StrPath, remarks: list[str] | None = None) -> dict[str
             reason = f"this is {kind.value}, not an annotation; give GFF3, BED or tRNAscan-SE's output"
             raise InputError(reason, source.name)
     remark_left_out(sum(gene is None for _, gene in found), source.name, remarks)
+    if found and not any(gene for _, gene in found):
+        raise InputError(remarks[-1])
     genes = defaultdict(set)
     for name, gene in found:
         if gene:

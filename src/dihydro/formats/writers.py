@@ -10,7 +10,9 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from xopen import xopen
 
 from dihydro.errors import UsageError
@@ -62,23 +64,24 @@ def write_stream(frames: Iterable[pl.DataFrame], file: IO[bytes], format: str) -
     FORMATS[format](_slices(frames), file)
 
 
-def round_scores(frame: pl.DataFrame) -> pl.DataFrame:
-    """Round `score` to six significant digits."""
-    if frame.schema.get("score") != pl.Float64:
-        return frame
-    rounded = frame["score"].round_sig_figs(6)
+def round_scores(scores: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Scores as they are written, with six significant digits."""
+    rounded = pl.Series(scores).round_sig_figs(6).to_numpy(writable=True)
     # Powers of ten above 1e22 are not exact, so the arithmetic leaves stray digits on the very smallest.
-    tiny = ((rounded.abs() < 1e-16) & (rounded != 0)).arg_true()
-    if len(tiny):
-        rounded = rounded.scatter(tiny, [float(f"{score:.6g}") for score in frame["score"].gather(tiny)])
-    return frame.with_columns(rounded)
+    tiny = (np.abs(rounded) < 1e-16) & (rounded != 0)
+    rounded[tiny] = [float(f"{score:.6g}") for score in scores[tiny]]
+    return rounded
 
 
 def _slices(frames: Iterable[pl.DataFrame]) -> Frames:
     for frame in frames:
         rows = max(_CELLS_AT_ONCE // max(frame.width, 1), 1000)
         for start in range(0, max(frame.height, 1), rows):
-            yield round_scores(frame.slice(start, rows))
+            part = frame.slice(start, rows)
+            if part.schema.get("score") == pl.Float64:
+                scores = pl.Series(round_scores(part["score"].to_numpy()), nan_to_null=True)
+                part = part.with_columns(score=scores)
+            yield part
 
 
 def _write_tsv(frames: Frames, file: IO[bytes]) -> None:

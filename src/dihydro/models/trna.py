@@ -39,7 +39,7 @@ MITOCHONDRION = LINEAGES.index("mitochondrion")
 # The weight of each class, for each value of --lineage. A eukaryote's tRNA genes are mostly nuclear, by far
 # more than among the sequenced molecules that the inference learns from. Mitochondria import some tRNAs
 # from the cytosol, which come with the cytosol's D.
-_PRIORS = {
+_PRIORS: dict[str, dict[str, float]] = {
     "auto": dict.fromkeys(CLASSES, 1),
     "eukaryote": {"eukaryote": 10, "mitochondrion": 1, "animal mitochondrion": 1, "plastid": 1},
     "mitochondrion": {"mitochondrion": 1, "animal mitochondrion": 1, "eukaryote": 0.3},

@@ -150,12 +150,8 @@ def _score_others(batch: Batch, is_other: NDArray[np.bool_], model: Model, optio
     return _Sites(indices, nowhere, nowhere, scores)
 
 
-def _rounded(scores: Doubles) -> pl.Series:
-    return round_scores(pl.DataFrame({"score": scores}))["score"]
-
-
 def _count_calls(scores: Doubles) -> int:
-    return int((_rounded(scores[scores >= CALL_THRESHOLD * _ROUNDING]) >= CALL_THRESHOLD).sum())
+    return int((round_scores(scores[scores >= CALL_THRESHOLD * _ROUNDING]) >= CALL_THRESHOLD).sum())
 
 
 def _select(sites: _Sites, options: Options) -> _Sites:
@@ -175,8 +171,8 @@ def _table(
         molecules
     ]
     amino_acids, anticodons = identities(found, lineages)
-    score = _rounded(sites.scores)
-    called = (score >= CALL_THRESHOLD).to_numpy()
+    score = round_scores(sites.scores)
+    called = score >= CALL_THRESHOLD
     enzyme = lineage % (len(LINEAGES) + 1) * len(_SPRINZL) + sites.columns % len(_SPRINZL)
     table = pl.DataFrame(
         {
@@ -192,4 +188,4 @@ def _table(
             "call": texts("UD", called.astype(np.int64)),
         }
     )
-    return table.filter(score >= options.least_score) if options.least_score else table
+    return table.filter(pl.col("score") >= options.least_score) if options.least_score else table

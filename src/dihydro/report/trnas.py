@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from dihydro.formats.output import atomic_file
 from dihydro.formats.reader import read_sequences
@@ -111,7 +110,7 @@ def bases_of(result: Result, row: int) -> Bases:
 def written_scores(result: Result, rows: Indices, columns: list[int] | slice = slice(None)) -> np.ndarray:
     """Scores by row and column of `LABELS`, with the digits that the table has."""
     scores = result.scores[rows][:, columns]
-    return round_scores(pl.DataFrame({"score": scores.ravel()}))["score"].to_numpy().reshape(scores.shape)
+    return round_scores(scores.ravel()).reshape(scores.shape)
 
 
 def trnas_of(result: Result, rows: Indices) -> list[Trna]:

@@ -54,13 +54,9 @@ class Evaluation:
     @cached_property
     def scores(self) -> dict[str, Floats]:
         """Rounded as they are written, so that every figure can be recomputed from the predictions."""
-        chosen = {
-            name: each.scores_given_lineage if self.lineage_given else each.scores
-            for name, each in self.held_out.items()
-        }
         return {
-            name: round_scores(pl.DataFrame({"score": scores}))["score"].to_numpy()
-            for name, scores in chosen.items()
+            name: round_scores(given if self.lineage_given and given is not None else alone)
+            for name, (alone, given, _) in self.held_out.items()
         }
 
     @cached_property

@@ -1,13 +1,18 @@
 """Run fits in worker processes. Threads would not do: the fitting libraries hold the GIL much of the time."""
 
+import os
 import signal
+import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from multiprocessing import resource_tracker
+from pickle import PicklingError
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
 
+from dihydro.errors import TrainingError
 from dihydro.kernels import thread_count
 
 Result = TypeVar("Result")
@@ -23,14 +28,35 @@ def run_all(
     """`work(*task)` for each task, in order. Large arrays are shared with the workers, not copied."""
     workers = thread_count(threads) if len(tasks) > 1 else 1
     # Copy-on-write, since Numba would compile each kernel anew for read-only arrays.
-    pool = Parallel(workers, return_as="generator", mmap_mode="c")
+    pool = Parallel(
+        workers, return_as="generator", mmap_mode="c", initializer=_end_with, initargs=(os.getpid(),)
+    )
     with _interruption_held() if workers > 1 else nullcontext():
         results = pool(delayed(work)(*task) for task in tasks)
-    with closing(results):
-        for result in results:
-            if progress:
-                progress(1, len(tasks))
-            yield result
+    try:
+        with closing(results):
+            for result in results:
+                if progress:
+                    progress(1, len(tasks))
+                yield result
+    except PicklingError as error:
+        if "OSError" not in str(error.__cause__):  # joblib keeps the cause only as text
+            raise
+        raise TrainingError(
+            "the workers' data could not be written to the temporary folder; free room, or use one thread"
+        ) from None
+
+
+def _end_with(parent: int) -> None:
+    """Have this worker stop if its parent is killed outright."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()
 
 
 @contextmanager

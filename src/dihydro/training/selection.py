@@ -13,6 +13,7 @@ from sklearn.metrics import get_scorer, matthews_corrcoef
 
 from dihydro.errors import TrainingError
 from dihydro.models.window import standardise
+from dihydro.prediction.options import CALL_THRESHOLD
 from dihydro.sequences import Indices
 from dihydro.training.classifiers import Estimator, make_classifier
 from dihydro.training.dataset import Dataset, Features, Labels
@@ -91,7 +92,7 @@ def ifs_curve(
                 if size == sizes[-1]:
                     raise
                 continue
-            calls[step, held_out] = estimator.predict_proba(tested[:, columns])[:, 1] >= 0.5
+            calls[step, held_out] = estimator.predict_proba(tested[:, columns])[:, 1] >= CALL_THRESHOLD
     judged = np.concatenate([held_out for _, held_out in splits])
     truth = labels[judged]
     return [

@@ -150,6 +150,7 @@ def _fit_from(
                             middle = _score(text, arm_start, intron, arm, shapes, terms, tables)
                             if intron:  # about one gene in twenty has one, and long ones are rare
                                 middle -= 8 * BIT + intron * BIT // 20
+                                middle -= lift  # or the halves of two tandem genes would pass for one
                         total = front + middle + t_scores[t]
                         if total + 5 * BIT < best:  # no variable region adds that much
                             continue
@@ -158,7 +159,7 @@ def _fit_from(
                             best = total
                             fit[ACCEPTOR], fit[D_ARM], fit[ANTICODON_ARM] = acceptor, d, arm
                             fit[VARIABLE], fit[T_ARM], fit[INTRON] = v, first_t + t, intron
-                            fit[START], fit[SCORE] = d_start - pairs, total - lift
+                            fit[START], fit[SCORE] = d_start - pairs, total - lift * (intron == 0)
     if best == least - bonus:
         return False
     fit[KIND], fit[END], fit[FRAGMENT] = kind, end, 0
