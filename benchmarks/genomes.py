@@ -43,6 +43,17 @@ def _write(path: Path, sequences: list[str]) -> Path:
     return path
 
 
+def _variants(trnas: list[str], copies: int) -> list[str]:
+    """Copies with two bases drawn anew, since identical tRNAs are scored only once."""
+    rng = random.Random(0)
+
+    def changed(trna: str) -> str:
+        at = rng.randrange(len(trna) - 3)
+        return trna[:at] + rng.choice("ACGT") + trna[at + 1 :]
+
+    return [changed(changed(trna)) for _ in range(copies) for trna in trnas]
+
+
 def _numbering(folder: Path) -> Row:
     structure = "".join("(" if c in PAIRS else ")" if c in PAIRS.values() else "." for c in ALIGNMENT_COLUMNS)
     rows = [f"t{i} " + "".join((LETTERS + "-")[c] for c in t.columns) for i, t in enumerate(read_alignment())]
@@ -51,7 +62,7 @@ def _numbering(folder: Path) -> Row:
     )
     _quietly("cmbuild", folder / "trna.cm", folder / "trna.sto")
     trnas = [sequence for path in sorted(INPUTS.glob("trnas/*")) for sequence in fasta(path).values()]
-    few, many = _write(folder / "few.fa", trnas), _write(folder / "many.fa", trnas * 40)
+    few, many = _write(folder / "few.fa", trnas), _write(folder / "many.fa", _variants(trnas, 40))
     theirs = best_time(lambda: _quietly("cmalign", "--cpu", THREADS, folder / "trna.cm", few), 2)
     ours = best_time(lambda: dihydro.find_trnas(many, threads=THREADS), 3) / 40
     return race("Number tRNAs, file to table", len(trnas), "tRNAs", ours, "cmalign", theirs, 50)
@@ -77,7 +88,7 @@ def _genome(folder: Path) -> list[Row]:
 
 def _other_input() -> list[Row]:
     rng = random.Random(0)
-    trnas = list(fasta(INPUTS / "trnas/hg38-mito-and-nuclear-tRNAs.fa").values()) * 100
+    trnas = _variants(list(fasta(INPUTS / "trnas/hg38-mito-and-nuclear-tRNAs.fa").values()), 100)
     reads = [random_bases(rng, 100) for _ in range(10_000)]
     cases = [
         ("Predict on human tRNAs", len(trnas), "tRNAs", lambda: dihydro.predict(trnas)),
