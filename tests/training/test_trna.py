@@ -8,7 +8,9 @@ import pytest
 
 import dihydro
 from benchmarks.trna_accuracy import calibration_errors
+from dihydro.formats.reader import read_sequences
 from dihydro.models.file import model_bytes
+from dihydro.prediction.runs import Prediction
 from dihydro.training.dataset import Dataset
 from dihydro.training.fitting import make_learner
 from dihydro.training.recipes import load_recipe
@@ -96,3 +98,16 @@ def test_on_unseen_trnas_it_beats_the_position_rule_and_is_calibrated(held_out):
     # The best published method's wrong calls in these folds, from the sequence alone.
     assert wrong(ours.scores) < {"family": 410, "genus": 302}[held_out.split.protocol] * 0.7
     assert max(calibration_errors(held_out)) <= 0.05
+
+
+def test_settings_that_would_do_nothing_are_refused():
+    with pytest.raises(dihydro.UsageError, match="settings does not apply"):
+        dihydro.Recipe(kind="trna", settings={"trees": 5})
+
+
+def test_a_model_with_no_part_for_other_rna_does_not_offer_to_rank_it(model):
+    run = Prediction(model)
+    list(run.results(read_sequences({"other": "ACGUUGCA"})))
+    assert run.summary.notes() == [
+        "2 uridines outside tRNA: this model does not judge them, so none is called."
+    ]

@@ -113,9 +113,7 @@ def _listen_for_compiling() -> None:
     class Announcer(event.Listener):
         def on_start(self, event: object) -> None:
             if next(compilations) == 0:
-                note(
-                    "Compiling for this machine. This happens on the first run only, and takes a few seconds."
-                )
+                note("Compiling for this machine. The first run of each kind of job takes some seconds more.")
 
         def on_end(self, event: object) -> None:
             pass

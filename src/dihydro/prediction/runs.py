@@ -12,7 +12,6 @@ from dihydro.formats.reader import read_sequences
 from dihydro.formats.summary import ReadSummary
 from dihydro.kernels import map_in_order, thread_count
 from dihydro.models.bundled import Model, load_model
-from dihydro.models.window import WindowModel
 from dihydro.prediction.locator import annotate, locate
 from dihydro.prediction.options import Options
 from dihydro.prediction.scoring import Result, infer_lineages, score_batch
@@ -28,7 +27,7 @@ class Prediction:
         self.model = load_model(model)
         self.options = options or Options()
         self.threads = thread_count(self.options.threads)
-        self.summary = Summary(sees_trna=not isinstance(self.model, WindowModel))
+        self.summary = Summary(self.model)
 
     def results(self, batches: Iterable[Batch]) -> Iterator[Result]:
         batches = annotate(batches, self.options, self.summary.read.remarks)

@@ -4,15 +4,18 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from dihydro.formats.summary import ReadSummary, counted
+from dihydro.models.bundled import Model
+from dihydro.models.trna import TrnaModel
+from dihydro.models.window import WindowModel
 
 
 @dataclass
 class Summary:
     """Final once the last result is out. `counts` adds up those of each `Result`."""
 
+    model: Model
     read: ReadSummary = field(default_factory=ReadSummary)
     counts: Counter[str] = field(default_factory=Counter)
-    sees_trna: bool = True  # false for a model that sees only a window
 
     def headline(self) -> str:
         found = counted(self.counts["trnas"], "tRNA")
@@ -22,12 +25,14 @@ class Summary:
         return f"Found {found} in {counted(self.read.records, 'record')}. Called {calls}."
 
     def notes(self) -> list[str]:
-        outside = (
-            "sequence says little about D there, so none is called; --top ranks them as weak candidates"
-            if self.sees_trna
-            else f"a window model calls far too many there ({self.counts['other_calls']:,} here); "
-            "use the default model"
-        )
+        outside = "this model does not judge them, so none is called"
+        if isinstance(self.model, WindowModel):
+            calls = self.counts["other_calls"]
+            outside = f"a window model calls far too many there ({calls:,} here); use the default model"
+        elif isinstance(self.model, TrnaModel) and self.model.other:
+            outside = (
+                "sequence says little about D there, so none is called; --top ranks them as weak candidates"
+            )
         sentences = [
             ("other_uridines", "uridine", f"outside tRNA: {outside}"),
             (

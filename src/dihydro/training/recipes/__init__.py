@@ -51,7 +51,7 @@ class Recipe:
         check_choice("kind", self.kind, KINDS)
         check_choice("combine", self.combine, COMBINATIONS)
         if self.kind != "windows":
-            if unused := self.as_dict().keys() - {"name", "description", "kind", "settings"}:
+            if unused := self.as_dict().keys() - {"name", "description", "kind"}:
                 raise UsageError(f"{min(unused)} does not apply to a recipe of kind {self.kind!r}")
         elif self.members:
             self.parts()  # making them checks them
