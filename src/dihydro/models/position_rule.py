@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from numpy.typing import NDArray
 
 from dihydro.features.sums import Doubles
-from dihydro.lineages import LINEAGES
+from dihydro.lineages import LINEAGES, lineage_index
 from dihydro.models.arrays import Arrays
 from dihydro.models.trna import fetch_rates, rate_arrays
 
@@ -21,7 +21,7 @@ class PositionRule:
     kind: ClassVar[str] = "position-rule"
 
     def rates_in(self, lineage: str) -> Doubles:
-        return self.rates[:, LINEAGES.index(lineage) if lineage in LINEAGES else -1]
+        return self.rates[:, lineage_index(lineage)]
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         return rate_arrays(self.rates)

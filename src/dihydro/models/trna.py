@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dihydro.features.sums import Doubles, weighted_sums
-from dihydro.lineages import LINEAGES
+from dihydro.lineages import LINEAGES, lineage_index
 from dihydro.models.arrays import Arrays, as_text, fetch, fetch_text, nest, require, unnest
 from dihydro.models.classifiers import Classifier
 from dihydro.models.molecule import (
@@ -223,7 +223,7 @@ class TrnaModel:
             scores[own[:, None], self.positions] = found.T
         classes[MITOCHONDRION] *= _NATIVE if lineage == "auto" else 1
         classes[MITOCHONDRION] += classes[ANIMAL]
-        given = LINEAGES.index(lineage) if lineage in LINEAGES else -1
+        given = lineage_index(lineage)
         inferred = (classes[UNLABELLED] == 0) & (lineage in ("auto", "eukaryote"))
         return scores, np.where(inferred, classes[:ANIMAL].argmax(axis=0), given)
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from dihydro.features.sums import Doubles
 from dihydro.formats.centres import centre_sites
 from dihydro.formats.writers import round_scores
-from dihydro.lineages import LINEAGES
+from dihydro.lineages import LINEAGES, lineage_index
 from dihydro.models.bundled import Model, load_model
 from dihydro.models.position_rule import PositionRule
 from dihydro.models.trna import TrnaModel
@@ -67,10 +67,7 @@ def infer_lineages(found: Cloverleaves, lineage: str) -> Indices:
 def score_batch(batch: Batch, model: Model, options: Options) -> Result:
     found, unfitted = locate(batch, options)
     # A tRNA gene may overlap a reading frame in the genome, but it is no part of that mRNA.
-    searched = (
-        np.array([record not in batch.genes for record in found.records], np.bool_) if batch.genes else True
-    )
-    in_coding = coding_records(batch)[found.records] & searched
+    in_coding = coding_records(batch)[found.records] & ~np.isin(found.records, list(batch.genes))
     found = found.take(~in_coding)
 
     centres = centre_sites(batch) if options.centre else None
@@ -167,9 +164,7 @@ def _table(
 ) -> pl.DataFrame:
     # Each list ends with the value for uridines outside tRNA, which the molecule -1 picks.
     molecules, records = sites.molecules, batch.records_of(sites.indices)
-    lineage = np.append(lineages, LINEAGES.index(options.lineage) if options.lineage in LINEAGES else -1)[
-        molecules
-    ]
+    lineage = np.append(lineages, lineage_index(options.lineage))[molecules]
     amino_acids, anticodons = identities(found, lineages)
     score = round_scores(sites.scores)
     called = score >= CALL_THRESHOLD

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from dihydro.sequences import LETTERS, N
 from dihydro.training.downloads import fetch
+from dihydro.trna.cloverleaves import GAP
 from dihydro.trna.labels import run
 from dihydro.trna.profile import BIT, KindParameters, Parameters, terms_of
 from dihydro.trna.shapes import KINDS, Shape
@@ -18,7 +19,6 @@ from dihydro.trna.shapes import KINDS, Shape
 _ARM = ("e",) * 19
 ALIGNMENT_COLUMNS = ("-1", *run(1, 17), "17a", *run(18, 20), "20a", "20b", *run(21, 45), *_ARM, *run(46, 76))
 _INDEX = {label: i for i, label in enumerate(ALIGNMENT_COLUMNS) if label != "e"}
-_GAP = N + 1
 _PART_SPANS = (None, ("8", "26"), ("27", "43"), ("44", "48"), ("49", "65"))
 _STEM_PAIRS = [(str(n), str(total - n)) for total, ns in [(73, range(2, 8)), (70, range(27, 30))] for n in ns]
 # The animals whose mitochondrial tRNAs the alignment holds.
@@ -39,7 +39,7 @@ class AlignedTrna(NamedTuple):
 
     @property
     def sequence(self) -> str:
-        return "".join(LETTERS[code] for code in self.columns if code != _GAP)
+        return "".join(LETTERS[code] for code in self.columns if code != GAP)
 
 
 def read_alignment() -> list[AlignedTrna]:
@@ -50,7 +50,7 @@ def read_alignment() -> list[AlignedTrna]:
             for row in csv.reader(rows, delimiter="\t", quoting=csv.QUOTE_NONE)
         }
     codes = {symbol: LETTERS.index(parent) for symbol, parent in parents.items() if parent in tuple("ACGU")}
-    codes["-"] = _GAP
+    codes["-"] = GAP
     lines = fetch("modomics-aligned/modomics").read_text(encoding="utf-8").split("\n")
     lines = [line for line in lines if line]
     trnas = []
@@ -74,7 +74,7 @@ class _Group:
 
     def counts(self, *labels: str) -> NDArray[np.float64]:
         """Weighted counts of the bases at one label, or of the pairs at two."""
-        counts = np.zeros((_GAP + 1,) * len(labels))
+        counts = np.zeros((GAP + 1,) * len(labels))
         if all(label in _INDEX for label in labels):
             np.add.at(counts, tuple(self.rows[:, _INDEX[label]] for label in labels), self.weights)
         return counts[(slice(4),) * len(labels)].ravel()
@@ -83,7 +83,7 @@ class _Group:
         span = range(_INDEX[first], _INDEX[last] + 1)
         seen: Counter[Shape] = Counter()
         for row, weight in zip(self.rows, self.weights, strict=True):
-            seen[tuple(ALIGNMENT_COLUMNS[i] for i in span if row[i] != _GAP)] += weight
+            seen[tuple(ALIGNMENT_COLUMNS[i] for i in span if row[i] != GAP)] += weight
         return seen
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from dihydro.sequences import COMPLEMENT, A, Bases, Batch, C, G, Indices, N, U
 from dihydro.trna import search as fit
 from dihydro.trna.coding import coding_records
-from dihydro.trna.labels import COLUMN, INTRON_COLUMN, LABELS
+from dihydro.trna.labels import COLUMN, INTRON_COLUMN, LABELS, columns_of
 from dihydro.trna.profile import BIT, LONGEST_SHAPE, Profile, bundled_profile
 
 GAP = N + 1  # in an alignment: the molecule has no such position. N there means that it is not known.
@@ -161,9 +161,7 @@ def find_cloverleaves(
         aligned[fits[:, part] < 0, columns] = N
 
     # The base before 1 belongs if the record starts with it, or if it is histidine tRNA's G.
-    histidine = (aligned[:, [COLUMN[label] for label in ("-1", "34", "35", "36")]] == (G, G, U, G)).all(
-        axis=1
-    )
+    histidine = (aligned[:, columns_of(["-1", "34", "35", "36"])] == (G, G, U, G)).all(axis=1)
     inside[:, 0] &= histidine | (places[:, 0] == 0)
     # So does CCA, or as much of it as the record has room for.
     tail = slice(COLUMN["74"], None)
