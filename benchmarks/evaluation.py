@@ -22,11 +22,11 @@ from benchmarks.common import THREADS, Row, best_time, race
 from dihydro.features.transformer import WindowEncoder
 from dihydro.features.windows import cut_windows
 from dihydro.sequences import decode
+from dihydro.studies.leaky import prepared_first
 from dihydro.training.datasets import load_data
 from dihydro.training.evaluation import evaluate
-from dihydro.training.metrics import measure
+from dihydro.training.evaluation.metrics import measure
 from dihydro.training.recipes import load_recipe
-from dihydro.training.reproduce.leaky import prepared_first
 
 RECIPE = "irnad-xgboost"
 WINDOWS = 500

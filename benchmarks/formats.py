@@ -12,8 +12,8 @@ from Bio.SeqIO.FastaIO import SimpleFastaParser
 from Bio.SeqIO.QualityIO import FastqGeneralIterator
 
 from benchmarks.common import Row, best_time, race
+from dihydro.formats.output.writers import FORMATS, write_stream
 from dihydro.formats.reader import read_sequences
-from dihydro.formats.writers import FORMATS, write_stream
 from dihydro.sequences import decode, encode
 
 BASES = 5_000_000  # a bacterial genome

@@ -15,8 +15,8 @@ import dihydro
 from benchmarks.common import THREADS, Row, best_time, race
 from benchmarks.trna_accuracy import ECOLI, INPUTS, YEAST_CDS, fasta, random_bases
 from dihydro.sequences import LETTERS
-from dihydro.training.cloverleaf import ALIGNMENT_COLUMNS, read_alignment
-from dihydro.trna.labels import PAIRS
+from dihydro.training.profile_estimation import ALIGNMENT_COLUMNS, read_alignment
+from dihydro.trna.sprinzl import PAIRS
 
 COMMAND = [str(Path(sys.executable).with_name("dihydro"))]
 PHE = "GCGGAUUUAGCUCAGUUGGGAGAGCGCCAGACUGAAGAUCUGGAGGUCCUGUGUUCGAUCCACAGAAUUCGCACCA"

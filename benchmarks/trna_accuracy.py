@@ -17,11 +17,11 @@ from rapidfuzz.process import cdist
 import dihydro
 from benchmarks.common import SHARED, Row
 from dihydro.sequences import Batch
-from dihydro.training.cloverleaf import estimate_parameters, read_alignment
 from dihydro.training.evaluation import Evaluation
+from dihydro.training.profile_estimation import estimate_parameters, read_alignment
 from dihydro.trna.cloverleaves import find_cloverleaves
-from dihydro.trna.labels import D_POSITIONS, INTRON, LABELS
 from dihydro.trna.profile import Profile, build_profile
+from dihydro.trna.sprinzl import D_POSITIONS, INTRON, LABELS
 
 INPUTS = SHARED / "inputs"
 ECOLI = "ecoli/GCF_000005845.2_ASM584v2_genomic"

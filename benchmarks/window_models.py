@@ -18,11 +18,11 @@ from dihydro.formats.reader import read_sequences
 from dihydro.kernels import map_in_order
 from dihydro.models.window import WindowModel, standardise
 from dihydro.sequences import Batch, N, decode
-from dihydro.training.classifiers import export, make_classifier
 from dihydro.training.datasets import load_data
 from dihydro.training.fitting import train
 from dihydro.training.recipes import load_recipe
-from dihydro.training.resampling import resample
+from dihydro.training.recipes.classifiers import export, make_classifier
+from dihydro.training.recipes.resampling import resample
 
 YEAST = SHARED / "inputs/yeast/Saccharomyces_cerevisiae.R64-1-1.cds.all.fa.gz"
 

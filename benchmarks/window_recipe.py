@@ -7,9 +7,9 @@ import numpy as np
 from sklearn.metrics import matthews_corrcoef, roc_auc_score
 
 from benchmarks.common import Row
-from dihydro.training.dataset import Dataset
 from dihydro.training.datasets import load_data
-from dihydro.training.derived import matches_trna
+from dihydro.training.datasets.derived import matches_trna
+from dihydro.training.datasets.labelled_sites import Dataset
 from dihydro.training.fitting import make_learner, train
 from dihydro.training.recipes import load_recipe
 from dihydro.training.splits import cross_validation

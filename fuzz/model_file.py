@@ -84,7 +84,7 @@ def seeds() -> list[Any]:
     """The kind, arrays and metadata of the bundled models, a position rule and each classifier."""
     from dihydro.models.file import read_model_file
     from dihydro.models.window import WindowModel
-    from dihydro.training.dataset import Dataset
+    from dihydro.training.datasets.labelled_sites import Dataset
     from dihydro.training.fitting import train
     from dihydro.training.recipes import load_recipe
 

@@ -68,7 +68,7 @@ def check_sequences(data: bytes) -> None:
 
 
 def check_labelled(data: bytes) -> None:
-    from dihydro.formats.labelled import read_labelled
+    from dihydro.formats.tables.labelled import read_labelled
 
     for row in _from_file(read_labelled, data).to_dicts():
         assert row["sequence"] and not row["sequence"].strip("ACGUN")
@@ -78,7 +78,7 @@ def check_labelled(data: bytes) -> None:
 
 
 def check_annotation(data: bytes) -> None:
-    from dihydro.formats.annotations import read_annotation
+    from dihydro.formats.annotations.genes import read_annotation
 
     for genes in _from_file(read_annotation, data).values():
         for strand, exons in genes:
@@ -144,10 +144,10 @@ def fuzz(target: str, seconds: str) -> None:
     with tempfile.TemporaryDirectory() as corpus:
         os.environ.update(NUMBA_BOUNDSCHECK="1", NUMBA_CACHE_DIR=f"{corpus}/.kernels")
         # Numba cannot compile a function that atheris has instrumented.
-        with atheris.instrument_imports(include=["dihydro.formats"], exclude=["dihydro.formats.fasta"]):
-            import dihydro.formats.annotations
-            import dihydro.formats.labelled
-            import dihydro.formats.reader  # noqa: F401
+        with atheris.instrument_imports(
+            include=["dihydro.formats"], exclude=["dihydro.formats.sequences.fasta"]
+        ):
+            pass
         attempt("sequences", b"ACGU")
         for number, sample in enumerate(TARGETS[target][1]):
             Path(corpus, str(number)).write_bytes(sample)

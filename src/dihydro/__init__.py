@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from dihydro.features.transformer import WindowEncoder
     from dihydro.models.bundled import load_model
     from dihydro.models.file import save_model
+    from dihydro.prediction.numbered import Trna, number_trnas
     from dihydro.prediction.runs import find_trnas, predict
-    from dihydro.report.trnas import Trna, number_trnas
     from dihydro.training.datasets import load_data
     from dihydro.training.evaluation import evaluate
     from dihydro.training.fitting import train
@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 _HOMES = {
     "predict": "prediction.runs",
     "find_trnas": "prediction.runs",
-    "number_trnas": "report.trnas",
-    "Trna": "report.trnas",
+    "number_trnas": "prediction.numbered",
+    "Trna": "prediction.numbered",
     "feature_table": "features.table",
     "WindowEncoder": "features.transformer",
     "load_model": "models.bundled",

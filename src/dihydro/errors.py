@@ -1,8 +1,20 @@
 """The errors that dihydro raises on purpose. Anything else that comes out is a bug."""
 
+from typing import Self
+
 
 class DihydroError(Exception):
-    """Base of all our errors. The message names the cause and, where there is one, the remedy."""
+    """Base of all our errors. The message names the cause and, where there is one, the remedy.
+
+    A message reads the same in Python, on the command line and on the page, so it spells no flag. If the
+    remedy is an option, `option` is its Python keyword, and each interface points to it in its own way.
+    """
+
+    option: str | None = None
+
+    def mended_by(self, option: str) -> Self:
+        self.option = option
+        return self
 
 
 class UsageError(DihydroError, ValueError):
@@ -10,10 +22,13 @@ class UsageError(DihydroError, ValueError):
 
 
 class InputError(DihydroError, ValueError):
-    """Data that cannot be read or used. `source` and `line` say where, when that is known."""
+    """Data that cannot be read or used. `source`, `line` and `column` (from 1) say where, if known."""
 
-    def __init__(self, reason: str, source: str | None = None, line: int | None = None) -> None:
-        super().__init__(reason, source, line)
+    def __init__(
+        self, reason: str, source: str | None = None, line: int | None = None, column: int | None = None
+    ) -> None:
+        super().__init__(reason, source, line, column)
+        self.column = column
         self.reason = reason
         self.source = source
         self.line = line
@@ -33,3 +48,7 @@ class ModelError(DihydroError):
 
 class TrainingError(DihydroError):
     """Data that a recipe cannot be fitted to or evaluated on."""
+
+
+class DihydroWarning(UserWarning):
+    """Something to know before trusting a result. The command prints the same sentences in its summary."""

@@ -34,15 +34,28 @@ def decode(bases: Bases) -> str:
 
 
 class Gene(NamedTuple):
-    """An annotated tRNA gene. Exons are 0-based, half-open and in ascending order on either strand."""
+    """An annotated tRNA gene. Exons are 0-based, half-open and in the record's order on either strand.
+
+    They are as annotated, so they may overhang the record. Where a bound is less than the one before it,
+    the gene runs across the origin of a circular record: ((770, 46),) or ((770, 800), (0, 46)).
+    """
 
     strand: str
     exons: tuple[tuple[int, int], ...]
+    name: str | None = None
+    pseudogene: bool = False
+
+
+class Input(NamedTuple):
+    """One file, text or collection of records. Its tRNAs inform each other, and no other input's."""
+
+    number: int  # from 0, in the order of the run
+    source: str | None  # a file as the user named it; None for text and objects
 
 
 @dataclass(frozen=True)
 class Batch:
-    """Consecutive records of one input: record `i` is `bases[offsets[i]:offsets[i + 1]]`.
+    """Consecutive records: record `i` is `bases[offsets[i]:offsets[i + 1]]`.
 
     A long record spans several batches, which overlap. The first `head` and the last `tail` bases of the
     buffer are then context only, and a neighbouring batch reports on them. Each is 0 or `MARGIN`.
@@ -56,6 +69,10 @@ class Batch:
     tail: int = 0
     # tRNA genes that the input itself annotates, by record index, in the whole record's coordinates.
     genes: Mapping[int, Sequence[Gene]] = field(default_factory=dict)
+    # What the file says a record is, by record index: a value of the option `lineage`.
+    lineages: Mapping[int, str] = field(default_factory=dict)
+    # The inputs that the records come from, by the index of each one's first record here. There is a 0.
+    inputs: Mapping[int, Input] = field(default_factory=lambda: {0: Input(0, None)})
 
     @classmethod
     def of(cls, sequences: Sequence[str], ids: Sequence[str] | None = None) -> "Batch":
@@ -86,6 +103,10 @@ class Batch:
     def records_of(self, sites: Indices) -> Indices:
         """The record that holds each buffer index."""
         return np.searchsorted(self.offsets, sites, side="right") - 1
+
+    def inputs_of(self, records: Indices) -> Indices:
+        """For each record, the place of its input among the values of `inputs`."""
+        return np.searchsorted(list(self.inputs), records, side="right") - 1
 
     def positions_of(self, sites: Indices, records: Indices) -> Indices:
         """1-based positions of buffer indices in their whole records."""

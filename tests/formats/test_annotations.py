@@ -6,7 +6,7 @@ from Bio import SeqIO
 
 from dihydro.errors import InputError
 from dihydro.formats import text as text_module
-from dihydro.formats.annotations import read_annotation
+from dihydro.formats.annotations.genes import read_annotation
 from dihydro.formats.reader import ReadSummary, read_sequences
 from dihydro.sequences import Gene
 

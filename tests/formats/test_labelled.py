@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from dihydro.errors import InputError
-from dihydro.formats.labelled import read_labelled
+from dihydro.formats.tables.labelled import read_labelled
 from dihydro.formats.text import read_document
 
 WINDOWS = "sequence,label\nACGUACG,1\nGGGUCCC,0\nAAAUAAA,1\n"

@@ -3,8 +3,8 @@ import csv
 import pytest
 
 from dihydro.errors import InputError
-from dihydro.formats.labelled import read_labelled
-from dihydro.formats.modomics import parent_bases, read_modomics
+from dihydro.formats.sequences.modomics import parent_bases, read_modomics
+from dihydro.formats.tables.labelled import read_labelled
 
 HEADER = (
     ">id:{}|Name:{}|SOterm:SO:0000254|Type:tRNA|Subtype:Ala|Feature:|GC|Cellular_Localization:{}|Species:{}\n"

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from dihydro.errors import UsageError
-from dihydro.formats.output import atomic_file, atomic_path, check_output
+from dihydro.formats.output.files import atomic_file, atomic_path, check_output
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="links, pipes and modes are POSIX's")
 

@@ -10,9 +10,9 @@ from Bio.Seq import Seq
 from Bio.SeqRecord import SeqRecord
 
 from dihydro.errors import InputError, LimitError, UsageError
-from dihydro.formats.centres import centre_sites
-from dihydro.formats.fasta import Scanner
 from dihydro.formats.reader import ReadSummary, read_sequences, read_stream, read_text
+from dihydro.formats.sequences.centres import centre_sites
+from dihydro.formats.sequences.fasta import Scanner
 from dihydro.sequences import MARGIN, Batch, decode
 
 

@@ -13,8 +13,8 @@ import polars as pl
 import pytest
 
 from dihydro.errors import InputError, UsageError
-from dihydro.formats.annotations import read_annotation
-from dihydro.formats.writers import FORMATS, format_of, write_stream, write_table
+from dihydro.formats.annotations.genes import read_annotation
+from dihydro.formats.output.writers import FORMATS, format_of, write_stream, write_table
 from dihydro.sequences import Gene
 
 SITES = pl.DataFrame(

@@ -9,10 +9,10 @@ import polars as pl
 import pytest
 
 import dihydro
-from dihydro.report import svg
-from dihydro.report.layout import BASE_RADIUS, lay_out
-from dihydro.trna.labels import COLUMN, run
+from dihydro.drawing import svg
+from dihydro.drawing.layout import BASE_RADIUS, lay_out
 from dihydro.trna.shapes import KINDS
+from dihydro.trna.sprinzl import COLUMN, run
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "trnas.fa"
 PHE = "GCGGAUUUAGCUCAGUUGGGAGAGCGCCAGACUGAAGAUCUGGAGGUCCUGUGUUCGAUCCACAGAAUUCGCACCA"

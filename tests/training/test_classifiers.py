@@ -11,7 +11,7 @@ from sklearn.tree import DecisionTreeClassifier
 from dihydro.errors import InputError, TrainingError, UsageError
 from dihydro.models.classifiers import Classifier
 from dihydro.models.file import model_bytes, parse_model
-from dihydro.training.classifiers import CLASSIFIERS, export, make_classifier
+from dihydro.training.recipes.classifiers import CLASSIFIERS, export, make_classifier
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 

@@ -7,10 +7,10 @@ import pytest
 from rapidfuzz.distance import Hamming
 
 from dihydro.errors import InputError, UsageError
-from dihydro.formats.summary import ReadSummary
+from dihydro.formats.read_summary import ReadSummary
 from dihydro.sequences import U
-from dihydro.training.dataset import Dataset
 from dihydro.training.datasets import DATA_SETS, load_data
+from dihydro.training.datasets.labelled_sites import Dataset
 
 
 def reference(path, delimiter):

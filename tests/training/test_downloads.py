@@ -11,8 +11,8 @@ import pooch
 import pytest
 
 from dihydro.errors import InputError, UsageError
-from dihydro.training import downloads
-from dihydro.training.downloads import SOURCES, Source, fetch
+from dihydro.training.datasets import downloads
+from dihydro.training.datasets.downloads import SOURCES, Source, fetch
 
 BODY = b">one\nACGUACGUA\n" * 500
 FILE = "sample/windows.fa"
@@ -81,7 +81,7 @@ def test_a_failed_download_leaves_nothing_and_can_be_repeated(server, tmp_path, 
 def test_the_command_stopped_in_mid_download_leaves_nothing(server, tmp_path, name, status):
     script = (
         "from dihydro.cli.main import main; from dihydro.training import downloads;"
-        "from dihydro.training.downloads import Source;"
+        "from dihydro.training.datasets.downloads import Source;"
         f"downloads.SOURCES = {downloads.SOURCES!r}; downloads.pooch.os_cache = lambda _: {str(tmp_path)!r};"
         "raise SystemExit(main(['data', 'fetch']))"
     )

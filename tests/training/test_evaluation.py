@@ -11,13 +11,13 @@ from sklearn.pipeline import make_pipeline
 
 from dihydro.errors import TrainingError, UsageError
 from dihydro.features.transformer import WindowEncoder
-from dihydro.training.dataset import Dataset
+from dihydro.studies.leaky import prepared_first
 from dihydro.training.datasets import load_data
+from dihydro.training.datasets.labelled_sites import Dataset
 from dihydro.training.evaluation import evaluate, evaluate_split
-from dihydro.training.exploration import enrichment, feature_view
-from dihydro.training.metrics import measure
+from dihydro.training.evaluation.exploration import enrichment, feature_view
+from dihydro.training.evaluation.metrics import measure
 from dihydro.training.recipes import Recipe, load_recipe
-from dihydro.training.reproduce.leaky import prepared_first
 
 BAYES = Recipe("bayes", encoders=["dnc"], classifier="naive-bayes")
 LOGISTIC = Recipe("logistic", encoders=["ncp"], classifier="logistic")

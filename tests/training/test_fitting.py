@@ -11,13 +11,13 @@ from dihydro.errors import LimitError, TrainingError, UsageError
 from dihydro.models.file import model_bytes, read_model_file
 from dihydro.sequences import Batch
 from dihydro.training.bundle import FOLDER
-from dihydro.training.classifiers import CLASSIFIERS
-from dihydro.training.dataset import Dataset
 from dihydro.training.datasets import load_data
+from dihydro.training.datasets.labelled_sites import Dataset
 from dihydro.training.fitting import make_learner, train
+from dihydro.training.fitting.selection import inner_splits
 from dihydro.training.recipes import Recipe, load_recipe
-from dihydro.training.resampling import RESAMPLERS, resample
-from dihydro.training.selection import inner_splits
+from dihydro.training.recipes.classifiers import CLASSIFIERS
+from dihydro.training.recipes.resampling import RESAMPLERS, resample
 
 QUICK = Recipe(window=11, encoders=["onehot"], classifier="logistic")
 EVERY_STEP = replace(

@@ -3,7 +3,7 @@ import pytest
 from xgboost import XGBClassifier
 
 from dihydro.features.encoders import encode
-from dihydro.training.gain import gains, ranking
+from dihydro.training.fitting.gain import gains, ranking
 
 
 def library_gains(features, labels):

@@ -2,7 +2,14 @@ import numpy as np
 import pytest
 from sklearn import metrics as reference
 
-from dihydro.training.metrics import METRICS, bootstrap, calibration, from_counts, interval, measure
+from dihydro.training.evaluation.metrics import (
+    METRICS,
+    bootstrap,
+    calibration,
+    from_counts,
+    interval,
+    measure,
+)
 
 
 def scikit_learn(labels, scores):

@@ -6,7 +6,7 @@ import pytest
 
 SCRIPT = """
 import signal
-from dihydro.training.parallel import run_all
+from dihydro.training.evaluation.parallel import run_all
 asked = [(signal.SIG_BLOCK, [])] * 4
 masks = [*run_all(signal.pthread_sigmask, asked, 2), signal.pthread_sigmask(*asked[0])]
 print([signal.SIGINT in mask for mask in masks])
@@ -26,7 +26,7 @@ def test_only_the_parent_sees_ctrl_c():
 def test_workers_end_with_a_killed_parent():
     script = """
 import os, time
-from dihydro.training.parallel import run_all
+from dihydro.training.evaluation.parallel import run_all
 results = run_all(time.sleep, [(0,), (100,), (100,)], 2)
 next(results)
 os.kill(os.getpid(), 9)
@@ -39,7 +39,7 @@ os.kill(os.getpid(), 9)
 def test_a_full_temporary_folder_is_named():
     script = """
 import resource, numpy
-from dihydro.training.parallel import run_all
+from dihydro.training.evaluation.parallel import run_all
 resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
 list(run_all(len, [(numpy.zeros(10**6),)] * 2, 2))
 """

@@ -8,12 +8,11 @@ import pytest
 
 from dihydro.cli.main import main
 from dihydro.report.reproduction import FILES, write_reproduction
-from dihydro.training import classifiers
+from dihydro.studies import benchmarks, dhu_pred, irnad_xgboost, reproduce
+from dihydro.studies.published import DOU_JACKKNIFE, DOU_TEST
+from dihydro.studies.study import Runner
 from dihydro.training.datasets import load_data
-from dihydro.training.recipes import load_recipe
-from dihydro.training.reproduce import benchmarks, dhu_pred, irnad_xgboost, reproduce
-from dihydro.training.reproduce.published import DOU_JACKKNIFE, DOU_TEST
-from dihydro.training.reproduce.study import Runner
+from dihydro.training.recipes import classifiers, load_recipe
 
 
 @pytest.fixture(autouse=True)

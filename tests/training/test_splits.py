@@ -3,8 +3,8 @@ import polars as pl
 import pytest
 
 from dihydro.errors import LimitError, TrainingError, UsageError
-from dihydro.training.dataset import Dataset
 from dihydro.training.datasets import load_data
+from dihydro.training.datasets.labelled_sites import Dataset
 from dihydro.training.similarity import families, resembling
 from dihydro.training.splits import PROTOCOLS, cross_validation, independent_test, stratified_folds
 

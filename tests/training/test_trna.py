@@ -11,7 +11,7 @@ from benchmarks.trna_accuracy import calibration_errors
 from dihydro.formats.reader import read_sequences
 from dihydro.models.file import model_bytes
 from dihydro.prediction.runs import Prediction
-from dihydro.training.dataset import Dataset
+from dihydro.training.datasets.labelled_sites import Dataset
 from dihydro.training.fitting import make_learner
 from dihydro.training.recipes import load_recipe
 

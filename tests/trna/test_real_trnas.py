@@ -9,7 +9,7 @@ from Bio.Seq import reverse_complement
 import dihydro
 from benchmarks import trna_accuracy as measured
 from benchmarks.trna_accuracy import ECOLI, INPUTS
-from dihydro.training.cloverleaf import estimate_parameters, read_alignment
+from dihydro.training.profile_estimation import estimate_parameters, read_alignment
 from dihydro.trna.profile import PARAMETERS_FILE
 
 pytestmark = pytest.mark.usefixtures("shared")

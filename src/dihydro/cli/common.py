@@ -125,7 +125,7 @@ def emit(
     frames: Iterable["pl.DataFrame"], output: Path | None, format: str | None, inputs: Iterable[object] = ()
 ) -> None:
     """Write a table. A short one for a terminal is aligned, unless a format was asked for."""
-    from dihydro.formats.writers import write_stream, write_table
+    from dihydro.formats.output.writers import write_stream, write_table
 
     announce_compiling()
     if output is not None or format == "parquet" or not _is_terminal(sys.stdout):

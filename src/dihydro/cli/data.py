@@ -16,7 +16,7 @@ def list_data() -> None:
     import polars as pl
 
     from dihydro.training.datasets import DATA_SETS
-    from dihydro.training.downloads import folder
+    from dihydro.training.datasets.downloads import folder
 
     rows = [
         (
@@ -38,8 +38,7 @@ def fetch(
     ] = None,
 ) -> None:
     """Download named data sets, check them, and print the paths of their files."""
-    from dihydro.training import downloads
-    from dihydro.training.datasets import DATA_SETS
+    from dihydro.training.datasets import DATA_SETS, downloads
     from dihydro.training.recipes import check_choice
 
     for name in names or []:

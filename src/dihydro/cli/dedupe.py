@@ -35,10 +35,10 @@ def dedupe(
     import polars as pl
     from xopen import xopen
 
-    from dihydro.formats.output import atomic_path, check_output
-    from dihydro.formats.summary import ReadSummary
-    from dihydro.formats.writers import write_table
-    from dihydro.training.redundancy import kept_for, read_records
+    from dihydro.formats.output.files import atomic_path, check_output
+    from dihydro.formats.output.writers import write_table
+    from dihydro.formats.read_summary import ReadSummary
+    from dihydro.training.splits.redundancy import kept_for, read_records
 
     announce_compiling()
     check_output(output, [source])

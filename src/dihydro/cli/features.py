@@ -34,8 +34,8 @@ def features(
     import polars as pl
 
     from dihydro.features.table import feature_frames
+    from dihydro.formats.read_summary import counted
     from dihydro.formats.reader import ReadSummary, read_sequences
-    from dihydro.formats.summary import counted
 
     summary, rows = ReadSummary(), 0
 

@@ -56,8 +56,8 @@ def predict(
     threads: Threads = None,
 ) -> None:
     """List the uridines that are called dihydrouridine (D)."""
+    from dihydro.formats.output.writers import format_of
     from dihydro.formats.reader import read_sequences
-    from dihydro.formats.writers import format_of
     from dihydro.prediction.options import Options
     from dihydro.prediction.runs import Prediction
 

@@ -23,9 +23,9 @@ def reproduce(
     threads: Threads = None,
 ) -> None:
     """Redo a published study or a benchmark. Takes minutes."""
+    from dihydro import studies
     from dihydro.report.folder import check_names
     from dihydro.report.reproduction import FILES, write_reproduction
-    from dihydro.training import reproduce as studies
 
     announce_compiling()
     inputs = [data] if data else []

@@ -8,7 +8,7 @@ import typer
 from dihydro.cli.common import Seed, announce_compiling, note
 
 if TYPE_CHECKING:
-    from dihydro.training.dataset import Dataset
+    from dihydro.training.datasets.labelled_sites import Dataset
 
 Data = Annotated[
     str | None,
@@ -43,7 +43,7 @@ def train(
     seed: Seed = 0,
 ) -> None:
     """Train a model on labelled sites."""
-    from dihydro.formats.output import check_output
+    from dihydro.formats.output.files import check_output
     from dihydro.models.file import save_model
     from dihydro.training import fitting
     from dihydro.training.datasets import DATA_SETS
@@ -66,7 +66,7 @@ def train(
 
 def read_data(data: str | None, positive: Path | None, negative: Path | None) -> "Dataset":
     """Load DATA, and say what was odd about it."""
-    from dihydro.formats.summary import ReadSummary
+    from dihydro.formats.read_summary import ReadSummary
     from dihydro.training.datasets import load_data
 
     summary = ReadSummary()

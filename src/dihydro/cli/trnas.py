@@ -15,8 +15,8 @@ def trnas(
     threads: Threads = None,
 ) -> None:
     """Find tRNAs, fold them and give each base its Sprinzl number."""
+    from dihydro.formats.read_summary import counted
     from dihydro.formats.reader import read_sequences
-    from dihydro.formats.summary import counted
     from dihydro.prediction.options import Options
     from dihydro.prediction.runs import TrnaSearch
 

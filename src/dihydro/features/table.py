@@ -7,8 +7,8 @@ import polars as pl
 
 from dihydro.features.encoders import FeatureSet, Names, blocks, default_window, expand, feature_names
 from dihydro.features.windows import Block
-from dihydro.formats.centres import centre_sites
 from dihydro.formats.reader import read_sequences
+from dihydro.formats.sequences.centres import centre_sites
 from dihydro.kernels import map_in_order, thread_count
 from dihydro.sequences import Batch, Indices
 

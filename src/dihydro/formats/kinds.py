@@ -4,8 +4,8 @@ import re
 from enum import Enum
 
 from dihydro.errors import InputError
-from dihydro.formats.modomics import is_modomics_header
-from dihydro.formats.tables import find_layout, is_workbook
+from dihydro.formats.sequences.modomics import is_modomics_header
+from dihydro.formats.tables.columns import find_layout, is_workbook
 from dihydro.formats.text import PREVIEW_BYTES, Source
 
 

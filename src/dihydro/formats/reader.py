@@ -10,15 +10,15 @@ from typing import IO, Any
 import numpy as np
 
 from dihydro.errors import InputError, UsageError
-from dihydro.formats.batching import BATCH_BASES, Piece, make_batches
-from dihydro.formats.fasta import IUPAC, clean_records, fasta_pieces
-from dihydro.formats.genbank import genbank_pieces, record_genes
+from dihydro.formats.annotations.trnascan import read_structures
 from dihydro.formats.kinds import Kind, identify
-from dihydro.formats.modomics import checked_symbols, modomics_records, parent_bases
-from dihydro.formats.summary import ReadSummary
-from dihydro.formats.tables import read_table
+from dihydro.formats.read_summary import ReadSummary
+from dihydro.formats.sequences.batching import BATCH_BASES, Piece, make_batches
+from dihydro.formats.sequences.fasta import IUPAC, clean_records, fasta_pieces
+from dihydro.formats.sequences.genbank import genbank_pieces, record_genes
+from dihydro.formats.sequences.modomics import checked_symbols, modomics_records, parent_bases
+from dihydro.formats.tables.columns import read_table
 from dihydro.formats.text import Progress, Source, open_source
-from dihydro.formats.trnascan import read_structures
 from dihydro.sequences import Batch, Gene
 
 __all__ = ["ALPHABETS", "ReadSummary", "read_sequences", "read_stream", "read_text"]

@@ -6,7 +6,7 @@ from pathlib import Path
 from dihydro.errors import ModelError, UsageError
 from dihydro.models.file import Contents, read_model_file
 from dihydro.models.position_rule import PositionRule
-from dihydro.models.trna import TrnaModel
+from dihydro.models.trna_model import TrnaModel
 from dihydro.models.window import WindowModel
 
 Model = WindowModel | TrnaModel | PositionRule

@@ -13,7 +13,7 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from dihydro.errors import ModelError
-from dihydro.formats.output import atomic_file
+from dihydro.formats.output.files import atomic_file
 from dihydro.models.arrays import Arrays, fetch
 
 __all__ = [

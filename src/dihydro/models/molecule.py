@@ -9,7 +9,7 @@ from dihydro.features.sums import Doubles, distances_to, weighted_sums
 from dihydro.sequences import A, Bases, C, G, Indices, N, U, encode
 from dihydro.trna.anticodons import ANTICODON, isotypes
 from dihydro.trna.cloverleaves import GAP
-from dihydro.trna.labels import COLUMN, PAIRS, columns_of, run
+from dihydro.trna.sprinzl import COLUMN, PAIRS, columns_of, run
 
 # The first and last position that each view of a molecule shows. Position -1 and the CCA tail are in none,
 # so a gene scores as its mature tRNA does.

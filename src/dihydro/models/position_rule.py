@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from dihydro.features.sums import Doubles
 from dihydro.lineages import LINEAGES, lineage_index
 from dihydro.models.arrays import Arrays
-from dihydro.models.trna import fetch_rates, rate_arrays
+from dihydro.models.trna_model import fetch_rates, rate_arrays
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dihydro.errors import InputError
-from dihydro.formats.summary import counted
+from dihydro.formats.read_summary import counted
 from dihydro.prediction.options import Options
 from dihydro.sequences import Batch
 from dihydro.trna.annotated import fit_genes
@@ -27,7 +27,7 @@ def annotate(batches: Iterable[Batch], options: Options, remarks: list[str]) -> 
     if options.annotation is None:
         yield from batches
         return
-    from dihydro.formats.annotations import read_annotation
+    from dihydro.formats.annotations.genes import read_annotation
 
     genes = read_annotation(options.annotation, remarks)
     unmatched = dict.fromkeys(genes)

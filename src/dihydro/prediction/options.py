@@ -6,8 +6,8 @@ from pathlib import Path
 
 from dihydro.errors import UsageError
 from dihydro.lineages import LINEAGES
+from dihydro.models.calls import CALL_THRESHOLD
 
-CALL_THRESHOLD = 0.5
 STRANDS = ("both", "forward")
 
 

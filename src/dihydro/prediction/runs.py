@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from dihydro.formats.read_summary import ReadSummary
 from dihydro.formats.reader import read_sequences
-from dihydro.formats.summary import ReadSummary
 from dihydro.kernels import map_in_order, thread_count
 from dihydro.models.bundled import Model, load_model
 from dihydro.prediction.locator import annotate, locate
 from dihydro.prediction.options import Options
+from dihydro.prediction.run_summary import Summary
 from dihydro.prediction.scoring import Result, infer_lineages, score_batch
-from dihydro.prediction.summary import Summary
 from dihydro.prediction.trna_table import trna_table
 from dihydro.sequences import Batch
 

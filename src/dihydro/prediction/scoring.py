@@ -8,20 +8,21 @@ import polars as pl
 from numpy.typing import NDArray
 
 from dihydro.features.sums import Doubles
-from dihydro.formats.centres import centre_sites
-from dihydro.formats.writers import round_scores
+from dihydro.formats.output.writers import round_scores
+from dihydro.formats.sequences.centres import centre_sites
 from dihydro.lineages import LINEAGES, lineage_index
 from dihydro.models.bundled import Model, load_model
+from dihydro.models.calls import CALL_THRESHOLD
 from dihydro.models.position_rule import PositionRule
-from dihydro.models.trna import TrnaModel
+from dihydro.models.trna_model import TrnaModel
 from dihydro.models.window import WindowModel
 from dihydro.prediction.locator import locate
-from dihydro.prediction.options import CALL_THRESHOLD, Options
+from dihydro.prediction.options import Options
 from dihydro.prediction.trna_table import identities, texts
 from dihydro.sequences import COMPLEMENT, A, Batch, Indices, U
 from dihydro.trna.cloverleaves import Cloverleaves
 from dihydro.trna.coding import coding_records
-from dihydro.trna.labels import E_COLI_ENZYMES, EUKARYOTE_ENZYMES, INTRON, LABELS
+from dihydro.trna.sprinzl import E_COLI_ENZYMES, EUKARYOTE_ENZYMES, INTRON, LABELS
 
 # Scores are listed and called as they are written, with six digits, so 0.4999996 is a D.
 _ROUNDING = 1 - 1e-5

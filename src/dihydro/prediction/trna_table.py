@@ -11,7 +11,7 @@ from dihydro.lineages import LINEAGES
 from dihydro.sequences import LETTERS, A, Batch, C, G, Indices, N, U
 from dihydro.trna.anticodons import AMINO_ACIDS, ANTICODON, amino_acids
 from dihydro.trna.cloverleaves import Cloverleaves
-from dihydro.trna.labels import COLUMN, INTRON, LABELS, PAIRS, SELENOCYSTEINE_PAIRS, columns_of
+from dihydro.trna.sprinzl import COLUMN, INTRON, LABELS, PAIRS, SELENOCYSTEINE_PAIRS, columns_of
 
 _ANTICODONS = ["".join(letters) for letters in product(LETTERS, repeat=3)]
 _PAIRS = PAIRS | SELENOCYSTEINE_PAIRS

@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
+from dihydro.drawing.svg import shorten
 from dihydro.models.bundled import Model
-from dihydro.report.svg import shorten
 
 
 class Accuracy(NamedTuple):

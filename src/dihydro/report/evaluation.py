@@ -6,16 +6,16 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from dihydro.formats.summary import counted
+from dihydro.formats.read_summary import counted
 from dihydro.report import figures_scores
 from dihydro.report.figures import Picture, figure_files, picture
 from dihydro.report.figures_features import feature_pictures, ifs_picture, logo_picture
 from dihydro.report.folder import tsv, write_folder
 from dihydro.report.html import render
-from dihydro.training.dataset import Dataset
+from dihydro.training.datasets.labelled_sites import Dataset
 from dihydro.training.evaluation import Evaluation
-from dihydro.training.exploration import feature_view
-from dihydro.training.metrics import RESAMPLES
+from dihydro.training.evaluation.exploration import feature_view
+from dihydro.training.evaluation.metrics import RESAMPLES
 from dihydro.training.splits import Split
 
 LOGO_WINDOW = 41

@@ -23,10 +23,10 @@ from dihydro.report.figures import (
     line_style,
     picture,
 )
-from dihydro.training.dataset import Dataset
+from dihydro.training.datasets.labelled_sites import Dataset
 from dihydro.training.evaluation import IfsCurve
-from dihydro.training.exploration import SIGNIFICANCE, FeatureView, enrichment
-from dihydro.training.metrics import Floats
+from dihydro.training.evaluation.exploration import SIGNIFICANCE, FeatureView, enrichment
+from dihydro.training.evaluation.metrics import Floats
 
 _CLASSES = ((0, "non-D", BLUE, "o"), (1, "D", VERMILION, "^"))
 

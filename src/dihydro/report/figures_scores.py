@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 from sklearn.metrics import precision_recall_curve, roc_curve
 
 from dihydro.report.figures import COLUMN, GREY, PAGE, canvas, label, line_style, marker_style
-from dihydro.training.dataset import Labels
-from dihydro.training.metrics import Floats, calibration, measure
+from dihydro.training.datasets.labelled_sites import Labels
+from dihydro.training.evaluation.metrics import Floats, calibration, measure
 
 Scored = Mapping[str, tuple[Labels, Floats]]
 

@@ -11,8 +11,8 @@ from pathlib import Path
 import polars as pl
 
 from dihydro.errors import UsageError
-from dihydro.formats.output import check_output
-from dihydro.formats.writers import write_stream
+from dihydro.formats.output.files import check_output
+from dihydro.formats.output.writers import write_stream
 
 # The SHA-256 of each file that we wrote. Only a file that still has it is ours to replace or remove.
 MANIFEST = ".dihydro-results"

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from dihydro.prediction.options import CALL_THRESHOLD
-from dihydro.report import svg
-from dihydro.report.trnas import Trna
-from dihydro.trna.labels import COLUMN, D_POSITIONS
+from dihydro.drawing import svg
+from dihydro.models.calls import CALL_THRESHOLD
+from dihydro.prediction.numbered import Trna
+from dihydro.trna.sprinzl import COLUMN, D_POSITIONS
 
 _ROW, _CELL, _TOP = 20, 38, 24
 _LETTER = 6  # a generous mean width of an id's letters

@@ -5,7 +5,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from dihydro.prediction.options import CALL_THRESHOLD
+from dihydro.models.calls import CALL_THRESHOLD
 from dihydro.version import __version__
 
 

@@ -16,7 +16,7 @@ from dihydro.report.figures import Picture, figure_files, picture
 from dihydro.report.figures_features import feature_pictures, ifs_picture
 from dihydro.report.folder import tsv, write_folder
 from dihydro.report.html import render
-from dihydro.training.reproduce.study import Reproduction, Table
+from dihydro.studies.study import Reproduction, Table
 
 _IN_FULL = ("test", "family", "genus")  # the protocols that a study may report in full
 _TABLES = ("predictions", "differences", "by-lineage", "by-species")

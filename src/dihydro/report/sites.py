@@ -11,23 +11,24 @@ import polars as pl
 from markupsafe import Markup
 from xopen import xopen
 
-from dihydro.formats.batching import UNCUT_BASES
-from dihydro.formats.output import atomic_path
-from dihydro.formats.summary import counted
+from dihydro.drawing import svg
+from dihydro.drawing.cloverleaf_svg import draw_cloverleaf
+from dihydro.formats.output.files import atomic_path
+from dihydro.formats.read_summary import counted
+from dihydro.formats.sequences.batching import UNCUT_BASES
 from dihydro.lineages import LINEAGES
+from dihydro.models.calls import CALL_THRESHOLD
 from dihydro.models.window import WindowModel
-from dihydro.prediction.options import CALL_THRESHOLD, Options
+from dihydro.prediction.numbered import Trna, bases_of, own_rows, trnas_of, written_scores
+from dihydro.prediction.options import Options
 from dihydro.prediction.runs import Prediction
 from dihydro.prediction.scoring import Result, score_batch
-from dihydro.report import svg
 from dihydro.report.accuracy import accuracy, words
-from dihydro.report.cloverleaf import draw_cloverleaf
 from dihydro.report.heat_map import draw_heat_map
 from dihydro.report.html import render
 from dihydro.report.track import Track, draw_track
-from dihydro.report.trnas import Trna, bases_of, own_rows, trnas_of, written_scores
 from dihydro.sequences import Batch, Indices
-from dihydro.trna.labels import D_POSITIONS, columns_of
+from dihydro.trna.sprinzl import D_POSITIONS, columns_of
 
 MAX_ROWS = 5_000
 MAX_CLOVERLEAVES = 400

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dihydro.drawing import svg
 from dihydro.features.sums import Doubles
-from dihydro.formats.summary import counted
-from dihydro.prediction.options import CALL_THRESHOLD
-from dihydro.report import svg
+from dihydro.formats.read_summary import counted
+from dihydro.models.calls import CALL_THRESHOLD
 from dihydro.sequences import Indices
 
 _WIDTH, _LEFT, _RIGHT, _TOP, _BOTTOM = 960, 88, 944, 44, 154

@@ -11,13 +11,13 @@ from dihydro.lineages import LINEAGES
 from dihydro.models.bundled import FOLDER
 from dihydro.models.file import save_model
 from dihydro.models.other import OtherRna
-from dihydro.models.trna import TrnaModel
-from dihydro.training.cloverleaf import estimate_parameters, parameters_as_json, read_alignment
-from dihydro.training.dataset import Dataset
+from dihydro.models.trna_model import TrnaModel
 from dihydro.training.datasets import load_data
+from dihydro.training.datasets.labelled_sites import Dataset
 from dihydro.training.evaluation import evaluate
+from dihydro.training.evaluation.metrics import measure
 from dihydro.training.fitting import train
-from dihydro.training.metrics import measure
+from dihydro.training.profile_estimation import estimate_parameters, parameters_as_json, read_alignment
 from dihydro.trna.profile import PARAMETERS_FILE
 
 # The share of uridines outside tRNA that are taken to be D. The yeast mRNA data hold about a hundred sites,

@@ -8,7 +8,7 @@ import numpy as np
 from dihydro.errors import InputError
 from dihydro.sequences import COMPLEMENT, Batch, Gene
 from dihydro.trna.cloverleaves import Cloverleaves, find_cloverleaves
-from dihydro.trna.labels import columns_of
+from dihydro.trna.sprinzl import columns_of
 
 
 def fit_genes(batch: Batch, genes: Mapping[int, Sequence[Gene]]) -> tuple[Cloverleaves, int]:

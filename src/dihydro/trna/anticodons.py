@@ -3,7 +3,7 @@
 import numpy as np
 
 from dihydro.sequences import Bases, Indices, N
-from dihydro.trna.labels import COLUMN, columns_of
+from dihydro.trna.sprinzl import COLUMN, columns_of
 
 AMINO_ACIDS = (
     "Ala", "Arg", "Asn", "Asp", "Cys", "Gln", "Glu", "Gly", "His", "Ile", "Leu", "Lys", "Met", "Phe", "Pro",

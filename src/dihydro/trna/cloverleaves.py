@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from dihydro.sequences import COMPLEMENT, A, Bases, Batch, C, G, Indices, N, U
 from dihydro.trna import search as fit
 from dihydro.trna.coding import coding_records
-from dihydro.trna.labels import COLUMN, INTRON_COLUMN, LABELS, columns_of
 from dihydro.trna.profile import BIT, LONGEST_SHAPE, Profile, bundled_profile
+from dihydro.trna.sprinzl import COLUMN, INTRON_COLUMN, LABELS, columns_of
 
 GAP = N + 1  # in an alignment: the molecule has no such position. N there means that it is not known.
 SHORT_RECORD = 200  # up to this length a record may be one tRNA of any kind, with flanks, or a fragment

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from dihydro.formats.batching import UNCUT_BASES
+from dihydro.formats.sequences.batching import UNCUT_BASES
 from dihydro.kernels import kernel
 from dihydro.sequences import A, Bases, Batch, G, Indices, U
 

@@ -8,8 +8,8 @@ from typing import NamedTuple, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
-from dihydro.trna.labels import COLUMN, PAIRS, SELENOCYSTEINE_PAIRS
 from dihydro.trna.shapes import KINDS, Shape
+from dihydro.trna.sprinzl import COLUMN, PAIRS, SELENOCYSTEINE_PAIRS
 
 PARAMETERS_FILE = Path(__file__).with_name("parameters.json")
 BIT = 100  # scores are whole hundredths of a bit, so that sums do not depend on their order

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import product
 from typing import NamedTuple
 
-from dihydro.trna.labels import COLUMN, VARIABLE_LOOP, VARIABLE_STEM_3, VARIABLE_STEM_5, run
+from dihydro.trna.sprinzl import COLUMN, VARIABLE_LOOP, VARIABLE_STEM_3, VARIABLE_STEM_5, run
 
 Shape = tuple[str, ...]
 

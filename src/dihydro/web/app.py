@@ -9,12 +9,12 @@ from flask import Flask, Response, jsonify, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException, NotFound, RequestEntityTooLarge
 
+from dihydro.drawing.svg import shorten
 from dihydro.errors import DihydroError, InputError, LimitError, UsageError
 from dihydro.lineages import LINEAGES
 from dihydro.models.bundled import BUNDLED
 from dihydro.report.html import render
 from dihydro.report.sites import MAX_ROWS, SiteReport
-from dihydro.report.svg import shorten
 from dihydro.web.downloads import Downloads, Files
 from dihydro.web.guard import check_request, security_headers
 from dihydro.web.jobs import MAX_BYTES, TOO_LARGE, Job, compare_models, whole_table

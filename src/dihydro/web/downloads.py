@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from dihydro.formats.writers import write_stream
+from dihydro.formats.output.writers import write_stream
 
 MAX_RESULTS = 100
 MAX_BYTES_KEPT = 200_000_000

@@ -8,7 +8,8 @@ import polars as pl
 from dihydro.errors import LimitError, UsageError
 from dihydro.formats.reader import read_stream
 from dihydro.models.bundled import BUNDLED
-from dihydro.prediction.options import CALL_THRESHOLD, Options
+from dihydro.models.calls import CALL_THRESHOLD
+from dihydro.prediction.options import Options
 from dihydro.prediction.runs import Prediction
 from dihydro.sequences import Batch
 

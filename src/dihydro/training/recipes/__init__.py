@@ -13,8 +13,8 @@ import numpy as np
 from dihydro.errors import InputError, UsageError
 from dihydro.features.encoders import default_window, feature_names
 from dihydro.formats.text import read_document
-from dihydro.training.classifiers import CLASSIFIERS, make_classifier
-from dihydro.training.resampling import RESAMPLERS
+from dihydro.training.recipes.classifiers import CLASSIFIERS, make_classifier
+from dihydro.training.recipes.resampling import RESAMPLERS
 
 _FOLDER = Path(__file__).parent
 RECIPES = tuple(sorted(path.stem for path in _FOLDER.glob("*.toml")))

@@ -1,0 +1,1 @@
+"""Parsers of files that say where tRNA genes lie."""

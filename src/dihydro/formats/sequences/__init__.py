@@ -1,0 +1,1 @@
+"""Parsers of files that hold sequences."""

@@ -1,0 +1,1 @@
+"""Tables of sequences and their labels, as spreadsheets save them."""

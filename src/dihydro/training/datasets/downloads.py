@@ -1,0 +1,67 @@
+"""The public files behind the named data sets, each pinned to a commit and a checksum."""
+
+import hashlib
+import io
+import os
+import tomllib
+from pathlib import Path
+from typing import NamedTuple
+
+import pooch
+
+from dihydro.errors import InputError, UsageError
+from dihydro.formats.output.files import atomic_file
+
+
+class Source(NamedTuple):
+    url: str
+    sha256: str
+
+
+def read_sources(pins: Path) -> dict[str, Source]:
+    """The files that a list like `sources.toml` pins, by their names in the data folder."""
+    sources = {}
+    for repository in tomllib.loads(pins.read_text("utf-8"))["repository"]:
+        root = f"https://raw.githubusercontent.com/{repository['name']}/{repository['commit']}"
+        for name, file in repository["files"].items():
+            sources[name] = Source(f"{root}/{file['path']}", file["sha256"])
+    return sources
+
+
+SOURCES = read_sources(Path(__file__).with_name("sources.toml"))
+
+
+def folder() -> Path:
+    """Where the files are kept: the folder that DIHYDRO_DATA names, or else the user's cache."""
+    return Path(os.environ.get("DIHYDRO_DATA") or pooch.os_cache("dihydro")).expanduser()
+
+
+def fetch(relative_path: str) -> Path:
+    """The checked local copy of a file in `SOURCES`. It is downloaded unless DIHYDRO_DATA is set."""
+    if relative_path not in SOURCES:
+        raise UsageError(f"unknown data file {relative_path!r}; choose from {', '.join(SOURCES)}")
+    url, sha256 = SOURCES[relative_path]
+    path = folder() / relative_path
+    if path.is_file() and pooch.file_hash(str(path)) == sha256:
+        return path
+    if os.environ.get("DIHYDRO_DATA"):
+        fault = "differs from the published file" if path.is_file() else "is missing"
+        raise InputError(f"{path} {fault}; save {url} there, or unset DIHYDRO_DATA to have it downloaded")
+    pooch.get_logger().info("Downloading %s", url)
+    received = io.BytesIO()
+    try:
+        pooch.HTTPDownloader()(url, received, None)
+    except OSError as error:  # the errors of requests are among these
+        raise InputError(
+            f"could not download {url} ({type(error).__name__}: {error}); try again, or save it as "
+            f"{relative_path} in a folder and name that folder in DIHYDRO_DATA"
+        ) from error
+    if hashlib.sha256(received.getvalue()).hexdigest() != sha256:
+        raise InputError(
+            f"the download from {url} has the wrong checksum and was discarded; try again, and check "
+            "whether a proxy or a login page stands in the way"
+        )
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with atomic_file(path) as file:  # pooch's own temporary file would outlive a kill
+        file.write(received.getvalue())
+    return path

@@ -1,0 +1,144 @@
+"""Labelled uridines in their sequences: what every recipe learns from."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike, NDArray
+
+from dihydro.errors import InputError
+from dihydro.formats.sequences.centres import centre_sites
+from dihydro.sequences import Batch, Indices
+
+Features = NDArray[np.float32]
+Labels = NDArray[np.int8]
+Notes = tuple[str | None, ...]
+NOTES = ("species", "lineage", "amino_acid")
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """One row for each labelled uridine: the middle base of a window, or any uridine of a molecule."""
+
+    name: str
+    kind: Literal["windows", "molecules"]
+    batch: Batch
+    sites: Indices  # indices into the batch's buffer, ascending
+    labels: Labels  # 1 for D
+    species: Notes  # these three have one entry for each record, None where unknown
+    lineage: Notes
+    amino_acid: Notes
+    window: int | None = None  # the widest window that the records fill; None for molecules
+    held_out: NDArray[np.bool_] | None = None  # the test rows, where the data set comes with a split
+
+    @classmethod
+    def from_table(cls, table: pl.DataFrame, name: str = "data") -> "Dataset":
+        """From clean rows, as `dihydro.formats.tables.labelled.read_labelled` gives them."""
+        ids = table["id"].to_list() if "id" in table.columns else None
+        batch = Batch.of(table["sequence"].to_list(), ids)
+        species, lineage, amino_acid = (
+            tuple(table[note]) if note in table.columns else (None,) * len(table) for note in NOTES
+        )
+        if "d_positions" in table.columns:
+            sites = batch.uridines()
+            labels = _mark(batch, sites, table["d_positions"])
+            return cls(name, "molecules", batch, sites, labels, species, lineage, amino_acid)
+        if not np.isin(table["label"].to_numpy(), (0, 1)).all() or not np.diff(batch.offsets).all():
+            raise InputError("each window needs a sequence, and the label 1 (D) or 0")
+        labels = table["label"].to_numpy().astype(np.int8)
+        window = _common_length(np.diff(batch.offsets), labels)
+        return cls(name, "windows", batch, centre_sites(batch), labels, species, lineage, amino_acid, window)
+
+    @classmethod
+    def of_windows(cls, sequences: Sequence[str], labels: ArrayLike, **columns: Sequence[Any]) -> "Dataset":
+        """From clean windows and their labels. `columns` may give id, species, lineage and amino_acid."""
+        return cls.from_table(pl.DataFrame({"sequence": sequences, "label": np.asarray(labels), **columns}))
+
+    @classmethod
+    def of_molecules(
+        cls, sequences: Sequence[str], d_positions: Sequence[Sequence[int]], **columns: Sequence[Any]
+    ) -> "Dataset":
+        """From clean molecules and their 1-based D positions. `columns` are as for `of_windows`."""
+        positions = pl.Series([list(each) for each in d_positions], dtype=pl.List(pl.Int64))
+        return cls.from_table(pl.DataFrame({"sequence": sequences, "d_positions": positions, **columns}))
+
+    @classmethod
+    def concat(cls, parts: Sequence["Dataset"]) -> "Dataset":
+        """The rows of all parts, in order. Kind and window are the first's, which is the one trained on."""
+        starts = np.cumsum([0, *(len(part.batch.bases) for part in parts)])
+        batch = Batch.of(
+            [sequence for part in parts for sequence in part.sequences],
+            [name for part in parts for name in part.batch.ids],
+        )
+        species, lineage, amino_acid = (sum((getattr(part, note) for part in parts), ()) for note in NOTES)
+        return cls(
+            " + ".join(part.name for part in parts),
+            parts[0].kind,
+            batch,
+            np.concatenate([part.sites + start for part, start in zip(parts, starts, strict=False)]),
+            np.concatenate([part.labels for part in parts]),
+            species,
+            lineage,
+            amino_acid,
+            parts[0].window,
+        )
+
+    def __len__(self) -> int:
+        return len(self.sites)
+
+    @cached_property
+    def records(self) -> Indices:
+        """The record of each row."""
+        return self.batch.records_of(self.sites)
+
+    @cached_property
+    def sequences(self) -> list[str]:
+        """The sequence of each record."""
+        return [self.batch.sequence(record) for record in range(len(self.batch))]
+
+    def subset(self, records: Sequence[int] | NDArray[Any]) -> "Dataset":
+        """These records (indices or a mask) with all their rows, in the order of the data set."""
+        kept = np.unique(np.arange(len(self.batch))[records])
+        batch = Batch.of([self.sequences[i] for i in kept], [self.batch.ids[i] for i in kept])
+        rows = np.isin(self.records, kept)
+        shifts = batch.offsets[:-1] - self.batch.offsets[kept]
+        sites = self.sites[rows] + shifts[np.searchsorted(kept, self.records[rows])]
+        species, lineage, amino_acid = (tuple(getattr(self, note)[i] for i in kept) for note in NOTES)
+        held_out = None if self.held_out is None else self.held_out[rows]
+        labels = self.labels[rows]
+        return Dataset(
+            self.name, self.kind, batch, sites, labels, species, lineage, amino_acid, self.window, held_out
+        )
+
+    def digest(self) -> str:
+        """SHA-256 of what a model can learn from. The layout of the file and the ids play no part."""
+        digest = hashlib.sha256(repr((self.species, self.lineage)).encode())
+        for array in (self.batch.offsets, self.batch.bases, self.sites, self.labels):
+            digest.update(array.astype("<i8").tobytes())
+        return digest.hexdigest()
+
+
+def _mark(batch: Batch, sites: Indices, d_positions: pl.Series) -> Labels:
+    """Label the uridines at `sites` from each record's 1-based D positions."""
+    records = np.repeat(np.arange(len(batch)), d_positions.list.len().fill_null(0).to_numpy())
+    positions = np.array([p for each in d_positions.to_list() for p in each or ()], np.int64)
+    marked = batch.offsets[records] + positions - 1
+    wrong = np.flatnonzero(~np.isin(marked, sites) | (batch.records_of(marked) != records))
+    if len(wrong):
+        raise InputError(f"D position {positions[wrong[0]]} of {batch.ids[records[wrong[0]]]} is not a U")
+    return np.isin(sites, marked).astype(np.int8)
+
+
+def _common_length(lengths: Indices, labels: Labels) -> int | None:
+    """The length that nine in ten windows of each class reach.
+
+    A model that looked further would learn from padding, which gives away the class if the classes were
+    cut to different lengths, and which real sequences lack. The shortest tenth is allowed for, since
+    windows near the end of a molecule are short.
+    """
+    reached = [np.quantile(lengths[labels == label], 0.1, method="higher") for label in np.unique(labels)]
+    return int(min(reached)) if reached else None
