@@ -1,8 +1,9 @@
 """What an anticodon reads."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from dihydro.sequences import Bases, Indices, N
+from dihydro.sequences import Bases, Indices, N, encode
 from dihydro.trna.sprinzl import COLUMN, columns_of
 
 AMINO_ACIDS = (
@@ -27,15 +28,28 @@ def isotypes(aligned: Bases) -> Indices:
     return np.where((anticodons < N).all(axis=1), read, UNKNOWN)
 
 
+def has_anticodon(aligned: Bases, anticodon: str) -> NDArray[np.bool_]:
+    return np.asarray((aligned[:, ANTICODON] == encode(anticodon)).all(axis=1))
+
+
 def amino_acids(aligned: Bases, mitochondrial: np.ndarray, bacterial: np.ndarray) -> Indices:
     """Like `isotypes`, with the common departures of mitochondria and mycoplasmas from the standard code."""
     read = isotypes(aligned)
-    word = aligned[:, ANTICODON].astype(np.int64) @ (100, 10, 1)  # UCA is 310
+    reads_uga = has_anticodon(aligned, "UCA") & (read == AMINO_ACIDS.index("Sup"))  # not Sec
+    long_loop = aligned[:, COLUMN["32a"]] < N
     no_d_arm = aligned[:, COLUMN["10"]] > N
     for amino_acid, applies in {
-        "Trp": (word == 310) & (read == AMINO_ACIDS.index("Sup")) & (mitochondrial | bacterial),
-        "Thr": (word == 302) & (aligned[:, COLUMN["32a"]] < N) & mitochondrial,  # yeasts read CUN as Thr
-        "Ser": (word == 313) & no_d_arm,  # invertebrates read AGR as Ser
+        "Trp": reads_uga & (mitochondrial | bacterial),
+        "Thr": has_anticodon(aligned, "UAG") & long_loop & mitochondrial,  # yeasts read CUN as Thr
+        "Ser": has_anticodon(aligned, "UCU") & no_d_arm,  # invertebrates read AGR as Ser
     }.items():
         read[applies] = AMINO_ACIDS.index(amino_acid)
     return read
+
+
+def isotype_names(aligned: Bases, mitochondrial: np.ndarray, bacterial: np.ndarray) -> NDArray[np.object_]:
+    """The names of `amino_acids`, None if unknown, with iMet, fMet and Ile2 told from elongator Met."""
+    names = np.array([*AMINO_ACIDS, None], object)[amino_acids(aligned, mitochondrial, bacterial)]
+    initiator = (aligned[:, columns_of(["54", "60"])] == encode("AA")).all(axis=1)
+    names[has_anticodon(aligned, "CAU") & initiator & ~mitochondrial] = "iMet"
+    return names

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from dihydro.sequences import COMPLEMENT, A, Bases, Batch, C, G, Indices, N, U
 from dihydro.trna import search as fit
-from dihydro.trna.coding import coding_records
 from dihydro.trna.profile import BIT, LONGEST_SHAPE, Profile, bundled_profile
 from dihydro.trna.sprinzl import COLUMN, INTRON_COLUMN, LABELS, columns_of
 
@@ -20,7 +19,10 @@ _SHARED_BASES = 8  # neighbouring genes, in mitochondria above all, may overlap 
 
 @dataclass(frozen=True)
 class Cloverleaves:
-    """One row for each tRNA or fragment, in the order of their places in the batch."""
+    """One row for each tRNA or fragment, in the order of their places in the batch.
+
+    A gene across the origin of a circular record has `sites` that wrap round, and `last < first`.
+    """
 
     records: Indices
     reverse: NDArray[np.bool_]
@@ -29,6 +31,8 @@ class Cloverleaves:
     scores: NDArray[np.float64]  # bits
     sites: Indices  # [row, column of LABELS]: buffer index, or -1
     aligned: Bases  # [row, column of LABELS]: the base as read on the tRNA's strand, N or GAP
+    pseudogene: NDArray[np.bool_]  # a decayed copy, or a repeat derived from a tRNA
+    bounds: Indices  # [row]: where its record starts and ends in the buffer. Read only where sites wrap round
 
     def __len__(self) -> int:
         return len(self.records)
@@ -42,25 +46,54 @@ class Cloverleaves:
         return both.take(np.argsort(both.first, kind="stable"))
 
     @cached_property
+    def five_prime(self) -> Indices:
+        """The buffer index of each one's 5′ base."""
+        return self.sites[np.arange(len(self)), (self.sites >= 0).argmax(axis=1)]
+
+    @cached_property
+    def three_prime(self) -> Indices:
+        backwards = self.sites[:, ::-1]
+        return backwards[np.arange(len(self)), (backwards >= 0).argmax(axis=1)]
+
+    @cached_property
     def first(self) -> Indices:
-        """The lowest buffer index of each."""
-        return self.sites.view(np.uint64).min(axis=1).astype(np.int64)  # unsigned, -1 is the largest
+        """The buffer index of each one's leftmost base, as the plus strand is read."""
+        return np.where(self.reverse, self.three_prime, self.five_prime)
 
     @cached_property
     def last(self) -> Indices:
-        return self.sites.max(axis=1)
+        return np.where(self.reverse, self.five_prime, self.three_prime)
+
+    @cached_property
+    def lengths(self) -> Indices:
+        """How many bases each spans, introns included."""
+        return self.last - self.first + 1 + self._circles
+
+    @cached_property
+    def _circles(self) -> Indices:
+        """The record's length for a gene across its origin, and 0 for the others."""
+        return np.where(self.last < self.first, self.bounds[:, 1] - self.bounds[:, 0], 0)
 
     def along(self) -> tuple[Indices, Indices, Indices]:
         """The row, buffer index and column of every base from 5′ to 3′. Introns have `INTRON_COLUMN`."""
-        sizes = self.last - self.first + 1
-        starts = np.cumsum(sizes) - sizes
-        rows = np.repeat(np.arange(len(self)), sizes)
-        steps = np.arange(len(rows)) - starts[rows]
-        five_prime = np.where(self.reverse, self.last, self.first)
-        columns = np.full(len(rows), INTRON_COLUMN)
+        directions = np.where(self.reverse, -1, 1)
+        starts = np.cumsum(self.lengths) - self.lengths
+        rows = np.repeat(np.arange(len(self)), self.lengths)
+        sites = self.five_prime[rows] + directions[rows] * (np.arange(len(rows)) - starts[rows])
         row, column = np.nonzero(self.sites >= 0)
-        columns[starts[row] + np.abs(self.sites[row, column] - five_prime[row])] = column
-        return rows, five_prime[rows] + np.where(self.reverse[rows], -steps, steps), columns
+        steps = directions[row] * (self.sites[row, column] - self.five_prime[row])
+        if self._circles.any():
+            outside = (sites < self.bounds[rows, 0]) | (sites >= self.bounds[rows, 1])
+            sites -= outside * (directions * self._circles)[rows]
+            steps += (steps < 0) * self._circles[row]
+        columns = np.full(len(rows), INTRON_COLUMN)
+        columns[starts[row] + steps] = column
+        return rows, sites, columns
+
+
+def bounds_of(batch: Batch, records: Indices) -> Indices:
+    """The `bounds` of cloverleaves that lie in these records."""
+    return np.column_stack([batch.offsets[records], batch.offsets[records + 1]])
 
 
 def _without_overlaps(low: Indices, high: Indices, merits: Indices) -> Indices:
@@ -131,7 +164,6 @@ def _fit_records(batch: Batch, strands: int, mitochondrial: bool, profile: Profi
     efforts = np.full(len(sizes), fit.AT_SEEDS, np.uint8)
     efforts[sizes <= _LARGEST_MITOGENOME] = fit.REDUCED_EVERYWHERE if mitochondrial else fit.REDUCED_AT_SEEDS
     efforts[sizes <= SHORT_RECORD] = fit.EXHAUSTIVELY
-    efforts[coding_records(batch)] = fit.AT_SEEDS
     efforts[batch.cut_records] = fit.AT_SEEDS
     fits = _best_fits(batch, efforts, strands, profile)
     # One clear reduced tRNA marks its record as an animal's mitochondrial DNA.
@@ -169,5 +201,13 @@ def find_cloverleaves(
     sites[~inside] = -1
     fragment = fits[:, fit.FRAGMENT].astype(np.bool_)
     return Cloverleaves(
-        records, reverse, fits[:, fit.KIND] == fit.REDUCED, fragment, fits[:, fit.SCORE] / BIT, sites, aligned
+        records,
+        reverse,
+        fits[:, fit.KIND] == fit.REDUCED,
+        fragment,
+        fits[:, fit.SCORE] / BIT,
+        sites,
+        aligned,
+        np.zeros(len(fits), np.bool_),
+        bounds_of(batch, records),
     )
