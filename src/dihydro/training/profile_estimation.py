@@ -4,6 +4,7 @@ import csv
 import json
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from dihydro.sequences import LETTERS, N
 from dihydro.training.datasets.downloads import fetch
 from dihydro.trna.cloverleaves import GAP
-from dihydro.trna.profile import BIT, KindParameters, Parameters, terms_of
+from dihydro.trna.profile import BIT, PARAMETERS_FILE, KindParameters, Parameters, terms_of
 from dihydro.trna.shapes import KINDS, Shape
 from dihydro.trna.sprinzl import run
 
@@ -135,3 +136,9 @@ def estimate_parameters(trnas: Sequence[AlignedTrna]) -> Parameters:
 def parameters_as_json(parameters: Parameters) -> str:
     """One line for each table, so that a change shows in a diff."""
     return json.dumps(parameters).replace('], "', '],\n"') + "\n"
+
+
+def rebuild_parameters() -> Path:
+    """Estimate the parameters that the package ships, and write them in their place."""
+    PARAMETERS_FILE.write_text(parameters_as_json(estimate_parameters(read_alignment())))
+    return PARAMETERS_FILE
