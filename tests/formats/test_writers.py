@@ -40,6 +40,7 @@ TRNAS = pl.DataFrame(
         "sprinzl": ["-1,1,2,i,i,3,4", "-1,1,2,i,i,3,4", "1,2,3"],
     }
 )
+TABLE_FORMATS = [format for format in FORMATS if format != "fasta"]
 HOSTILE = ["<script>", "=1+1", "a;b=c%", "-Seq1", "@x", '"quoted', "a,b", "Ψ#"]
 
 
@@ -75,7 +76,7 @@ def test_scores_have_six_significant_digits():
 
 
 @pytest.mark.parametrize("table", [SITES, TRNAS], ids=["sites", "trnas"])
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", TABLE_FORMATS)
 def test_how_rows_arrive_does_not_matter(format, table):
     def seen(frames):
         return (
@@ -151,7 +152,7 @@ def test_the_extension_names_the_format(tmp_path):
     assert os.listdir(tmp_path) == ["x.csv.gz"]  # noqa: PTH208
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", TABLE_FORMATS)
 def test_errors_on_either_side_come_out_as_they_are(format, tmp_path):
     def failing():
         yield from [SITES] * 5

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO
 
 from dihydro.errors import UsageError
+from dihydro.formats.output.compression import compressing, split_compression
 from dihydro.formats.text import StrPath
 
 # Names of files that are already open: replacing what they lead to would defeat the shell's redirection.
@@ -41,6 +42,14 @@ def check_output(path: StrPath | None, inputs: Iterable[object] = ()) -> None:
             status = _status(sys.stdin if str(source) == "-" else source)
             if status and os.path.samestat(status, target):
                 raise UsageError(f"{name} is also an input and would be overwritten; choose another output")
+
+
+@contextmanager
+def open_output(path: StrPath | None, inputs: Iterable[object] = ()) -> Iterator[IO[bytes]]:
+    """An `atomic_file` that is compressed as its name says."""
+    compression = split_compression(path)[1]
+    with atomic_file(path, inputs) as file, compressing(file, compression) as stream:
+        yield stream
 
 
 @contextmanager

@@ -1,0 +1,52 @@
+"""What BED and GFF3 share: they list sites or tRNA genes, and a gene by its exons."""
+
+import polars as pl
+
+from dihydro.errors import UsageError
+from dihydro.formats.output.cells import text_of
+
+
+def holds_sites(frame: pl.DataFrame, format: str) -> bool:
+    """True for a table of sites and False for one of tRNAs. No other table is a list of places."""
+    columns = set(frame.columns)
+    if not ({"sequence_id", "strand", "score"} <= columns and {"position", "start"} & columns):
+        raise UsageError(f"{format} suits sites and tRNAs, not this table; choose tsv, csv, jsonl or parquet")
+    return "position" in columns
+
+
+def exon_rows(genes: pl.DataFrame) -> pl.DataFrame:
+    """A row for each exon, with the columns of its gene, the gene's `_row`, and `_start` and `_end`.
+
+    `_wrapped` marks the exons that lie beyond the origin of a circular record. They come last in a gene.
+    """
+    if "_exons" not in genes.columns:
+        genes = _exons_from_labels(genes)
+    exon = pl.col("_exons").struct
+    return (
+        genes.with_row_index("_row")
+        .explode("_exons")
+        .with_columns(_start=exon.field("start").cast(pl.Int64), _end=exon.field("end").cast(pl.Int64))
+        .with_columns(_wrapped=pl.col("_start") < pl.col("start"))
+        .sort("_row", "_wrapped", "_start")
+    )
+
+
+def _exons_from_labels(frame: pl.DataFrame) -> pl.DataFrame:
+    labels, start, end = pl.col("sprinzl").cast(pl.String), pl.col("start"), pl.col("end")
+    five = labels.str.extract("^(.*?,)i,").str.count_matches(",", literal=True).cast(pl.Int64)
+    three = labels.str.extract("^.*,i(,.*)$").str.count_matches(",", literal=True).cast(pl.Int64)
+    forward = pl.col("strand").cast(pl.String) == "+"
+    first, second = pl.when(forward).then(five).otherwise(three), pl.when(forward).then(three).otherwise(five)
+    two = pl.concat_list(
+        pl.struct(start=start, end=start + first - 1), pl.struct(start=end - second + 1, end=end)
+    )
+    one = pl.concat_list(pl.struct(start=start, end=end))
+    return frame.with_columns(_exons=pl.when(first.is_null()).then(one).otherwise(two))
+
+
+def trna_name() -> pl.Expr:
+    return pl.concat_str(pl.lit("tRNA"), "amino_acid", "anticodon", separator="-", ignore_nulls=True)
+
+
+def is_pseudogene(genes: pl.DataFrame) -> pl.Expr:
+    return text_of(genes, "status").eq_missing("pseudogene")
