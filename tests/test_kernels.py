@@ -6,29 +6,32 @@ import time
 from dihydro.kernels import map_in_order
 
 PROGRAM = """
-from dihydro.kernels import kernel
-import sys
+from dihydro.kernels import cache_is_writable, kernel
 
 @kernel
 def double(x):
     return 2 * x
 
-print(double(21), "numba.np.linalg" in sys.modules)
+print(double(21), cache_is_writable())
 """
 
 
-def test_kernels_are_cached_and_a_damaged_cache_is_mended(tmp_path):
+def run(program, cache):
+    env = os.environ | dict.fromkeys(["NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "HOME"], str(cache))
+    done = subprocess.run([sys.executable, program], env=env, check=True, capture_output=True, text=True)
+    return done.stdout.split()
+
+
+def test_kernels_are_kept_on_disk(tmp_path):
     (tmp_path / "program.py").write_text(PROGRAM)
-    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    assert run(tmp_path / "program.py", tmp_path / "cache") == ["42", "True"]
+    assert list((tmp_path / "cache").rglob("*.nbc"))
 
-    def run():
-        command = [sys.executable, tmp_path / "program.py"]
-        return subprocess.run(command, env=env, check=True, capture_output=True, text=True).stdout.split()
 
-    assert [run(), run()] == [["42", "True"], ["42", "False"]]  # only compiling loads the compiler
-    for path in (tmp_path / "cache").rglob("*.nb?"):
-        path.write_bytes(b"garbage\n" * 50)
-    assert [run(), run()] == [["42", "True"], ["42", "False"]]
+def test_kernels_run_where_no_cache_can_be_written(tmp_path):
+    (tmp_path / "program.py").write_text(PROGRAM)
+    (tmp_path / "__pycache__").touch()  # a file in a folder's place stops even root
+    assert run(tmp_path / "program.py", tmp_path / "__pycache__" / "cache") == ["42", "False"]
 
 
 def test_threads_keep_the_order_and_read_only_a_little_ahead():

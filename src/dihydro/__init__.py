@@ -7,7 +7,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from dihydro.errors import DihydroError, InputError, ModelError, TrainingError, UsageError
+from dihydro.errors import DihydroError, DihydroWarning, InputError, ModelError, TrainingError, UsageError
 from dihydro.version import __version__
 
 if TYPE_CHECKING:
@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from dihydro.features.transformer import WindowEncoder
     from dihydro.models.bundled import load_model
     from dihydro.models.file import save_model
-    from dihydro.prediction.numbered import Trna, number_trnas
-    from dihydro.prediction.runs import find_trnas, predict
+    from dihydro.prediction.api import find_trnas, number_trnas, predict, to_pandas
+    from dihydro.prediction.numbered import Trna
     from dihydro.training.datasets import load_data
     from dihydro.training.evaluation import evaluate
     from dihydro.training.fitting import train
@@ -24,9 +24,10 @@ if TYPE_CHECKING:
 
 # Each is imported on first use, so that the command starts quickly and predicting never loads scikit-learn.
 _HOMES = {
-    "predict": "prediction.runs",
-    "find_trnas": "prediction.runs",
-    "number_trnas": "prediction.numbered",
+    "predict": "prediction.api",
+    "find_trnas": "prediction.api",
+    "number_trnas": "prediction.api",
+    "to_pandas": "prediction.api",
     "Trna": "prediction.numbered",
     "feature_table": "features.table",
     "WindowEncoder": "features.transformer",
@@ -39,9 +40,9 @@ _HOMES = {
 }
 
 __all__ = [
-    "DihydroError", "InputError", "ModelError", "Recipe", "TrainingError", "Trna", "UsageError",
-    "WindowEncoder", "__version__", "evaluate", "feature_table", "find_trnas", "load_data", "load_model",
-    "number_trnas", "predict", "save_model", "train",
+    "DihydroError", "DihydroWarning", "InputError", "ModelError", "Recipe", "TrainingError", "Trna",
+    "UsageError", "WindowEncoder", "__version__", "evaluate", "feature_table", "find_trnas", "load_data",
+    "load_model", "number_trnas", "predict", "save_model", "to_pandas", "train",
 ]  # fmt: skip
 
 

@@ -4,40 +4,16 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 from typing import Any, TypeVar
 
 import numba
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
 
 from dihydro.errors import UsageError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-
-class _Cache(FunctionCache):
-    """Numba's cache of machine code, but quicker to open and never the reason that a run fails."""
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        # Numba would first import its whole compiler, which takes as long as all else in a short run.
-        rtsys.initialize(target_context)
-        try:
-            return self._load_overload(sig, target_context)
-        except Exception:  # a damaged file can raise anything as it is unpickled
-            self._forget()
-            return None
-
-    def save_overload(self, sig: Any, data: Any) -> None:
-        try:
-            super().save_overload(sig, data)
-        except OSError:  # a full disk: the index may now point at older code
-            self._forget()
-
-    def _forget(self) -> None:
-        with suppress(OSError):
-            self.flush()
+_uncached: list[Callable[..., Any]] = []
 
 
 def inlined(function: Callable[..., Any]) -> Any:
@@ -47,10 +23,16 @@ def inlined(function: Callable[..., Any]) -> Any:
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile `function` on first use and keep the machine code on disk. It runs without the GIL."""
-    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
-    with suppress(RuntimeError):  # neither the install nor the user's cache is writable: compile on every run
-        compiled._cache = _Cache(function)
-    return compiled
+    try:
+        return numba.njit(nogil=True, error_model="numpy", cache=True)(function)
+    except RuntimeError:  # neither the install nor the user's cache is writable: compile on every run
+        _uncached.append(function)
+        return numba.njit(nogil=True, error_model="numpy")(function)
+
+
+def cache_is_writable() -> bool:
+    """Whether the kernels declared so far are kept for the next run."""
+    return not _uncached
 
 
 def thread_count(threads: int | None) -> int:

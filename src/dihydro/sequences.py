@@ -45,12 +45,22 @@ class Gene(NamedTuple):
     name: str | None = None
     pseudogene: bool = False
 
+    @property
+    def crosses_origin(self) -> bool:
+        bounds = [bound for exon in self.exons for bound in exon]
+        return bounds != sorted(bounds)
+
 
 class Input(NamedTuple):
     """One file, text or collection of records. Its tRNAs inform each other, and no other input's."""
 
     number: int  # from 0, in the order of the run
     source: str | None  # a file as the user named it; None for text and objects
+
+    @property
+    def name(self) -> str:
+        """What a message calls it."""
+        return {None: "The input", "-": "Standard input"}.get(self.source) or str(self.source)
 
 
 @dataclass(frozen=True)
@@ -73,6 +83,10 @@ class Batch:
     lineages: Mapping[int, str] = field(default_factory=dict)
     # The inputs that the records come from, by the index of each one's first record here. There is a 0.
     inputs: Mapping[int, Input] = field(default_factory=lambda: {0: Input(0, None)})
+    records_before: int = 0  # in the whole run, so that the parts of a long record know each other
+    # Where a long record ends, so many of its first bases may be put before all else, as part of `head`.
+    # A gene across the origin of a circle then lies whole in the buffer.
+    opening: int = 0
 
     @classmethod
     def of(cls, sequences: Sequence[str], ids: Sequence[str] | None = None) -> "Batch":
@@ -89,8 +103,22 @@ class Batch:
         """The records of which the batch holds only a part."""
         return [record for record, cut in [(0, self.head), (len(self) - 1, self.tail)] if cut]
 
+    @property
+    def begins_long_record(self) -> bool:
+        """Whether the last record starts here and goes on in the next batch."""
+        return bool(self.tail) and not (self.head and len(self) == 1)
+
+    @property
+    def own(self) -> slice:
+        """The part of the buffer that this batch reports on."""
+        return slice(self.head, len(self.bases) - self.tail)
+
     def sequence(self, record: int) -> str:
         return decode(self.bases[self.offsets[record] : self.offsets[record + 1]])
+
+    def other_strand(self) -> "Batch":
+        """The reverse complement of the whole buffer, so the records come in reverse order too."""
+        return Batch(COMPLEMENT.take(self.bases[::-1]), len(self.bases) - self.offsets[::-1], self.ids[::-1])
 
     def owns(self, sites: Indices) -> NDArray[np.bool_]:
         """Which buffer indices this batch reports on."""
@@ -98,7 +126,7 @@ class Batch:
 
     def uridines(self) -> Indices:
         """Buffer indices of the uridines that this batch reports on."""
-        return np.flatnonzero(self.bases[self.head : len(self.bases) - self.tail] == U) + self.head
+        return np.flatnonzero(self.bases[self.own] == U) + self.head
 
     def records_of(self, sites: Indices) -> Indices:
         """The record that holds each buffer index."""
@@ -108,6 +136,18 @@ class Batch:
         """For each record, the place of its input among the values of `inputs`."""
         return np.searchsorted(list(self.inputs), records, side="right") - 1
 
+    def input_of(self, record: int) -> Input:
+        return self.inputs[max(first for first in self.inputs if first <= record)]
+
     def positions_of(self, sites: Indices, records: Indices) -> Indices:
         """1-based positions of buffer indices in their whole records."""
-        return sites - self.offsets[records] + 1 + np.where(records == 0, self.origin, 0)
+        continued = (records == 0) & (sites >= self.opening)
+        return sites - self.offsets[records] + 1 + np.where(continued, self.origin, 0)
+
+    def ends(self, record: int) -> bool:
+        """Whether the record's last base is in this batch."""
+        return not (self.tail and record == len(self) - 1)
+
+    def length(self, record: int) -> int:
+        """The record's length, as far as it has been read."""
+        return int(self.offsets[record + 1] - self.offsets[record]) + (self.origin if record == 0 else 0)

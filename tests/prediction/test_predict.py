@@ -34,7 +34,7 @@ def test_the_known_sites_and_their_enzymes_are_called(trnas):
     )
     assert sites.columns == [
         "sequence_id", "position", "strand", "context", "trna", "sprinzl", "lineage", "enzyme", "score",
-        "call",
+        "call", "gene", "mature_position", "source",
     ]  # fmt: skip
     assert sites.select("sequence_id", "position", "trna", "lineage", "enzyme").rows() == [
         ("yeast-Phe", 16, "Phe-GAA", "eukaryote", "Dus1"),
@@ -156,28 +156,21 @@ def test_results_do_not_depend_on_batches_threads_or_neighbours(trnas, genome, m
         )
         summaries.append(run.summary.counts)
     assert summaries[0] == summaries[1] == summaries[2]
-    assert (summaries[0]["trnas"], summaries[0]["uridines"]) == (15 + len(trnas), len(alone))
+    assert (summaries[0].trnas, summaries[0].uridines) == (15 + len(trnas), len(alone))
 
 
 def test_a_gene_is_found_once_wherever_the_record_is_cut(trnas):
     dense = "".join(trnas["ecoli-Phe"] + noise(i, i % 40) for i in range(1500))
     search = TrnaSearch(Options())
     found = pl.concat(search.tables(read_sequences({"dense": dense, "no": "ACGU"}, batch_bases=7_001)))
-    assert len(found) == found["start"].n_unique() == search.trnas == 1500
-    assert search.records_with_trna == 1
+    assert len(found) == found["start"].n_unique() == search.summary.counts.trnas == 1500
+    assert search.summary.counts.records_with_trna == 1
 
 
-def test_a_coding_sequence_is_mrna_though_a_trna_gene_overlaps_it(trnas, tmp_path, capfd):
+def test_a_trna_gene_in_a_reading_frame_is_called_like_any_other(trnas):
     coding = "AUG" + "GCU" * 20 + trnas["ecoli-Phe"] + "CC" + "GCU" * 20 + "UAA"
-    path, bed = tmp_path / "cds.fa", tmp_path / "genes.bed"
-    path.write_text(f">cds\n{coding}\n")
-    assert len(dihydro.predict("A" + coding)) == 2
-    assert main(["predict", str(path)]) == 0
-    out, err = capfd.readouterr()
-    assert len(out.splitlines()) == 1
-    assert "1 tRNA gene overlapping a coding sequence" in err
-    assert main(["trnas", str(path), "-o", str(bed)]) == 0
-    assert dihydro.predict(path, annotation=bed)["position"].to_list() == [63 + 16, 63 + 20]
+    assert dihydro.predict(coding)["position"].to_list() == [63 + 16, 63 + 20]
+    assert dihydro.predict("A" + coding)["position"].to_list() == [64 + 16, 64 + 20]
 
 
 class TestAnnotation:
@@ -213,16 +206,17 @@ class TestAnnotation:
         spans = [(9000, 9076), (8997, 9078), (9000, 9040)]
         search = TrnaSearch(Options(annotation=bed(*(["chr", *span, "x", 0, "+"] for span in spans))))
         assert pl.concat(search.tables(read_sequences({"chr": genome})))["start"].to_list() == [9001]
-        assert search.unfitted == 1
+        assert search.summary.counts.unfitted == 1
 
-    def test_a_gene_past_the_end_is_refused(self, bed):
-        with pytest.raises(dihydro.InputError, match="ends at 176, but 'chr' has only 150"):
-            dihydro.predict({"chr": noise(8, 150)}, annotation=bed(["chr", 100, 176, "x", 0, "+"]))
+    def test_a_gene_wholly_past_the_end_is_refused(self, bed):
+        with pytest.raises(dihydro.InputError, match="starts at 201, but 'chr' has only 150"):
+            dihydro.predict({"chr": noise(8, 150)}, annotation=bed(["chr", 200, 276, "x", 0, "+"]))
 
-    def test_a_gene_with_no_cloverleaf_is_counted(self, genome, bed):
-        run = Prediction(options=Options(annotation=bed(["chr", 100, 176, "x", 0, "+"])))
-        assert pl.concat(run.listed(run.results(read_sequences({"chr": genome})))).is_empty()
-        assert "1 annotated gene with no cloverleaf: taken as other RNA." in run.summary.notes()
+    def test_a_gene_with_no_cloverleaf_is_named(self, genome, bed):
+        with pytest.warns(
+            dihydro.DihydroWarning, match="1 annotated gene with no whole cloverleaf.*chr:101-176"
+        ):
+            assert dihydro.predict({"chr": genome}, annotation=bed(["chr", 100, 176, "x", 0, "+"])).is_empty()
 
 
 @pytest.mark.parametrize(

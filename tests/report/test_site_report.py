@@ -87,7 +87,7 @@ def test_the_heat_map_tells_no_uridine_from_an_unlikely_one():
 def test_a_track_has_the_scores_that_the_default_listing_skips(report):
     records = {"mrna": random_rna(400), "precursor": random_rna(300, 1) + PHE + random_rna(300, 2)}
     other = dihydro.predict(records, all_sites=True).filter(context="other")
-    tracks = list(gathered(records).tracks())
+    tracks = gathered(records).tracks.tracks()
     assert [
         (track.id, *site) for track in tracks for site in zip(track.positions, track.scores, strict=True)
     ] == other.select("sequence_id", "position", "score").rows()

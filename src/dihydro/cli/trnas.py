@@ -1,13 +1,24 @@
 """`dihydro trnas`: find tRNAs and give their bases Sprinzl numbers."""
 
-from dihydro.cli.common import Alphabet, Format, Inputs, Output, Threads, emit, input_bytes, note, progress
+from typing import Annotated
+
+import typer
+
+from dihydro.cli.common import Alphabet, Inputs, Output, Threads, emit, input_bytes, note, progress
 from dihydro.cli.predict import Annotation, Lineage, Strand
 
 
 def trnas(
     inputs: Inputs,
     output: Output = None,
-    format: Format = None,
+    format: Annotated[
+        str | None,
+        typer.Option(
+            "--format",
+            metavar="NAME",
+            help="tsv, csv, jsonl, parquet, bed, gff3 or fasta, whatever the extension.",
+        ),
+    ] = None,
     lineage: Lineage = "auto",
     strand: Strand = "both",
     annotation: Annotation = None,
@@ -15,19 +26,15 @@ def trnas(
     threads: Threads = None,
 ) -> None:
     """Find tRNAs, fold them and give each base its Sprinzl number."""
-    from dihydro.formats.read_summary import counted
+    from dihydro.formats.output.writers import format_of
     from dihydro.formats.reader import read_sequences
     from dihydro.prediction.options import Options
     from dihydro.prediction.runs import TrnaSearch
 
     search = TrnaSearch(Options(lineage, strand=strand, annotation=annotation, threads=threads))
+    tabulate = search.fasta if format_of(output, format) == "fasta" else search.tables
     with progress("Searching", input_bytes(inputs)) as advance:
-        batches = read_sequences(inputs, alphabet=alphabet, summary=search.read, progress=advance)
-        emit(search.tables(batches), output, format, [*inputs, *filter(None, [annotation])])
-    note(f"Found {counted(search.trnas, 'tRNA')} in {counted(search.read.records, 'record')}.")
-    if without := search.read.records - search.records_with_trna:
-        note(f"Not a tRNA, and holding none: {counted(without, 'record')}.")
-    if search.unfitted:
-        note(f"{counted(search.unfitted, 'annotated gene')} with no whole cloverleaf.")
-    for line in search.read.notes():
+        batches = read_sequences(inputs, alphabet=alphabet, summary=search.summary.read, progress=advance)
+        emit(tabulate(batches), output, format, [*inputs, *filter(None, [annotation])])
+    for line in search.summary.lines():
         note(line)

@@ -6,14 +6,13 @@ from pathlib import Path
 from dihydro.errors import ModelError, UsageError
 from dihydro.models.file import Contents, read_model_file
 from dihydro.models.position_rule import PositionRule
+from dihydro.models.protocol import Model
 from dihydro.models.trna_model import TrnaModel
 from dihydro.models.window import WindowModel
 
-Model = WindowModel | TrnaModel | PositionRule
-
 BUNDLED = ("default", "irnad-xgboost", "dhu-pred")
 FOLDER = Path(__file__).with_name("data")
-_KINDS: dict[str, type[Model]] = {kind.kind: kind for kind in (WindowModel, TrnaModel, PositionRule)}
+_KINDS = {kind.kind: kind.from_arrays for kind in (WindowModel, TrnaModel, PositionRule)}
 
 
 def load_model(model: str | Path | Model) -> Model:
@@ -37,7 +36,7 @@ def build_model(contents: Contents) -> Model:
     kind, arrays, metadata = contents
     if kind not in _KINDS:
         raise ModelError(f"models of the kind {kind[:40]!r} are unknown to this release: upgrade dihydro")
-    return _KINDS[kind].from_arrays(arrays, metadata)
+    return _KINDS[kind](arrays, metadata)
 
 
 @cache

@@ -1,13 +1,14 @@
 """Scores for uridines outside tRNA, where D is very rare and the sequence says little about it."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dihydro.features.sums import Doubles
 from dihydro.models.arrays import Arrays, fetch, nest, require, unnest
+from dihydro.models.protocol import Judgement
 from dihydro.models.window import WindowModel
 from dihydro.sequences import Batch, Indices
 
@@ -22,6 +23,8 @@ class OtherRna:
     model: WindowModel
     trained_share: float
     prior: float
+
+    judgement: ClassVar[Judgement] = "ranks"
 
     @property
     def ceiling(self) -> float:

@@ -8,7 +8,11 @@ from numpy.typing import NDArray
 from dihydro.features.sums import Doubles
 from dihydro.lineages import LINEAGES, lineage_index
 from dihydro.models.arrays import Arrays
+from dihydro.models.calls import UNMEASURED_NOISE
+from dihydro.models.protocol import ConstantOutside, Organisms, Outside, TrnaUridines
 from dihydro.models.trna_model import fetch_rates, rate_arrays
+from dihydro.sequences import Batch
+from dihydro.trna.cloverleaves import Cloverleaves
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +23,17 @@ class PositionRule:
     metadata: dict[str, Any] = field(default_factory=dict)
 
     kind: ClassVar[str] = "position-rule"
+    lineage_model: ClassVar[None] = None
+    noise: ClassVar[float] = UNMEASURED_NOISE
+
+    @property
+    def outside(self) -> Outside:
+        return ConstantOutside(float(self.rates[-1].max()))
+
+    def score_trnas(
+        self, batch: Batch, cloverleaves: Cloverleaves, uridines: TrnaUridines, organisms: Organisms
+    ) -> Doubles:
+        return self.rates_in(organisms.given)[uridines.columns]
 
     def rates_in(self, lineage: str) -> Doubles:
         return self.rates[:, lineage_index(lineage)]

@@ -4,7 +4,7 @@ P(D) = Σ P(class | molecule) × P(D | position, class, molecule), over the clas
 molecule may belong to. The second factor averages the log-odds of a linear model and of extra trees.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dihydro.features.sums import Doubles, weighted_sums
-from dihydro.lineages import LINEAGES, lineage_index
+from dihydro.lineages import INFERRED, LINEAGES, lineage_index
 from dihydro.models.arrays import Arrays, as_text, fetch, fetch_text, nest, require, unnest
+from dihydro.models.calls import UNMEASURED_NOISE
 from dihydro.models.classifiers import Classifier
 from dihydro.models.molecule import (
     COMPOSITION_SIZE,
@@ -26,7 +27,8 @@ from dihydro.models.molecule import (
     views_of,
 )
 from dihydro.models.other import OtherRna
-from dihydro.sequences import Bases, Indices, U
+from dihydro.models.protocol import ConstantOutside, LineageModel, Organisms, Outside, TrnaUridines
+from dihydro.sequences import Bases, Batch, Indices, U
 from dihydro.trna.anticodons import UNKNOWN
 from dihydro.trna.cloverleaves import Cloverleaves
 from dihydro.trna.sprinzl import COLUMN, INTRON, LABELS
@@ -41,6 +43,8 @@ MITOCHONDRION = LINEAGES.index("mitochondrion")
 # from the cytosol, which come with the cytosol's D.
 _PRIORS: dict[str, dict[str, float]] = {
     "auto": dict.fromkeys(CLASSES, 1),
+    "each": dict.fromkeys(CLASSES, 1),
+    "cytosol": {"eukaryote": 1},
     "eukaryote": {"eukaryote": 10, "mitochondrion": 1, "animal mitochondrion": 1, "plastid": 1},
     "mitochondrion": {"mitochondrion": 1, "animal mitochondrion": 1, "eukaryote": 0.3},
 }
@@ -73,11 +77,15 @@ def site_features(
     return np.concatenate(rows, dtype=np.float32)
 
 
-def _distinct(aligned: Bases) -> tuple[Bases, Indices]:
-    """The distinct rows, and which of them each row is. Genomes and reads hold many copies of a tRNA."""
-    keys = aligned.view(f"V{aligned.shape[1]}").ravel()
+def _distinct(rows: Bases) -> tuple[Indices, Indices]:
+    """The first of each distinct row, and which of them each row is. Genomes and reads hold many copies."""
+    keys = rows.view(f"V{rows.shape[1]}").ravel()
     _, firsts, copy_of = np.unique(keys, return_index=True, return_inverse=True)
-    return aligned[firsts], copy_of
+    return firsts, copy_of
+
+
+def _parts(rows: Indices) -> list[Indices]:
+    return np.split(rows, range(_MOLECULES_AT_ONCE, len(rows), _MOLECULES_AT_ONCE))
 
 
 def _labels_text(columns: Indices) -> NDArray[np.uint8]:
@@ -123,25 +131,24 @@ class View:
             scores[:, own] += weighted_sums(weights, features[: weights.shape[1], own])
         return scores
 
-    def score(self, aligned: Bases, priors: Doubles, wanted: NDArray[np.bool_]) -> tuple[Doubles, Doubles]:
-        """P(class) by class and molecule, and P(D) by position and molecule where `wanted`."""
+    def weigh(self, aligned: Bases) -> Doubles:
+        """The log-odds of each class: [molecule, class]."""
+        described = self.describer.describe(aligned)
+        return self.class_scores(described, linear_features(described)).T
+
+    def score(self, aligned: Bases, classes: Doubles, wanted: NDArray[np.bool_]) -> Doubles:
+        """P(D) by position and molecule where `wanted`, given P(class) by class and molecule."""
         described = self.describer.describe(aligned)
         features = linear_features(described)
-        scores = np.where(priors > 0, self.class_scores(described, features), -np.inf)
-        classes = np.exp(scores - scores.max(axis=0)) * priors
-        classes /= sum(classes)
-        by_class = np.zeros((len(CLASSES), *wanted.shape))
-        if wanted.any():
-            log_odds = np.stack([weighted_sums(weights, features) for weights in self.site_weights], axis=1)
-            log_odds = log_odds.clip(-12, 12)
-            kind, position, molecule = np.nonzero(wanted & (classes > _NEGLIGIBLE)[:, None])
-            sites = site_features(described, molecule, position == np.arange(len(wanted))[:, None], kind)
-            votes = self.trees.score_used(sites[self.trees.used]).clip(0.01, 0.99)
-            log_odds[kind, position, molecule] = (
-                log_odds[kind, position, molecule] + np.log(votes / (1 - votes))
-            ) / 2
-            by_class = classes[:, None] / (1 + np.exp(-log_odds))
-        return classes, sum(by_class, np.zeros(wanted.shape))
+        log_odds = np.stack([weighted_sums(weights, features) for weights in self.site_weights], axis=1)
+        log_odds = log_odds.clip(-12, 12)
+        kind, position, molecule = np.nonzero(wanted & (classes > _NEGLIGIBLE)[:, None])
+        sites = site_features(described, molecule, position == np.arange(len(wanted))[:, None], kind)
+        votes = self.trees.score_used(sites[self.trees.used]).clip(0.01, 0.99)
+        log_odds[kind, position, molecule] = (
+            log_odds[kind, position, molecule] + np.log(votes / (1 - votes))
+        ) / 2
+        return sum(classes[:, None] / (1 + np.exp(-log_odds)), np.zeros(wanted.shape))
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         learned = self.describer._asdict() | {
@@ -198,34 +205,64 @@ class TrnaModel:
     metadata: dict[str, Any] = field(default_factory=dict)
 
     kind: ClassVar[str] = "trna"
+    noise: ClassVar[float] = UNMEASURED_NOISE
+
+    @property
+    def lineage_model(self) -> LineageModel:
+        return self
+
+    @property
+    def outside(self) -> Outside:
+        return self.other or ConstantOutside(float(self.rates[-1]))
+
+    def weigh(self, cloverleaves: Cloverleaves) -> Doubles:
+        evidence = np.empty((len(cloverleaves), len(CLASSES)))
+        for view, rows, aligned in self._by_view(cloverleaves):
+            firsts, copy_of = _distinct(aligned)
+            evidence[rows] = np.vstack([view.weigh(aligned[part]) for part in _parts(firsts)])[copy_of]
+        return evidence
+
+    def infer(self, evidence: Doubles, lineage: str) -> Organisms:
+        priors = self._priors(lineage)
+        scores = np.where(priors > 0, evidence.T, -np.inf)
+        classes = np.exp(scores - scores.max(axis=0)) * priors
+        classes /= sum(classes)
+        by_lineage = classes[:ANIMAL].copy()
+        by_lineage[MITOCHONDRION] *= _NATIVE if lineage in INFERRED else 1
+        by_lineage[MITOCHONDRION] += classes[ANIMAL]
+        inferred = (classes[UNLABELLED] == 0) & (lineage in (*INFERRED, "eukaryote"))
+        lineages = np.where(inferred, by_lineage.argmax(axis=0), lineage_index(lineage))
+        return Organisms(lineage, lineages, np.ascontiguousarray(classes.T))
+
+    def score_trnas(
+        self, batch: Batch, cloverleaves: Cloverleaves, uridines: TrnaUridines, organisms: Organisms
+    ) -> Doubles:
+        return self.score_columns(cloverleaves, organisms)[uridines.molecules, uridines.columns]
+
+    def score_columns(self, cloverleaves: Cloverleaves, organisms: Organisms) -> Doubles:
+        """P(D) by molecule and column, the last being for introns."""
+        scores = np.tile(self.rates, (len(cloverleaves), 1))
+        for view, rows, aligned in self._by_view(cloverleaves):
+            classes = organisms.classes[rows]
+            firsts, copy_of = _distinct(np.hstack([aligned, classes.view(np.uint8)]))
+            found = [
+                view.score(aligned[part], classes[part].T, aligned[part][:, self.positions].T == U)
+                for part in _parts(firsts)
+            ]
+            scores[rows[:, None], self.positions] = np.hstack(found).T[copy_of]
+        return scores
 
     def score(self, cloverleaves: Cloverleaves, lineage: str = "auto") -> tuple[Doubles, Indices]:
-        """P(D) by molecule and column, the last being for introns; and the lineages, as in `infer`."""
-        return self._apply(cloverleaves, lineage, with_sites=True)
+        """`score_columns` with each molecule judged alone, and the lineages."""
+        organisms = self.infer(self.weigh(cloverleaves), lineage)
+        return self.score_columns(cloverleaves, organisms), organisms.lineages
 
-    def infer(self, cloverleaves: Cloverleaves, lineage: str = "auto") -> Indices:
-        """The likeliest lineage of each molecule, as an index in LINEAGES, or -1 if the model knows none."""
-        return self._apply(cloverleaves, lineage, with_sites=False)[1]
-
-    def _apply(self, cloverleaves: Cloverleaves, lineage: str, with_sites: bool) -> tuple[Doubles, Indices]:
-        scores = np.tile(self.rates, (len(cloverleaves), 1))
-        classes = np.empty((len(CLASSES), len(cloverleaves)))
-        priors = self._priors(lineage)
+    def _by_view(self, cloverleaves: Cloverleaves) -> Iterator[tuple[View, Indices, Bases]]:
+        """Each view that suits some of the molecules, with their rows and what it shows of them."""
         view_of = views_of(cloverleaves.aligned, cloverleaves.fragment)
         for index in np.unique(view_of):
-            name, own = list(VIEWS)[index], np.flatnonzero(view_of == index)
-            aligned, copy_of = _distinct(through(name, cloverleaves.aligned[own]))
-            parts = [
-                self.views[name].score(part, priors, (part[:, self.positions].T == U) & with_sites)
-                for part in np.split(aligned, range(_MOLECULES_AT_ONCE, len(aligned), _MOLECULES_AT_ONCE))
-            ]
-            classes[:, own], found = (np.hstack(each)[:, copy_of] for each in zip(*parts, strict=True))
-            scores[own[:, None], self.positions] = found.T
-        classes[MITOCHONDRION] *= _NATIVE if lineage == "auto" else 1
-        classes[MITOCHONDRION] += classes[ANIMAL]
-        given = lineage_index(lineage)
-        inferred = (classes[UNLABELLED] == 0) & (lineage in ("auto", "eukaryote"))
-        return scores, np.where(inferred, classes[:ANIMAL].argmax(axis=0), given)
+            name, rows = list(VIEWS)[index], np.flatnonzero(view_of == index)
+            yield self.views[name], rows, through(name, cloverleaves.aligned[rows])
 
     def _priors(self, lineage: str) -> Doubles:
         weights = _PRIORS.get(lineage, {lineage: 1})

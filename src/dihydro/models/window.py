@@ -13,8 +13,11 @@ from dihydro.features.encoders import FeatureSet, blocks, expand, feature_names
 from dihydro.features.sums import Doubles
 from dihydro.features.windows import Block, Features
 from dihydro.models.arrays import Arrays, as_text, fetch, fetch_text, nest, require, unnest
+from dihydro.models.calls import UNMEASURED_NOISE
 from dihydro.models.classifiers import Classifier
+from dihydro.models.protocol import Judgement, Organisms, Outside, TrnaUridines
 from dihydro.sequences import Batch, Indices
+from dihydro.trna.cloverleaves import Cloverleaves
 
 COMBINERS = ("mean", "vote")
 MAX_MEMBERS = 100
@@ -90,6 +93,11 @@ class WindowModel:
     metadata: dict[str, Any] = field(default_factory=dict)
 
     kind: ClassVar[str] = "window"
+    lineage_model: ClassVar[None] = None
+    noise: ClassVar[float] = UNMEASURED_NOISE
+    # A window model cannot tell tRNA from other RNA, so it is its own `outside`.
+    judgement: ClassVar[Judgement] = "calls"
+    ceiling: ClassVar[float] = 1.0
 
     def __post_init__(self) -> None:
         require(1 <= len(self.members) <= MAX_MEMBERS, f"it needs 1 to {MAX_MEMBERS} members")
@@ -102,6 +110,20 @@ class WindowModel:
             block = Block.cut(batch, sites[part], self.window)
             pairs = zip(self.members, self._feature_sets, strict=True)
             scores[part] = self._combine([m.score_used(features.compute(block)) for m, features in pairs])
+        return scores
+
+    @property
+    def outside(self) -> Outside:
+        return self
+
+    def score_trnas(
+        self, batch: Batch, cloverleaves: Cloverleaves, uridines: TrnaUridines, organisms: Organisms
+    ) -> Doubles:
+        scores, reverse = np.empty(len(uridines.indices)), cloverleaves.reverse[uridines.molecules]
+        scores[~reverse] = self.score(batch, uridines.indices[~reverse])
+        if reverse.any():
+            mirrored = len(batch.bases) - 1 - uridines.indices[reverse]
+            scores[reverse] = self.score(batch.other_strand(), mirrored)
         return scores
 
     def score_features(self, matrices: Sequence[Features]) -> Doubles:

@@ -1,1 +1,4 @@
-"""Records in, site tables out."""
+"""A prediction, as a list of stages. `runs.py` strings them together; each has a file and a type of its own.
+
+read (`formats`) → `locate` → `organism` → `naming` → `score` → `select` → the tables, and `Trna`
+"""

@@ -1,9 +1,7 @@
 """Numbered and scored tRNAs as objects, which a notebook shows as cloverleaves."""
 
-import math
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -11,16 +9,13 @@ from dihydro.drawing.cloverleaf_svg import draw_cloverleaf
 from dihydro.formats.output.files import atomic_file
 from dihydro.formats.output.writers import round_scores
 from dihydro.formats.read_summary import counted
-from dihydro.formats.reader import read_sequences
-from dihydro.models.bundled import Model
+from dihydro.lineages import LINEAGES
 from dihydro.models.calls import CALL_THRESHOLD
-from dihydro.prediction.options import Options
-from dihydro.prediction.runs import Prediction
-from dihydro.prediction.scoring import Result
-from dihydro.prediction.trna_table import trna_table
-from dihydro.sequences import COMPLEMENT, Bases, Indices, decode
-from dihydro.trna.cloverleaves import SHORT_RECORD
-from dihydro.trna.sprinzl import COLUMN, INTRON
+from dihydro.prediction.score import Scored
+from dihydro.prediction.trna_table import labels_along, steps_from_five_prime, structures
+from dihydro.sequences import COMPLEMENT, Bases, Batch, Indices, decode
+from dihydro.trna.cloverleaves import Cloverleaves
+from dihydro.trna.sprinzl import INTRON_COLUMN, LABELS
 
 _SHOWN_IN_NOTEBOOK = 24
 
@@ -47,11 +42,16 @@ class Trna:
     sprinzl: tuple[str, ...] = field(repr=False)
     structure: str = field(repr=False)
     scores: tuple[float | None, ...] = field(repr=False)
+    gene: str | None = field(default=None, repr=False)
+    isotype: str | None = field(default=None, repr=False)
+    source: str | None = field(default=None, repr=False)
+    pseudogene: bool = field(default=False, repr=False)
 
     @property
     def name(self) -> str:
         """For example `tRNA-Phe-GAA`."""
-        return "-".join(filter(None, ["tRNA", self.amino_acid, self.anticodon])) + " fragment" * self.fragment
+        kind = " pseudogene" if self.pseudogene else " fragment" if self.fragment else ""
+        return "-".join(filter(None, ["tRNA", self.amino_acid, self.anticodon])) + kind
 
     @property
     def calls(self) -> list[str]:
@@ -80,74 +80,65 @@ class Trnas(list[Trna]):
         return f"<p>{counted(len(self), 'tRNA')}.{more}</p><div>{drawings}</div>"
 
 
-def number_trnas(
-    source: Any,
-    *,
-    model: str | Path | Model = "default",
-    lineage: str = "auto",
-    strand: str = "both",
-    annotation: str | Path | None = None,
-    alphabet: str = "auto",
-    threads: int | None = None,
-) -> Trnas:
-    """The tRNAs and fragments that `dihydro.predict` scores in `source`, which it takes in the same forms."""
-    run = Prediction(model, Options(lineage, strand=strand, annotation=annotation, threads=threads))
-    results = run.results(read_sequences(source, alphabet=alphabet))
-    return Trnas(trna for result in results for trna in trnas_of(result, own_rows(result)))
+def column_scores(scored: Scored) -> np.ndarray:
+    """[cloverleaf, column of LABELS]: the score as it is written, or NaN where there is no uridine."""
+    sites = scored.by_molecule
+    scores = np.full((len(scored.cloverleaves), INTRON_COLUMN + 1), np.nan)
+    scores[sites.molecules, sites.columns] = round_scores(sites.scores)
+    return scores[:, : len(LABELS)]
 
 
-def own_rows(result: Result) -> Indices:
-    """The cloverleaves that this batch reports on. Its neighbour has those in the overlap."""
-    return np.flatnonzero(result.batch.owns(result.cloverleaves.first))
+def bases_along(batch: Batch, found: Cloverleaves) -> Bases:
+    """The bases of each from 5′ to 3′, introns included, one after another."""
+    owners, indices, _ = found.along()
+    return np.where(found.reverse[owners], COMPLEMENT[batch.bases[indices]], batch.bases[indices])
 
 
-def bases_of(result: Result, row: int) -> Bases:
-    """From 5′ to 3′."""
-    found = result.cloverleaves
-    bases = result.batch.bases[found.first[row] : found.last[row] + 1]
-    return COMPLEMENT[bases[::-1]] if found.reverse[row] else bases
+def trnas_of(scored: Scored, rows: Indices) -> list[Trna]:
+    """These cloverleaves of a batch, as objects."""
+    batch, found = scored.batch, scored.cloverleaves.take(rows)
+    steps = steps_from_five_prime(found)
+    owners, indices, _ = found.along()
+    bases = bases_along(batch, found)
+    scores = _scores_along(scored, rows[owners], indices)
+    stops = np.cumsum(found.lengths)
+    starts, ends = (batch.positions_of(sites, found.records).tolist() for sites in (found.first, found.last))
 
-
-def written_scores(result: Result, rows: Indices, columns: list[int] | slice = slice(None)) -> np.ndarray:
-    """Scores by row and column of `LABELS`, with the digits that the table has."""
-    scores = result.scores[rows][:, columns]
-    return round_scores(scores.ravel()).reshape(scores.shape)
-
-
-def trnas_of(result: Result, rows: Indices) -> list[Trna]:
-    if not len(rows):
-        return []
-    table = trna_table(result.batch, result.cloverleaves.take(rows), result.lineages[rows])
-    called = result.sites.filter(sprinzl=INTRON, call="D").select("sequence_id", "position", "score")
-    in_introns = {(name, position): score for name, position, score in called.iter_rows()}
-    records = result.cloverleaves.records
-    alone = (np.diff(result.batch.offsets)[records] <= SHORT_RECORD) & (np.bincount(records)[records] == 1)
     trnas = []
-    for row, about, by_column in zip(
-        rows.tolist(), table.iter_rows(named=True), written_scores(result, rows).tolist(), strict=True
-    ):
-        name, start, end, strand = (about[key] for key in ("sequence_id", "start", "end", "strand"))
-        sequence, labels = decode(bases_of(result, row)), tuple(about["sprinzl"].split(","))
-        positions = range(start, end + 1)[:: 1 if strand == "+" else -1]
-        scores = (
-            in_introns.get((name, position), math.nan) if label == INTRON else by_column[COLUMN[label]]
-            for label, position in zip(labels, positions, strict=True)
+    described = zip(scored.names[rows].to_dicts(), labels_along(steps), structures(found, steps), strict=True)
+    for at, (names, labels, structure) in enumerate(described):
+        record, lineage = int(found.records[at]), scored.organisms.lineages[rows[at]]
+        record_id, strand = batch.ids[record], "-" if found.reverse[at] else "+"
+        own = slice(stops[at] - found.lengths[at], stops[at])
+        whole_record = names["alone"] and strand == "+"
+        trna = Trna(
+            id=record_id,
+            start=starts[at],
+            end=ends[at],
+            strand=strand,
+            amino_acid=names["amino_acid"],
+            anticodon=names["anticodon"],
+            lineage=LINEAGES[lineage] if lineage >= 0 else None,
+            fragment=bool(found.fragment[at]),
+            place=record_id if whole_record else f"{record_id}:{starts[at]}-{ends[at]}({strand})",
+            sequence=decode(bases[own]),
+            sprinzl=labels,
+            structure=structure,
+            scores=tuple(scores[own]),
+            gene=names["gene"],
+            isotype=names["isotype"],
+            source=batch.input_of(record).source,
+            pseudogene=bool(found.pseudogene[at]),
         )
-        trnas.append(
-            Trna(
-                name,
-                start,
-                end,
-                strand,
-                about["amino_acid"],
-                about["anticodon"],
-                about["lineage"],
-                bool(result.cloverleaves.fragment[row]),
-                name if alone[row] and strand == "+" else f"{name}:{start}-{end}({strand})",
-                sequence,
-                labels,
-                about["structure"],
-                tuple(None if math.isnan(score) else score for score in scores),
-            )
-        )
+        trnas.append(trna)
     return trnas
+
+
+def _scores_along(scored: Scored, molecules: Indices, indices: Indices) -> list[float | None]:
+    """The score of each of these bases of these cloverleaves. In an intron, only a call has one."""
+    sites = scored.by_molecule.take(np.isin(scored.by_molecule.molecules, molecules))
+    written = round_scores(sites.scores)
+    shown = (sites.columns != INTRON_COLUMN) | (written >= CALL_THRESHOLD)
+    places = zip(sites.molecules[shown].tolist(), sites.indices[shown].tolist(), strict=True)
+    score_at = dict(zip(places, written[shown].tolist(), strict=True))
+    return [score_at.get(place) for place in zip(molecules.tolist(), indices.tolist(), strict=True)]

@@ -1,14 +1,28 @@
 """What a prediction is asked to do."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
 from pathlib import Path
+from typing import NamedTuple
 
 from dihydro.errors import UsageError
-from dihydro.lineages import LINEAGES
+from dihydro.lineages import LINEAGE_CHOICES
 from dihydro.models.calls import CALL_THRESHOLD
+from dihydro.prediction.enzymes import known_enzymes
+from dihydro.sequences import Gene
 
 STRANDS = ("both", "forward")
+
+
+class Annotation(NamedTuple):
+    """An annotation that has been read already. `name` is what messages call it."""
+
+    name: str
+    genes: Mapping[str, Sequence[Gene]]
+
+    def __str__(self) -> str:
+        return self.name
 
 
 @dataclass(frozen=True)
@@ -21,17 +35,17 @@ class Options:
     top: int | None = None
     centre: bool = False
     strand: str = "both"
-    annotation: str | Path | None = None
+    annotation: str | Path | Annotation | None = None
     threads: int | None = None
+    without: Iterable[str] = ()  # given as the user spells them, and kept as `ENZYMES` does
 
     def __post_init__(self) -> None:
-        for name, choices in [("lineage", ("auto", *LINEAGES)), ("strand", STRANDS)]:
+        object.__setattr__(self, "without", known_enzymes(self.without))
+        for name, choices in [("lineage", LINEAGE_CHOICES), ("strand", STRANDS)]:
             if getattr(self, name) not in choices:
                 raise UsageError(f"unknown {name} {getattr(self, name)!r}; choose from {', '.join(choices)}")
-        if (
-            sum([bool(self.all_sites), self.min_score is not None, self.top is not None, bool(self.centre)])
-            > 1
-        ):
+        listings = [bool(self.all_sites), self.min_score is not None, self.top is not None, bool(self.centre)]
+        if sum(listings) > 1:
             raise UsageError("all, min-score, top and centre each choose the sites to list; give only one")
         if self.min_score is not None and not (isinstance(self.min_score, Real) and 0 <= self.min_score <= 1):
             raise UsageError(f"min-score must be from 0 to 1, not {self.min_score!r}")

@@ -1,23 +1,61 @@
-"""Run a prediction, or a search for tRNAs, over a stream of batches."""
+"""The stages strung together: a search for tRNAs, and a prediction."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import polars as pl
 
-from dihydro.formats.read_summary import ReadSummary
-from dihydro.formats.reader import read_sequences
 from dihydro.kernels import map_in_order, thread_count
-from dihydro.models.bundled import Model, load_model
-from dihydro.prediction.locator import annotate, locate
+from dihydro.models.bundled import load_model
+from dihydro.models.protocol import LineageModel, Model
+from dihydro.prediction.annotation_file import annotate
+from dihydro.prediction.circles import Origins, with_openings
+from dihydro.prediction.locate import locate
+from dihydro.prediction.mature import fasta_records
+from dihydro.prediction.naming import Named, UniqueNames, name_genes
 from dihydro.prediction.options import Options
-from dihydro.prediction.run_summary import Summary
-from dihydro.prediction.scoring import Result, infer_lineages, score_batch
+from dihydro.prediction.organism import Census, Weighed, weigh
+from dihydro.prediction.run_summary import SearchSummary, Summary
+from dihydro.prediction.score import score, scores_outside
+from dihydro.prediction.select import highest, select
+from dihydro.prediction.site_table import Result, site_table
 from dihydro.prediction.trna_table import trna_table
+from dihydro.prediction.waiting import Waiting
 from dihydro.sequences import Batch
+
+
+def find_genes(
+    batches: Iterable[Batch], model: Model, options: Options, summary: SearchSummary, all_bases: bool = False
+) -> Iterator[Named]:
+    """Locate the tRNAs of all batches, and only then infer their organisms and name them.
+
+    Unless `all_bases`, the bases outside tRNAs may come back as N.
+    """
+    lineage_model = _lineage_model(model)
+    if options.annotation is not None:
+        batches = annotate(batches, options.annotation, summary.read.remarks)
+
+    def examine(batch: Batch) -> Weighed:
+        return weigh(locate(batch, options), lineage_model)
+
+    census, origins, unique = Census(lineage_model, options.lineage), Origins(), UniqueNames()
+    with Waiting[Weighed](all_bases) as waiting:
+        for weighed in map_in_order(examine, with_openings(batches), thread_count(options.threads)):
+            census.add(weighed)
+            origins.note(weighed.batch, weighed.cloverleaves)
+            waiting.add(weighed)
+        for weighed in waiting.replay():
+            inferred = census.infer(replace(weighed, ceded=origins.ceded(weighed.batch)))
+            named = name_genes(inferred, unique)
+            summary.add_genes(named)
+            yield named
+
+
+def _lineage_model(model: Model) -> LineageModel:
+    return model.lineage_model or _lineage_model(load_model("default"))
 
 
 class Prediction:
@@ -27,98 +65,57 @@ class Prediction:
         self.model = load_model(model)
         self.options = options or Options()
         self.threads = thread_count(self.options.threads)
-        self.summary = Summary(self.model)
+        self.summary = Summary(judgement=self.model.outside.judgement, without=tuple(self.options.without))
 
-    def results(self, batches: Iterable[Batch]) -> Iterator[Result]:
-        batches = annotate(batches, self.options, self.summary.read.remarks)
-        work = partial(score_batch, model=self.model, options=self.options)
-        for result in map_in_order(work, batches, self.threads):
-            self.summary.counts.update(result.counts)
+    def results(self, batches: Iterable[Batch], all_bases: bool = False) -> Iterator[Result]:
+        """A result for each batch. Ask for `all_bases` to read bases outside tRNAs from the results."""
+        all_bases = all_bases or scores_outside(self.model, self.options)
+        genes = find_genes(batches, self.model, self.options, self.summary, all_bases)
+        for result in map_in_order(
+            partial(_result, model=self.model, options=self.options), genes, self.threads
+        ):
+            self.summary.add_scores(result)
             yield result
 
     def listed(self, results: Iterable[Result]) -> Iterator[pl.DataFrame]:
         """The table in parts: in the order of the input, or with `top` from the highest score down."""
         tables = (result.sites for result in results)
-        if not (top := self.options.top):
-            yield from tables
-            return
-        best: list[pl.DataFrame] = []
-        for table in tables:
-            best.append(table)
-            if sum(map(len, best)) > 2 * top:
-                best = [_highest(best, top)]
-        yield _highest(best, top)
+        yield from highest(tables, self.options.top) if self.options.top else tables
+
+    def fasta(self, results: Iterable[Result]) -> Iterator[pl.DataFrame]:
+        """The mature tRNAs and the fragments, with their calls as D, for the FASTA writer."""
+        unique = UniqueNames()
+        for result in results:
+            rows = np.flatnonzero(result.owned & ~result.cloverleaves.pseudogene)
+            yield fasta_records(result, rows, unique, result.by_molecule.calls())
 
 
-def _highest(tables: list[pl.DataFrame], count: int) -> pl.DataFrame:
-    """Ties keep the order of the input."""
-    joined = pl.concat(tables)
-    return joined.sort("score", descending=True, maintain_order=True).head(min(count, len(joined)))
-
-
-def predict(
-    source: Any,
-    *,
-    model: str | Path | Model = "default",
-    lineage: str = "auto",
-    all_sites: bool = False,
-    min_score: float | None = None,
-    top: int | None = None,
-    centre: bool = False,
-    strand: str = "both",
-    annotation: str | Path | None = None,
-    alphabet: str = "auto",
-    threads: int | None = None,
-) -> pl.DataFrame:
-    """The uridines of `source` that are called D, with the columns of `dihydro predict`.
-
-    `source` is a path, a sequence, a mapping from ids to sequences, Biopython records, or a list of those.
-    To list other uridines give one of `all_sites`, `min_score`, `top` and `centre`. `lineage` names the
-    organism; by default it is inferred for each tRNA. `annotation` is a file of tRNA genes to use instead of
-    searching for them.
-    """
-    run = Prediction(model, Options(lineage, all_sites, min_score, top, centre, strand, annotation, threads))
-    return pl.concat(run.listed(run.results(read_sequences(source, alphabet=alphabet))))
+def _result(named: Named, model: Model, options: Options) -> Result:
+    scored = score(named, model, options)
+    listed = select(scored, options)
+    return Result(**vars(scored), listed=listed, sites=site_table(scored, listed))
 
 
 class TrnaSearch:
-    """One search for whole tRNAs. Read the input with `read`."""
+    """One search for whole tRNAs. Read the input with `summary.read`."""
 
     def __init__(self, options: Options) -> None:
+        self.model = load_model("default")
         self.options = options
         self.threads = thread_count(options.threads)
-        self.read = ReadSummary()
-        self.trnas = self.records_with_trna = self.unfitted = 0
+        self.summary = SearchSummary()
 
     def tables(self, batches: Iterable[Batch]) -> Iterator[pl.DataFrame]:
-        continued_with_trna = False
-        batches = annotate(batches, self.options, self.read.remarks)
-        for batch, table, records, unfitted in map_in_order(self._search, batches, self.threads):
-            counted_before = bool(batch.head) and continued_with_trna
-            self.trnas += len(table)
-            self.unfitted += unfitted
-            self.records_with_trna += len(records - {0} if counted_before else records)
-            continued_with_trna = len(batch) - 1 in records or (counted_before and len(batch) == 1)
-            yield table
+        def table(named: Named) -> pl.DataFrame:
+            return trna_table(named, np.flatnonzero(named.owned & ~named.cloverleaves.fragment))
 
-    def _search(self, batch: Batch) -> tuple[Batch, pl.DataFrame, set[int], int]:
-        found, unfitted = locate(batch, self.options)
-        found = found.take(batch.owns(found.first))
-        unfitted += int(np.isin(found.records[found.fragment], list(batch.genes)).sum())
-        found = found.take(~found.fragment)
-        table = trna_table(batch, found, infer_lineages(found, self.options.lineage))
-        return batch, table, set(np.unique(found.records).tolist()), unfitted
+        return map_in_order(table, find_genes(batches, self.model, self.options, self.summary), self.threads)
 
-
-def find_trnas(
-    source: Any,
-    *,
-    lineage: str = "auto",
-    strand: str = "both",
-    annotation: str | Path | None = None,
-    alphabet: str = "auto",
-    threads: int | None = None,
-) -> pl.DataFrame:
-    """The tRNAs of `source`, numbered, with the columns of `dihydro trnas`. A record with none has no row."""
-    search = TrnaSearch(Options(lineage, strand=strand, annotation=annotation, threads=threads))
-    return pl.concat(search.tables(read_sequences(source, alphabet=alphabet)))
+    def fasta(self, batches: Iterable[Batch]) -> Iterator[pl.DataFrame]:
+        """The mature tRNAs, as a reference for mapping reads, for the FASTA writer."""
+        unique = UniqueNames()
+        for named in find_genes(batches, self.model, self.options, self.summary):
+            found = named.cloverleaves
+            yield fasta_records(
+                named, np.flatnonzero(named.owned & ~found.fragment & ~found.pseudogene), unique
+            )

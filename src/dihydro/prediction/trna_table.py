@@ -1,94 +1,116 @@
 """The rows of `dihydro trnas`: each tRNA's place, identity, structure and numbering."""
 
-from collections.abc import Sequence
 from functools import lru_cache
-from itertools import pairwise, product
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
 
-from dihydro.lineages import LINEAGES
-from dihydro.sequences import LETTERS, A, Batch, C, G, Indices, N, U
-from dihydro.trna.anticodons import AMINO_ACIDS, ANTICODON, amino_acids
-from dihydro.trna.cloverleaves import Cloverleaves
+from dihydro.prediction.columns import lineage_names, sources, strands, texts
+from dihydro.prediction.naming import Named
+from dihydro.sequences import A, Batch, C, G, Indices, N, U
+from dihydro.trna.cloverleaves import GAP, Cloverleaves
 from dihydro.trna.sprinzl import COLUMN, INTRON, LABELS, PAIRS, SELENOCYSTEINE_PAIRS, columns_of
 
-_ANTICODONS = ["".join(letters) for letters in product(LETTERS, repeat=3)]
 _PAIRS = PAIRS | SELENOCYSTEINE_PAIRS
 _OPENING, _CLOSING = np.array(columns_of(_PAIRS)), np.array(columns_of(_PAIRS.values()))
-_CAN_PAIR = np.zeros((N + 2, N + 2), np.bool_)
+_CAN_PAIR = np.zeros((GAP + 1, GAP + 1), np.bool_)
 _CAN_PAIR[[A, U, C, G, G, U], [U, A, G, C, U, G]] = True
 
 
-def texts(choices: Sequence[str | None], picks: Indices) -> pl.Series:
-    """A column of text. Negative picks count from the end."""
-    return pl.Series(list(choices), dtype=pl.String).gather(picks)
-
-
-def identities(found: Cloverleaves, lineages: Indices) -> tuple[pl.Series, pl.Series]:
-    """Amino acids and anticodons, null where a fragment lacks the anticodon."""
-    read = amino_acids(
-        found.aligned, *(lineages == LINEAGES.index(name) for name in ("mitochondrion", "bacteria"))
-    )
-    word = found.aligned[:, ANTICODON].clip(max=N).astype(np.int64) @ (25, 5, 1)
-    word[(found.sites[:, ANTICODON] < 0).any(axis=1)] = -1
-    return texts([*AMINO_ACIDS, None], read), texts([*_ANTICODONS, None], word)
-
-
-def trna_table(batch: Batch, found: Cloverleaves, lineages: Indices) -> pl.DataFrame:
-    amino_acid, anticodon = identities(found, lineages)
-    start = batch.positions_of(found.first, found.records)
-    end = start + found.last - found.first
-    # Each column's distance from the 5′ end. Few tRNAs differ in that, so their texts are made once.
-    steps = np.abs(found.sites - np.where(found.reverse, found.last, found.first)[:, None])
-    steps = np.where(found.sites >= 0, steps, -1).astype(np.int16)
-    layouts = [_layout(key) for key in steps.view(f"V{steps.shape[1] * 2}").ravel().tolist()]
-    introns = [
-        _place(spans, *own) if spans else None
-        for (_, spans), *own in zip(
-            layouts, start.tolist(), end.tolist(), found.reverse.tolist(), strict=True
-        )
-    ]
+def trna_table(named: Named, rows: Indices) -> pl.DataFrame:
+    """A row for each of these cloverleaves. Columns that begin with _ are for the BED and GFF3 writers."""
+    batch, found, names = named.batch, named.cloverleaves.take(rows), named.names[rows]
+    steps = steps_from_five_prime(found)
+    exons = _exons(batch, found, steps)
+    circles = [batch.length(record) if across else None for record, across in _across_origin(found)]
     return pl.DataFrame(
         {
             "sequence_id": texts(batch.ids, found.records),
-            "start": start,
-            "end": end,
-            "strand": texts("+-", found.reverse.astype(np.int64)),
-            "amino_acid": amino_acid,
-            "anticodon": anticodon,
-            "intron": pl.Series(introns, dtype=pl.String),
-            "lineage": texts([*LINEAGES, None], lineages),
+            "start": batch.positions_of(found.first, found.records),
+            "end": batch.positions_of(found.last, found.records),
+            "strand": strands(found.reverse),
+            "amino_acid": names["amino_acid"],
+            "anticodon": names["anticodon"],
+            "intron": _introns(exons, circles),
+            "lineage": lineage_names(named.organisms.lineages[rows]),
             "score": found.scores,
-            "structure": _structures(found, steps, end - start + 1),
-            "sprinzl": pl.Series([labels for labels, _ in layouts], dtype=pl.String),
+            "structure": structures(found, steps),
+            "sprinzl": pl.Series([",".join(own) for own in labels_along(steps)], dtype=pl.String),
+            "gene": names["gene"],
+            "status": texts(["gene", "pseudogene"], found.pseudogene.astype(np.int64)),
+            "source": sources(batch, found.records),
+            "isotype": names["isotype"],
+            "_exons": exons,
+            "_record_length": pl.Series(circles, dtype=pl.Int64),
         }
     )
 
 
-@lru_cache(4096)
-def _layout(key: bytes) -> tuple[str, list[tuple[int, int]]]:
-    """The labels from 5′ to 3′, and the first and last step of each intron."""
-    steps = np.frombuffer(key, np.int16)
+def steps_from_five_prime(found: Cloverleaves) -> np.ndarray:
+    """[cloverleaf, column]: how far the base lies from the 5′ end, introns included, or -1."""
+    steps = (found.sites - found.five_prime[:, None]) * np.where(found.reverse, -1, 1)[:, None]
+    record_sizes = np.diff(found.bounds)
+    steps += (steps < 0) * record_sizes  # past the origin
+    return np.where(found.sites >= 0, steps, -1).astype(np.int16)
+
+
+def labels_along(steps: np.ndarray) -> list[tuple[str, ...]]:
+    """The Sprinzl label of each base from 5′ to 3′. Few tRNAs differ in that, so each list is made once."""
+    return [_labels(row) for row in steps.view(f"V{steps.shape[1] * steps.itemsize}").ravel().tolist()]
+
+
+@lru_cache(1024)
+def _labels(row: bytes) -> tuple[str, ...]:
+    steps = np.frombuffer(row, np.int16)
     labels = np.full(steps.max() + 1, INTRON, object)
-    labels[steps[steps >= 0]] = np.array(LABELS)[steps >= 0]
-    exons = steps[steps >= 0].tolist()
-    return ",".join(labels), [(a + 1, b - 1) for a, b in pairwise(exons) if b - a > 1]
+    labels[steps[steps >= 0]] = np.array(LABELS, object)[steps >= 0]
+    return tuple(labels)
 
 
-def _place(spans: list[tuple[int, int]], start: int, end: int, reverse: bool) -> str:
-    places = sorted((end - b, end - a) if reverse else (start + a, start + b) for a, b in spans)
-    return ",".join(f"{low}-{high}" for low, high in places)
-
-
-def _structures(found: Cloverleaves, steps: np.ndarray, sizes: Indices) -> pl.Series:
+def structures(found: Cloverleaves, steps: np.ndarray) -> pl.Series:
     """Dot-bracket. A pair of the cloverleaf is shown only if its bases can pair."""
     paired = _CAN_PAIR[found.aligned[:, _OPENING], found.aligned[:, _CLOSING]]
-    paired[:, len(PAIRS) :] &= found.aligned[:, [COLUMN["5a"]]] < N
-    ends = np.cumsum(sizes + 1)
-    text = np.full(sizes.sum() + len(sizes), ord("."), np.uint8)
-    text[ends - 1] = ord("\n")
-    starts = (ends - sizes - 1)[:, None]
-    text[(starts + steps[:, _OPENING])[paired]] = ord("(")
-    text[(starts + steps[:, _CLOSING])[paired]] = ord(")")
+    selenocysteine = found.aligned[:, [COLUMN["5a"]]] < N
+    paired[:, len(PAIRS) :] &= selenocysteine
+    line_ends = np.cumsum(found.lengths + 1)
+    line_starts = (line_ends - found.lengths - 1)[:, None]
+    text = np.full(found.lengths.sum() + len(found), ord("."), np.uint8)
+    text[line_ends - 1] = ord("\n")
+    text[(line_starts + steps[:, _OPENING])[paired]] = ord("(")
+    text[(line_starts + steps[:, _CLOSING])[paired]] = ord(")")
     return pl.Series(text.tobytes().decode().splitlines(), dtype=pl.String)
+
+
+def _across_origin(found: Cloverleaves) -> zip:
+    return zip(found.records.tolist(), (found.last < found.first).tolist(), strict=True)
+
+
+def _exons(batch: Batch, found: Cloverleaves, steps: np.ndarray) -> pl.Series:
+    """For each tRNA, the start and end of each run of neighbouring bases, in the record's order."""
+    rows, columns = np.nonzero(found.sites >= 0)
+    sites = found.sites[rows, columns]
+    breaks = (np.diff(rows) != 0) | (np.abs(np.diff(sites)) != 1)
+    opens, closes = np.append(True, breaks)[: len(rows)], np.append(breaks, True)[: len(rows)]
+    owners = rows[opens]
+    one_end, other_end = (batch.positions_of(sites[at], found.records[owners]) for at in (opens, closes))
+    in_record_order = steps[owners, columns[opens]] * np.where(found.reverse[owners], -1, 1)
+    exons = pl.DataFrame(
+        {"row": owners, "start": np.minimum(one_end, other_end), "end": np.maximum(one_end, other_end)}
+    )[np.lexsort((in_record_order, owners))]
+    return exons.group_by("row", maintain_order=True).agg(exons=pl.struct("start", "end"))["exons"]
+
+
+def _introns(exons: pl.Series, circles: list[int | None]) -> pl.Series:
+    """Such as `238-255`. An exon that the origin of a circle cuts in two leaves no intron."""
+    introns: list[str | None] = [None] * len(exons)
+    spliced = np.flatnonzero(exons.list.len().to_numpy() > 1)
+    for row, own in zip(spliced.tolist(), exons.gather(spliced).to_list(), strict=True):
+        spans = []
+        for before, after in pairwise(own):
+            first = 1 if before["end"] == circles[row] else before["end"] + 1
+            last = after["start"] - 1 or circles[row]
+            if first != after["start"]:
+                spans.append(f"{first}-{last}")
+        introns[row] = ",".join(spans) or None
+    return pl.Series(introns, dtype=pl.String)

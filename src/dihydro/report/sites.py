@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,18 +15,17 @@ from dihydro.drawing import svg
 from dihydro.drawing.cloverleaf_svg import draw_cloverleaf
 from dihydro.formats.output.files import atomic_path
 from dihydro.formats.read_summary import counted
-from dihydro.formats.sequences.batching import UNCUT_BASES
-from dihydro.lineages import LINEAGES
+from dihydro.lineages import INFERRED, LINEAGES
 from dihydro.models.calls import CALL_THRESHOLD
-from dihydro.models.window import WindowModel
-from dihydro.prediction.numbered import Trna, bases_of, own_rows, trnas_of, written_scores
+from dihydro.prediction.numbered import Trna, bases_along, column_scores, trnas_of
 from dihydro.prediction.options import Options
 from dihydro.prediction.runs import Prediction
-from dihydro.prediction.scoring import Result, score_batch
+from dihydro.prediction.site_table import Result
+from dihydro.prediction.tracks import LONGEST_TRACK, BestTracks
 from dihydro.report.accuracy import accuracy, words
 from dihydro.report.heat_map import draw_heat_map
 from dihydro.report.html import render
-from dihydro.report.track import Track, draw_track
+from dihydro.report.track import caption, draw_track
 from dihydro.sequences import Batch, Indices
 from dihydro.trna.sprinzl import D_POSITIONS, columns_of
 
@@ -60,12 +59,11 @@ class SiteReport:
         self.copies: dict[bytes, Copies] = {}
         self.lineages: Counter[int] = Counter()
         self.uridines, self.calls = np.zeros((2, len(D_POSITIONS)), np.int64)  # at each of D_POSITIONS
-        self.other_records = self.too_long = 0
-        self._best_records: list[tuple[float, Batch]] = []
+        self.tracks = BestTracks(run.model.outside, MAX_TRACKS)
 
     def listed(self, batches: Iterable[Batch]) -> Iterator[pl.DataFrame]:
         """The run's table, in parts."""
-        for part in self.run.listed(map(self._note, self.run.results(batches))):
+        for part in self.run.listed(map(self._note, self.run.results(batches, all_bases=True))):
             numbered = part.with_columns(row=pl.int_range(self.rows, self.rows + len(part)))
             self.rows += len(part)
             self.table = pl.concat([self.table, numbered], how="diagonal")
@@ -76,22 +74,29 @@ class SiteReport:
             yield part
 
     def _note(self, result: Result) -> Result:
-        rows = own_rows(result)
-        scores = written_scores(result, rows, _D_COLUMNS)
+        rows = np.flatnonzero(result.owned)
+        by_column = column_scores(result)
+        scores = by_column[rows][:, _D_COLUMNS]
         self.uridines += (scores >= 0).sum(axis=0)
         self.calls += (scores >= CALL_THRESHOLD).sum(axis=0)
-        self.lineages.update(result.lineages[rows].tolist())
-        self._fold_trnas(result, rows)
+        self.lineages.update(result.organisms.lineages[rows].tolist())
+        self._fold_trnas(result, rows, by_column)
         if not self.run.options.centre:
-            self._choose_records(result)
+            self.tracks.add(result)
         return result
 
-    def _fold_trnas(self, result: Result, rows: Indices) -> None:
+    def _fold_trnas(self, result: Result, rows: Indices, scores: np.ndarray) -> None:
         named: dict[int, Copies] = {}
+        found = result.cloverleaves
+        bases, stops = bases_along(result.batch, found), np.cumsum(found.lengths)
         for row in rows.tolist():
             key = b"".join(
                 values.tobytes()
-                for values in (bases_of(result, row), result.scores[row], result.lineages[row])
+                for values in (
+                    bases[stops[row] - found.lengths[row] : stops[row]],
+                    scores[row],
+                    result.organisms.lineages[row],
+                )
             )
             if len(self.copies) < MAX_CLOVERLEAVES and key not in self.copies:
                 self.copies[key] = Copies([])
@@ -99,45 +104,10 @@ class SiteReport:
                 copies.count += 1
                 if copies.count <= MAX_COPIES_NAMED:
                     named[row] = copies
-        for copies, trna in zip(named.values(), trnas_of(result, np.array(list(named))), strict=True):
+        for copies, trna in zip(
+            named.values(), trnas_of(result, np.array(list(named), np.int64)), strict=True
+        ):
             copies.named.append(trna)
-
-    def _choose_records(self, result: Result) -> None:
-        """Keep a few records that are mostly not tRNA: those with the best listed sites, else the first."""
-        batch, found = result.batch, result.cloverleaves
-        sizes = np.diff(batch.offsets)
-        in_trna = np.bincount(found.records, found.last - found.first + 1, len(batch))
-        too_long = sizes > UNCUT_BASES
-        too_long[batch.cut_records] = True
-        self.too_long += int(too_long.sum()) - bool(batch.head)  # that record began in an earlier batch
-        drawable = (sizes > 2 * in_trna) & ~too_long
-        self.other_records += int(drawable.sum())
-        best = dict(
-            result.sites.filter(context="other").group_by("sequence_id").agg(pl.max("score")).iter_rows()
-        )
-        records = sorted(
-            np.flatnonzero(drawable).tolist(), key=lambda record: -best.get(batch.ids[record], 0)
-        )
-        for record in records[:MAX_TRACKS]:
-            alone = Batch.of([batch.sequence(record)], [batch.ids[record]])
-            genes = {0: batch.genes[record]} if record in batch.genes else {}
-            self._best_records.append((best.get(batch.ids[record], 0), replace(alone, genes=genes)))
-        self._best_records = sorted(self._best_records, key=lambda pair: -pair[0])[:MAX_TRACKS]
-
-    def tracks(self) -> Iterator[Track]:
-        """The run may not have scored uridines that it could not list, so these records are scored again."""
-        options = replace(self.run.options, all_sites=True, min_score=None, top=None)
-        for _, batch in self._best_records:
-            result = score_batch(batch, self.run.model, options)
-            sites, found = result.sites.filter(context="other"), result.cloverleaves
-            spans = list(zip((found.first + 1).tolist(), (found.last + 1).tolist(), strict=True))
-            yield Track(
-                batch.ids[0],
-                batch.sequence(0),
-                sites["position"].to_numpy(),
-                sites["score"].to_numpy(),
-                spans,
-            )
 
     def save(self, batches: Iterable[Batch], output: Path | None, inputs: Iterable[object] = ()) -> None:
         """Run the prediction and write one HTML file that needs no other, whole or not at all."""
@@ -154,12 +124,13 @@ class SiteReport:
         if len(groups) > _KEPT_IN_ORDER:
             groups.sort(key=lambda each: (each.named[0].fragment, each.named[0].name))
         lineages = {name: self.lineages[at] for at, name in enumerate(LINEAGES) if self.lineages[at]}
-        windows = isinstance(model, WindowModel)
-        tracks = list(self.tracks())
+        windows = model.outside.judgement == "calls"
+        tracks = self.tracks.tracks()
         table = self.table.drop("row")
         return {
             "svg": svg,
             "counted": counted,
+            "caption": caption,
             "summary": run.summary,
             "notes": [svg.shorten(note, 600) for note in run.summary.notes()[:20]],
             "inputs": _few([svg.shorten(name, LONGEST_ID) for name in self.inputs]),
@@ -169,18 +140,18 @@ class SiteReport:
             "model": {
                 "name": svg.shorten(self.model_name, LONGEST_ID),
                 "windows": windows,
-                "reads_other_rna": getattr(model, "other", None) is not None,
+                "reads_other_rna": model.outside.judgement == "ranks",
                 "description": words(model, "recipe", "description"),
                 "data": words(model, "data", "name"),
                 "credit": words(model, "data", "credit"),
                 "protocol": words(model, "cross_validation", "protocol"),
             },
             "lineages": lineages,
-            "lineage_given": options.lineage != "auto",
+            "lineage_given": options.lineage not in INFERRED,
             "accuracy": {
                 name: measured
                 for name in (*LINEAGES, "all")
-                if (measured := accuracy(model, name, given=options.lineage != "auto"))
+                if (measured := accuracy(model, name, given=options.lineage not in INFERRED))
             },
             "molecules": self.lineages.total(),
             "positions": list(zip(D_POSITIONS, self.uridines.tolist(), self.calls.tolist(), strict=True)),
@@ -207,12 +178,12 @@ class SiteReport:
                 f"The heat map and the cloverleaves show the first {MAX_CLOVERLEAVES} distinct sequences, "
                 f"which leaves out {counted(undrawn, 'tRNA')}."
             )
-        if self.other_records > tracks:
-            chosen = "with the highest listed scores" if self._best_records[0][0] else "that come first"
-            yield f"Of {self.other_records:,} other RNAs, the {tracks} {chosen} have a score track."
-        if self.too_long:
-            records = counted(self.too_long, "record")
-            yield f"No score track is drawn for {records} longer than {UNCUT_BASES:,} bases."
+        if self.tracks.records > tracks:
+            chosen = "with the highest listed scores" if self.tracks.by_score else "that come first"
+            yield f"Of {self.tracks.records:,} other RNAs, the {tracks} {chosen} have a score track."
+        if self.tracks.too_long:
+            records = counted(self.tracks.too_long, "record")
+            yield f"No score track is drawn for {records} longer than {LONGEST_TRACK:,} bases."
 
 
 def _few(names: list[str]) -> str:

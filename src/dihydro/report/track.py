@@ -1,15 +1,13 @@
 """Scores along an RNA that is no tRNA, as SVG."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from dihydro.drawing import svg
-from dihydro.features.sums import Doubles
 from dihydro.formats.read_summary import counted
 from dihydro.models.calls import CALL_THRESHOLD
-from dihydro.sequences import Indices
+from dihydro.prediction.tracks import Track
 
 _WIDTH, _LEFT, _RIGHT, _TOP, _BOTTOM = 960, 88, 944, 44, 154
 _DECADES = 6
@@ -18,22 +16,13 @@ _STEMS = 428  # a longer RNA shows the highest score of each stretch
 _PEAKS_NAMED = 5
 
 
-class Track(NamedTuple):
-    id: str
-    sequence: str
-    positions: Indices  # of the uridines outside tRNA, 1-based
-    scores: Doubles
-    trnas: list[tuple[int, int]]  # the start and end of each tRNA that the record holds
-
-    def caption(self) -> str:
-        outside = f" outside the {counted(len(self.trnas), 'tRNA')} marked in blue" * bool(self.trnas)
-        words = f"{counted(len(self.scores), 'uridine')}{outside}."
-        if len(self.scores):
-            best = self.scores.argmax()
-            words += (
-                f" The highest score is {_spell(self.scores[best])}, at position {self.positions[best]:,}."
-            )
-        return words + " Of close neighbours, only the highest is drawn." * (len(self.sequence) > _STEMS)
+def caption(track: Track) -> str:
+    outside = f" outside the {counted(len(track.trnas), 'tRNA')} marked in blue" * bool(track.trnas)
+    words = f"{counted(len(track.scores), 'uridine')}{outside}."
+    if len(track.scores):
+        best = track.scores.argmax()
+        words += f" The highest score is {_spell(track.scores[best])}, at position {track.positions[best]:,}."
+    return words + " Of close neighbours, only the highest is drawn." * (len(track.sequence) > _STEMS)
 
 
 def draw_track(track: Track, *, logarithmic: bool) -> str:
@@ -69,7 +58,7 @@ def draw_track(track: Track, *, logarithmic: bool) -> str:
                 svg.text(x(at), _BOTTOM + 17, base, f'font-weight="700" fill="{svg.INK}"' * (base == "U"))
             )
     parts.append(f'</g><path d="M{_LEFT} {_BOTTOM}H{_RIGHT}" stroke="{svg.MUTED}"/>')
-    for start, end in track.trnas:
+    for start, end, _ in track.trnas:
         parts.append(
             f'<rect x="{x(start - 0.5):.1f}" y="{_BOTTOM - 12}" width="{x(end) - x(start - 1):.1f}" '
             f'height="12" fill="{svg.PALE_BLUE}" stroke="{svg.BLUE}">'

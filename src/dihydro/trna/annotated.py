@@ -1,49 +1,168 @@
-"""Number the tRNA genes that the user has annotated, instead of searching for them."""
+"""Number the tRNA genes that an annotation names, and reconcile them with those that the search found."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dihydro.errors import InputError
-from dihydro.sequences import COMPLEMENT, Batch, Gene
-from dihydro.trna.cloverleaves import Cloverleaves, find_cloverleaves
+from dihydro.sequences import COMPLEMENT, MARGIN, Batch, Gene, Indices
+from dihydro.trna.cloverleaves import Cloverleaves, bounds_of
+from dihydro.trna.known import fit_known
 from dihydro.trna.sprinzl import columns_of
 
+# What a fit must gain, in bits, to overrule the annotation's strand or to run on across the origin.
+_OVERRULING = 10
+_SAME_GENE = 30  # shared bases. Neighbouring genes share far fewer, and the shortest tRNAs have over 40.
+_LANDMARKS = columns_of(["27", "34", "43"])  # every cloverleaf has an anticodon arm
 
-def fit_genes(batch: Batch, genes: Mapping[int, Sequence[Gene]]) -> tuple[Cloverleaves, int]:
-    """The cloverleaves of the genes that lie in the batch, and how many of its own genes have none."""
-    records, reverse, paths = [], [], []
-    for record, own in genes.items():
-        origin = batch.origin if record == 0 else 0
-        size = batch.offsets[record + 1] - batch.offsets[record]
+
+class Annotated(NamedTuple):
+    cloverleaves: Cloverleaves
+    names: list[str | None]  # of each cloverleaf, where the annotation has one
+    unfitted: list[str]  # the genes of this batch that hold no cloverleaf, as a note names them
+
+
+class _Reading(NamedTuple):
+    """One way to read an annotated gene."""
+
+    gene: int  # its place among the batch's genes
+    record: int
+    reverse: bool
+    path: Indices  # the buffer index of each base of its exons, in the record's order
+    cost: int
+
+
+def fit_genes(batch: Batch, searched: Cloverleaves | None = None) -> Annotated:
+    """The cloverleaves of `batch.genes`, together with those of `searched` that are other genes."""
+    genes: list[tuple[int, Gene, Indices]] = []
+    readings: list[_Reading] = []
+    for record, own in batch.genes.items():
         for gene in own:
-            if gene.exons[-1][1] > origin + size and not (batch.tail and record == len(batch) - 1):
-                raise InputError(
-                    f"an annotated tRNA ends at {gene.exons[-1][1]:,}, but {batch.ids[record]!r} has only "
-                    f"{origin + size:,} bases; give the annotation of this version of the sequence"
-                )
-            if origin <= gene.exons[0][0] and gene.exons[-1][1] <= origin + size:
-                path = (
-                    np.concatenate([np.arange(*exon) for exon in gene.exons]) + batch.offsets[record] - origin
-                )
-                records.append(record)
-                reverse.append(gene.strand == "-")
-                paths.append(path[::-1] if gene.strand == "-" else path)
+            if paths := _paths(batch, record, gene):
+                readings += _readings(len(genes), record, gene, paths)
+                genes.append((record, gene, paths[0]))
+    fits, fitted = _fit(batch, readings)
 
+    # Each gene takes the best of its candidates. A tie goes to the search, whose ends are the tRNA's own.
+    searched = fits.take(np.empty(0, np.int64)) if searched is None else searched
+    candidates: list[list[tuple[float, int]]] = [[] for _ in genes]  # merit, and row in `pool`
+    twins = _twins(batch, searched, [path for _, _, path in genes])
+    for index, row in twins.items():
+        overruled = searched.reverse[row] != (genes[index][1].strand == "-")
+        candidates[index].append((searched.scores[row] - _OVERRULING * overruled, row))
+    for row, reading in enumerate(fitted):
+        candidates[reading.gene].append((fits.scores[row] - reading.cost, len(searched) + row))
+    pool = _stacked(searched, fits)
+
+    chosen: dict[int, Gene | None] = {}
+    unfitted = []
+    for (record, gene, path), own_candidates in zip(genes, candidates, strict=True):
+        whole = [(merit, row) for merit, row in own_candidates if not pool.fragment[row]]
+        if whole or own_candidates:
+            chosen.setdefault(max(whole or own_candidates, key=lambda each: each[0])[1], gene)
+        if not whole and batch.owns(path[:1]).all():
+            unfitted.append(_describe(batch.ids[record], gene))
+    chosen |= dict.fromkeys(sorted(set(range(len(searched))) - set(twins.values())))
+    return _in_order(pool, chosen, unfitted)
+
+
+def placed_in(
+    batch: Batch, found: Cloverleaves, places: Indices, records: Indices, reverse: NDArray[np.bool_]
+) -> Cloverleaves:
+    """Cloverleaves that were fitted to a copy of the bases at `places`, moved back into `batch`."""
+    sites = np.where(found.sites >= 0, places[found.sites], -1)
+    return replace(found, records=records, reverse=reverse, sites=sites, bounds=bounds_of(batch, records))
+
+
+def _paths(batch: Batch, record: int, gene: Gene) -> list[Indices]:
+    """The gene's bases as buffer indices, or nothing if it lies in another part of a long record.
+
+    A gene that overhangs its record is clipped. If it runs past the end, a second path goes on across the
+    origin, which is how GFF3 writes such a gene of a circular record.
+    """
+    length, ends_here = batch.length(record), batch.ends(record)
+    shift = int(batch.offsets[record + 1]) - length  # from a place in the record to one in the buffer
+    opening = batch.opening if record == 0 else 0
+    lowest = int(batch.offsets[record]) + opening - shift
+    start = max(gene.exons[0][0], 0)
+    if start >= length and ends_here:
+        raise InputError(
+            f"an annotated tRNA starts at {start + 1:,}, but {batch.ids[record]!r} has only {length:,} "
+            "bases; give the annotation of this version of the sequence"
+        )
+    if start < lowest or (not ends_here and (gene.crosses_origin or gene.exons[-1][1] > length)):
+        return []
+
+    # Past the origin, count on from the record's length.
+    bounds = np.array(gene.exons).ravel()
+    bounds += length * np.maximum.accumulate(np.diff(bounds, prepend=bounds[0]) < 0)
+    if bounds[-1] - bounds[0] > MARGIN:  # no tRNA gene is that long: one base will do to name it as unfitted
+        return [np.array([start + shift])]
+    places = np.concatenate([np.arange(max(low, 0), high) for low, high in bounds.reshape(-1, 2)])
+    clipped, beyond = places[places < length] + shift, places[places >= length] - length
+    beyond = beyond[beyond < min(start, opening or length)]
+    around = np.append(clipped, beyond + batch.offsets[record])
+    if not len(clipped):
+        return []
+    return [around] if gene.crosses_origin or not len(beyond) else [clipped, around]
+
+
+def _readings(index: int, record: int, gene: Gene, paths: list[Indices]) -> list[_Reading]:
+    """As annotated, and on the other strand: annotations often have a tRNA's strand wrong."""
+    reverse = gene.strand == "-"
+    readings = [_Reading(index, record, reverse, paths[0], 0)]
+    readings.append(_Reading(index, record, not reverse, paths[0], _OVERRULING))
+    return readings + [_Reading(index, record, reverse, path, _OVERRULING) for path in paths[1:]]
+
+
+def _fit(batch: Batch, readings: list[_Reading]) -> tuple[Cloverleaves, list[_Reading]]:
+    """The cloverleaves of the spliced readings, placed in the batch, and the reading that gave each."""
+    paths = [reading.path[::-1] if reading.reverse else reading.path for reading in readings]
     sizes = [len(path) for path in paths]
+    reverse = np.array([reading.reverse for reading in readings], np.bool_)
+    records = np.array([reading.record for reading in readings], np.int64)
     places = np.concatenate([np.empty(0, np.int64), *paths])
     bases = np.where(np.repeat(reverse, sizes), COMPLEMENT[batch.bases[places]], batch.bases[places])
-    offsets = np.cumsum([0, *sizes])
-    found = find_cloverleaves(Batch(bases, offsets, [""] * len(paths)), both_strands=False)
-    unfitted = np.setdiff1d(np.arange(len(paths)), found.records)
-    placed = replace(
-        found,
-        records=np.array(records, np.int64)[found.records],
-        reverse=np.array(reverse, np.bool_)[found.records],
-        sites=np.where(found.sites >= 0, places[found.sites], -1),
-    )
+    spliced = Batch(bases, np.cumsum([0, *sizes]), [""] * len(paths))
+    found = fit_known(spliced)
+    placed = placed_in(batch, found, places, records[found.records], reverse[found.records])
+    return placed, [readings[row] for row in found.records]
+
+
+def _twins(batch: Batch, searched: Cloverleaves, paths: list[Indices]) -> dict[int, int]:
+    """For each path on which the search found a tRNA too, the row of that one."""
+    found_at = np.full(len(batch.bases), -1, np.int32)
+    rows, columns = np.nonzero(searched.sites >= 0)
+    found_at[searched.sites[rows, columns]] = rows
+    twins = {}
+    for index, path in enumerate(paths):
+        hits = found_at[path]
+        shared = np.bincount(hits[hits >= 0], minlength=1)
+        if shared.max() >= _SAME_GENE:
+            twins[index] = int(shared.argmax())
+    return twins
+
+
+def _stacked(first: Cloverleaves, second: Cloverleaves) -> Cloverleaves:
+    names = [field.name for field in fields(Cloverleaves)]
+    return Cloverleaves(*(np.concatenate([getattr(first, name), getattr(second, name)]) for name in names))
+
+
+def _in_order(pool: Cloverleaves, chosen: dict[int, Gene | None], unfitted: list[str]) -> Annotated:
+    found, genes = pool.take(np.array(list(chosen), np.int64)), list(chosen.values())
+    # The annotation knows more than the fit does of whether a gene works.
+    verdicts = [gene.pseudogene if gene else own for gene, own in zip(genes, found.pseudogene, strict=True)]
+    found = replace(found, pseudogene=np.array(verdicts, np.bool_))
     # A gene that is annotated twice, with other ends, is one gene.
-    landmarks = np.column_stack([placed.sites[:, columns_of(["14", "34", "54"])], placed.reverse])
-    firsts = np.sort(np.unique(landmarks, axis=0, return_index=True)[1])
-    return placed.take(firsts), int(batch.owns(places[offsets[unfitted]]).sum())
+    landmarks = np.column_stack([found.sites[:, _LANDMARKS], found.reverse, found.first * found.fragment])
+    rows = np.unique(landmarks, axis=0, return_index=True)[1]
+    rows = rows[np.argsort(found.first[rows], kind="stable")]
+    names = [gene.name if gene else None for gene in genes]
+    return Annotated(found.take(rows), [names[row] for row in rows], unfitted)
+
+
+def _describe(record_id: str, gene: Gene) -> str:
+    place = f"{record_id}:{gene.exons[0][0] + 1}-{gene.exons[-1][1]}"
+    return f"{gene.name} ({place})" if gene.name else place

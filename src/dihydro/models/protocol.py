@@ -1,0 +1,95 @@
+"""What a prediction asks of a model, whatever its kind."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, Protocol, runtime_checkable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dihydro.features.sums import Doubles
+from dihydro.models.arrays import Arrays
+from dihydro.sequences import Batch, Indices
+from dihydro.trna.cloverleaves import Cloverleaves
+
+# What scores outside tRNA are good for: nothing, ranking candidates, or calls like those in tRNA.
+Judgement = Literal["none", "ranks", "calls"]
+
+
+@dataclass(frozen=True)
+class Organisms:
+    """What each of some molecules was taken for."""
+
+    given: str  # the option `lineage`
+    lineages: Indices  # an index in LINEAGES, or -1 where none is known
+    classes: Doubles  # [molecule, class]: the lineage model's own finer account, which it scores by
+
+    def take(self, rows: Indices | NDArray[np.bool_]) -> "Organisms":
+        return Organisms(self.given, self.lineages[rows], self.classes[rows])
+
+
+class TrnaUridines(NamedTuple):
+    """The uridines of some cloverleaves, on each one's own strand."""
+
+    indices: Indices  # in the batch's buffer
+    molecules: Indices  # rows of the cloverleaves
+    columns: Indices  # of LABELS, or INTRON_COLUMN
+
+
+class LineageModel(Protocol):
+    """Tells where tRNAs come from."""
+
+    def weigh(self, cloverleaves: Cloverleaves) -> Doubles:
+        """The evidence in each molecule alone: a row for each."""
+
+    def infer(self, evidence: Doubles, lineage: str) -> Organisms:
+        """The verdicts that follow from the evidence and from the option `lineage`."""
+
+
+class Outside(Protocol):
+    """Scores uridines that lie in no tRNA."""
+
+    @property
+    def judgement(self) -> Judgement: ...
+
+    @property
+    def ceiling(self) -> float:
+        """No site scores more."""
+
+    def score(self, batch: Batch, sites: Indices) -> Doubles: ...
+
+
+@runtime_checkable
+class Model(Protocol):
+    @property
+    def kind(self) -> str: ...
+
+    @property
+    def metadata(self) -> dict[str, Any]: ...
+
+    @property
+    def lineage_model(self) -> LineageModel | None:
+        """None if the model infers no lineage. Results then show the default model's."""
+
+    @property
+    def outside(self) -> Outside: ...
+
+    @property
+    def noise(self) -> float:
+        """How far a mutation elsewhere must move a score before the move is worth reporting."""
+
+    def score_trnas(
+        self, batch: Batch, cloverleaves: Cloverleaves, uridines: TrnaUridines, organisms: Organisms
+    ) -> Doubles:
+        """The probability of D at each of `uridines`."""
+
+    def arrays(self) -> Arrays: ...
+
+
+class ConstantOutside(NamedTuple):
+    """For a model that knows nothing but tRNA: every other uridine gets one low score."""
+
+    ceiling: float
+    judgement: Judgement = "none"
+
+    def score(self, batch: Batch, sites: Indices) -> Doubles:
+        return np.full(len(sites), self.ceiling)

@@ -1,0 +1,95 @@
+"""The library's calls: sources in, whole results out, and the summary's notes as warnings."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from dihydro.formats.reader import read_sequences
+from dihydro.models.protocol import Model
+from dihydro.prediction.numbered import Trnas, trnas_of
+from dihydro.prediction.options import Options
+from dihydro.prediction.runs import Prediction, TrnaSearch
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def predict(
+    source: Any,
+    *,
+    model: str | Path | Model = "default",
+    lineage: str = "auto",
+    all_sites: bool = False,
+    min_score: float | None = None,
+    top: int | None = None,
+    centre: bool = False,
+    strand: str = "both",
+    annotation: str | Path | None = None,
+    alphabet: str = "auto",
+    threads: int | None = None,
+    without: str | Iterable[str] = (),
+) -> pl.DataFrame:
+    """The uridines of `source` that are called D, with the columns of `dihydro predict`.
+
+    `source` is a path, a sequence, a mapping from ids to sequences, Biopython records, a data frame or
+    series, or a list of those. To list other uridines give one of `all_sites`, `min_score`, `top` and
+    `centre`. `lineage` names the organism; by default it is inferred from all the tRNAs of each input.
+    `annotation` is a file of tRNA genes to use instead of searching. `without` names enzymes to knock out.
+    """
+    options = Options(lineage, all_sites, min_score, top, centre, strand, annotation, threads, without)
+    run = Prediction(model, options)
+    batches = read_sequences(source, alphabet=alphabet, summary=run.summary.read)
+    sites = pl.concat(run.listed(run.results(batches)))
+    run.summary.warn()
+    return sites
+
+
+def find_trnas(
+    source: Any,
+    *,
+    lineage: str = "auto",
+    strand: str = "both",
+    annotation: str | Path | None = None,
+    alphabet: str = "auto",
+    threads: int | None = None,
+) -> pl.DataFrame:
+    """The tRNAs of `source`, numbered, with the columns of `dihydro trnas`. A record with none has no row."""
+    search = TrnaSearch(Options(lineage, strand=strand, annotation=annotation, threads=threads))
+    batches = read_sequences(source, alphabet=alphabet, summary=search.summary.read)
+    trnas = pl.concat(table.drop("^_.*$") for table in search.tables(batches))
+    search.summary.warn()
+    return trnas
+
+
+def number_trnas(
+    source: Any,
+    *,
+    model: str | Path | Model = "default",
+    lineage: str = "auto",
+    strand: str = "both",
+    annotation: str | Path | None = None,
+    alphabet: str = "auto",
+    threads: int | None = None,
+    without: str | Iterable[str] = (),
+) -> Trnas:
+    """The tRNAs and fragments that `dihydro.predict` scores in `source`, which it takes in the same forms."""
+    options = Options(lineage, strand=strand, annotation=annotation, threads=threads, without=without)
+    run = Prediction(model, options)
+    trnas = Trnas()
+    for result in run.results(read_sequences(source, alphabet=alphabet, summary=run.summary.read)):
+        trnas += trnas_of(result, np.flatnonzero(result.owned))
+    run.summary.warn()
+    return trnas
+
+
+def to_pandas(table: pl.DataFrame) -> "pd.DataFrame":
+    """Any of dihydro's tables as a pandas frame. Unlike Polars' own method, this needs no PyArrow."""
+    import pandas as pd
+
+    frame = pd.DataFrame({column.name: column.to_numpy(writable=True) for column in table})
+    # NumPy has no empty integer, so those columns would be left as floats.
+    gappy = [column.name for column in table if column.dtype.is_integer() and column.has_nulls()]
+    return frame.astype(dict.fromkeys(gappy, "Int64"))

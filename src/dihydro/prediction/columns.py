@@ -1,0 +1,36 @@
+"""Columns of text that several tables share, made without a Python loop over their rows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from dihydro.lineages import LINEAGES
+from dihydro.sequences import Batch, Indices
+from dihydro.trna.sprinzl import INTRON, LABELS
+
+
+def texts(choices: Sequence[str | None], picks: Indices) -> pl.Series:
+    """The chosen texts. The pick -1 gives an empty cell."""
+    return pl.Series([*choices, None], dtype=pl.String).gather(picks)
+
+
+def cells(column: pl.Series, picks: Indices) -> pl.Series:
+    """Like `texts`, from a column."""
+    return column.extend_constant(None, 1).gather(picks)
+
+
+def sprinzl_labels(columns: Indices) -> pl.Series:
+    return texts([*LABELS, INTRON], columns)
+
+
+def lineage_names(lineages: Indices) -> pl.Series:
+    return texts(LINEAGES, lineages)
+
+
+def strands(reverse: np.ndarray) -> pl.Series:
+    return texts("+-", reverse.astype(np.int64))
+
+
+def sources(batch: Batch, records: Indices) -> pl.Series:
+    return texts([each.source for each in batch.inputs.values()], batch.inputs_of(records))

@@ -1,0 +1,108 @@
+"""The third stage: what each tRNA is called. It follows the organism, whose genetic code it needs."""
+
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+import polars as pl
+
+from dihydro.lineages import LINEAGES
+from dihydro.prediction.columns import texts
+from dihydro.prediction.locate import Located
+from dihydro.prediction.organism import Inferred
+from dihydro.sequences import LETTERS, Indices, N
+from dihydro.trna.anticodons import AMINO_ACIDS, ANTICODON, amino_acids, isotype_names
+from dihydro.trna.cloverleaves import Cloverleaves
+
+MAX_NAMES_COMPARED = 4_000_000  # 8 bytes each, so that memory stays flat on any number of reads
+_LONGEST_LONE_RECORD = 200  # a tRNA with its intron or its adapters
+
+_ANTICODONS = ["".join(letters) for letters in product(LETTERS, repeat=3)]
+
+
+@dataclass(frozen=True)
+class Named(Inferred):
+    # A row for each cloverleaf: amino_acid, anticodon, isotype, trna (such as Phe-GAA), gene, and `alone`,
+    # which says that the record is little more than this tRNA.
+    names: pl.DataFrame
+
+
+class UniqueNames:
+    """Numbers a name that was given before: x, x.2, x.3."""
+
+    def __init__(self) -> None:
+        self._given = np.empty(0, np.uint64)  # sorted hashes, one for each time
+
+    def give(self, names: pl.Series) -> pl.Series:
+        hashes = names.hash().to_numpy()
+        order = np.argsort(hashes, kind="stable")
+        ordered = hashes[order]
+        times = np.empty(len(names), np.int64)
+        earlier_here = np.arange(len(names)) - np.searchsorted(ordered, ordered)
+        times[order] = self._times_given(ordered) + earlier_here + 1
+        if len(self._given) < MAX_NAMES_COMPARED:
+            self._given = np.insert(self._given, np.searchsorted(self._given, ordered), ordered)
+        return _numbered(names, times)
+
+    def last_given(self, names: pl.Series) -> pl.Series:
+        return _numbered(names, self._times_given(names.hash().to_numpy()))
+
+    def _times_given(self, hashes: np.ndarray) -> Indices:
+        return np.searchsorted(self._given, hashes, side="right") - np.searchsorted(self._given, hashes)
+
+
+def _numbered(names: pl.Series, times: Indices) -> pl.Series:
+    repeated = np.flatnonzero(times > 1)
+    if not len(repeated):
+        return names
+    return names.clone().scatter(
+        repeated, names.gather(repeated) + "." + pl.Series(times[repeated]).cast(pl.String)
+    )
+
+
+def name_genes(inferred: Inferred, unique: UniqueNames) -> Named:
+    """A gene has the annotation's name, else its record's id, with its start and kind in a longer record."""
+    batch, found = inferred.batch, inferred.cloverleaves
+    identity = identities(found, inferred.organisms.lineages)
+    alone = _alone(inferred)
+    genes = texts(batch.ids, found.records)
+    if not alone.all():
+        start = pl.Series(batch.positions_of(found.first, found.records)).cast(pl.String)
+        kind = (identity["isotype"] + "-" + identity["anticodon"]).fill_null("tRNA")
+        genes = genes.zip_with(pl.Series(alone), genes + "_" + start + "_" + kind)
+
+    owned = inferred.owned
+    if owned.all():
+        genes = unique.give(genes)
+    else:  # the batch before has named a gene that it shares with this one
+        shared = unique.last_given(genes.filter(~owned))
+        genes = genes.scatter(np.flatnonzero(owned), unique.give(genes.filter(owned)))
+        genes = genes.scatter(np.flatnonzero(~owned), shared)
+    genes = pl.Series(inferred.annotated_names, dtype=pl.String).fill_null(genes)
+    return Named(**vars(inferred), names=pl.DataFrame({**identity, "gene": genes, "alone": alone}))
+
+
+def identities(found: Cloverleaves, lineages: Indices) -> dict[str, pl.Series]:
+    """What each tRNA carries and reads. The cells are empty where a fragment lacks the anticodon."""
+    mitochondrial, bacterial = (lineages == LINEAGES.index(name) for name in ("mitochondrion", "bacteria"))
+    carried = amino_acids(found.aligned, mitochondrial, bacterial)
+    words = np.ravel_multi_index(tuple(found.aligned[:, ANTICODON].clip(max=N).T), (len(LETTERS),) * 3)
+    lacking = (found.sites[:, ANTICODON] < 0).any(axis=1)
+    amino_acid, anticodon = (
+        texts([*AMINO_ACIDS, None], carried),
+        texts(_ANTICODONS, np.where(lacking, -1, words)),
+    )
+    return {
+        "amino_acid": amino_acid,
+        "anticodon": anticodon,
+        "isotype": pl.Series(
+            isotype_names(found.aligned, mitochondrial, bacterial).tolist(), dtype=pl.String
+        ),
+        "trna": amino_acid + "-" + anticodon,
+    }
+
+
+def _alone(located: Located) -> np.ndarray:
+    records = located.cloverleaves.records
+    sizes = np.diff(located.batch.offsets)
+    return (sizes[records] <= _LONGEST_LONE_RECORD) & (np.bincount(records)[records] == 1)

@@ -1,0 +1,98 @@
+"""Scores along the few records that are most worth a look outside tRNA."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from dihydro.features.sums import Doubles
+from dihydro.models.protocol import Outside
+from dihydro.prediction.site_table import Result
+from dihydro.sequences import Batch, Indices, Input, U
+
+LONGEST_TRACK = 50_000  # bases: longer than nearly every transcript
+
+
+class Span(NamedTuple):
+    """Where a tRNA lies in a track, from 1. Across the origin of a circle, `end` is less than `start`."""
+
+    start: int
+    end: int
+    strand: str
+
+
+class Track(NamedTuple):
+    id: str
+    input: Input
+    sequence: str
+    positions: Indices  # of the uridines that are no tRNA's own, from 1
+    scores: Doubles
+    trnas: list[Span]
+
+
+class BestTracks:
+    """Keeps the records, mostly not tRNA, that have the best listed sites, or else come first.
+
+    The results that it is given must have all their bases.
+    """
+
+    def __init__(self, outside: Outside, most: int) -> None:
+        self.outside, self.most = outside, most
+        self.records = 0  # that could have had a track
+        self.too_long = 0
+        self._kept: list[tuple[float, Track]] = []
+
+    @property
+    def by_score(self) -> bool:
+        """Whether listed scores chose the tracks."""
+        return bool(self._kept and self._kept[0][0])
+
+    def add(self, result: Result) -> None:
+        batch, found = result.batch, result.cloverleaves
+        sizes = np.diff(batch.offsets)
+        too_long = sizes > LONGEST_TRACK
+        too_long[batch.cut_records] = True
+        self.too_long += int(too_long.sum()) - bool(batch.head)  # that record began in an earlier batch
+        in_trna = np.bincount(found.records, found.lengths, len(batch))
+        records = np.flatnonzero((sizes > 2 * in_trna) & ~too_long)
+        self.records += len(records)
+
+        listed = result.listed.take(result.listed.molecules < 0)
+        best = np.zeros(len(batch))
+        np.maximum.at(best, batch.records_of(listed.indices), listed.scores)
+        bar = self._kept[-1][0] if len(self._kept) == self.most else -1
+        for record in records[np.argsort(-best[records], kind="stable")[: self.most]].tolist():
+            if best[record] > bar:
+                self._kept.append((best[record], _unscored(result, record)))
+        self._kept = sorted(self._kept, key=lambda pair: -pair[0])[: self.most]
+
+    def tracks(self) -> list[Track]:
+        """A run scores only the uridines that it could list, so these few records get their scores here."""
+        return [
+            track._replace(scores=self.outside.score(Batch.of([track.sequence]), track.positions - 1))
+            if len(track.positions)
+            else track
+            for _, track in self._kept
+        ]
+
+
+def _unscored(result: Result, record: int) -> Track:
+    batch, found = result.batch, result.cloverleaves
+    start, stop = batch.offsets[record : record + 2]
+    uridines = np.flatnonzero(batch.bases[start:stop] == U) + start
+    others = np.setdiff1d(uridines, result.by_molecule.indices)
+    spans = [
+        Span(
+            int(found.first[row] - start + 1),
+            int(found.last[row] - start + 1),
+            "-" if found.reverse[row] else "+",
+        )
+        for row in np.flatnonzero(found.records == record)
+    ]
+    return Track(
+        batch.ids[record],
+        batch.input_of(record),
+        batch.sequence(record),
+        others - start + 1,
+        np.empty(0),
+        spans,
+    )
