@@ -9,11 +9,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 from markupsafe import Markup
-from xopen import xopen
 
 from dihydro.drawing import svg
 from dihydro.drawing.cloverleaf_svg import draw_cloverleaf
-from dihydro.formats.output.files import atomic_path
+from dihydro.formats.output.files import open_output
 from dihydro.formats.read_summary import counted
 from dihydro.lineages import INFERRED, LINEAGES
 from dihydro.models.calls import CALL_THRESHOLD
@@ -111,11 +110,10 @@ class SiteReport:
 
     def save(self, batches: Iterable[Batch], output: Path | None, inputs: Iterable[object] = ()) -> None:
         """Run the prediction and write one HTML file that needs no other, whole or not at all."""
-        with atomic_path(output or "-", inputs) as draft:
+        with open_output(output, inputs) as file:
             for _ in self.listed(batches):
                 pass
-            with xopen(draft, "wb", threads=0) as file:  # compressed if the name ends in .gz
-                file.write(render("sites.html", **self.context()).encode())
+            file.write(render("sites.html", **self.context()).encode())
 
     def context(self) -> dict[str, Any]:
         """What the template `site_report.html` shows."""
