@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dihydro.features.sums import Doubles
+from dihydro.formats.output.writers import round_scores
 from dihydro.models.protocol import Outside
 from dihydro.prediction.site_table import Result
 from dihydro.sequences import Batch, Indices, Input, U
@@ -68,7 +69,9 @@ class BestTracks:
     def tracks(self) -> list[Track]:
         """A run scores only the uridines that it could list, so these few records get their scores here."""
         return [
-            track._replace(scores=self.outside.score(Batch.of([track.sequence]), track.positions - 1))
+            track._replace(
+                scores=round_scores(self.outside.score(Batch.of([track.sequence]), track.positions - 1))
+            )
             if len(track.positions)
             else track
             for _, track in self._kept
