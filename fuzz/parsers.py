@@ -7,6 +7,7 @@ bounds in the kernel and gives up on a hang. A failing input is saved as crash-*
 import bz2
 import gzip
 import io
+import itertools
 import lzma
 import os
 import subprocess
@@ -81,10 +82,11 @@ def check_annotation(data: bytes) -> None:
     from dihydro.formats.annotations.genes import read_annotation
 
     for genes in _from_file(read_annotation, data).values():
-        for strand, exons in genes:
-            bounds = [0] + [bound for exon in exons for bound in exon]
-            assert strand in ("+", "-") and bounds == sorted(bounds)
-            assert exons and all(start < end for start, end in exons)
+        for gene in genes:
+            bounds = [bound for exon in gene.exons for bound in exon]
+            assert gene.strand in ("+", "-") and sum(b < a for a, b in itertools.pairwise(bounds)) <= 1
+            assert gene.exons and all(start != end for start, end in gene.exons)
+            assert gene.name != ""
 
 
 def check_workbook(sheet: bytes) -> None:

@@ -14,6 +14,15 @@ from dihydro.sequences import Gene
 GENES = {"chr1": [Gene("-", ((1000, 1036), (1067, 1104))), Gene("+", ((2000, 2072),))]}
 
 
+def places(annotation):
+    """Without the genes' names, which differ by format."""
+    return {name: [gene._replace(name=None) for gene in genes] for name, genes in annotation.items()}
+
+
+def read(path, remarks=None):
+    return places(read_annotation(path, remarks))
+
+
 def tabbed(*lines):
     return "".join(
         "\t".join(line.split(" ", 8 if "=" in line or '"' in line else -1)) + "\n" for line in lines
@@ -69,11 +78,11 @@ WAYS = {
 
 @pytest.mark.parametrize("way", WAYS)
 def test_every_format_gives_the_same_genes(way, saved):
-    assert read_annotation(saved(WAYS[way])) == GENES
+    assert read(saved(WAYS[way])) == GENES
 
 
 def test_bed6(saved):
-    assert read_annotation(saved("1\t0\t72\t.\t.\t-\n")) == {"1": [Gene("-", ((0, 72),))]}
+    assert read(saved("1\t0\t72\t.\t.\t-\n")) == {"1": [Gene("-", ((0, 72),))]}
 
 
 @pytest.mark.parametrize(
@@ -81,12 +90,12 @@ def test_bed6(saved):
     [
         ("chr1\t10\t82\n", 1, "no strand"),
         (BED + "chr1\t10\t82\tx\t0\t.\n", 3, "needs \\+ or -"),
-        (BED + "chr1\t82\t10\tx\t0\t+\n", 3, "after the end"),
+        (BED + "chr1\t9082\t9010\tx\t0\t+\n", 3, "before the start"),
         (BED.replace("1000", "#REF!", 1), 1, "no position"),
         (BED.replace("2000", "2.0E+03"), 2, "all its digits"),
         (BED.replace("36,37", "36,30"), 1, "blocks"),
         (GFF + "chr1\tx\ttRNA\t5\n", 8, "9 columns"),
-        (GFF.replace("2001", "0"), 7, "before the sequence"),
+        (GFF.replace("2001\t2072", "-80\t0"), 7, "before the sequence"),
         (TABLE.replace("1067", "1167"), 1, "intron does not lie inside"),
         ("##gff-version 3\nchr1\tx\tCDS\t1\t90\t.\t+\t0\tID=c\n", None, "no tRNA gene"),
         (">chr1\nACGT\n", None, "a FASTA file, not an annotation"),
@@ -98,13 +107,13 @@ def test_refusals(text, line, cause, saved):
     assert caught.value.line == line
 
 
-def test_a_gff_gene_across_the_origin_is_left_out_and_remarked_on(saved):
+def test_a_gff_gene_across_the_origin_is_split_there(saved):
     remarks = []
     text = GFF + tabbed(
         "chr1 x region 1 9000 . + . ID=r;Is_circular=true", "chr1 x tRNA 8971 9042 . + . ID=o"
     )
-    assert read_annotation(saved(text), remarks) == GENES
-    assert "left out 1 annotated tRNA across the origin" in remarks[0]
+    assert read(saved(text), remarks) == {"chr1": [*GENES["chr1"], Gene("+", ((8970, 9000), (0, 42)))]}
+    assert not remarks
 
 
 def genbank(*locations, name="chr1", length=60_000):
@@ -124,13 +133,13 @@ def genbank(*locations, name="chr1", length=60_000):
     ],
 )
 def test_genbank_features(location, saved):
-    text = genbank(name="first", length=60) + genbank(location, "2001..>2072")
-    assert read_annotation(saved(text)) == GENES
+    text = genbank(name="first", length=60) + genbank(location, "2001..>2072", length=264_000)
+    assert read(saved(text)) == GENES
     for source in text, SeqIO.parse(io.StringIO(text), "genbank"):
-        batches = list(read_sequences(source, batch_bases=1000))
+        batches = list(read_sequences(source, batch_bases=5000))
         assert len(batches) > 2
         for batch in batches:
-            assert {batch.ids[record]: genes for record, genes in batch.genes.items()} == GENES
+            assert places({batch.ids[record]: genes for record, genes in batch.genes.items()}) == GENES
 
 
 def test_genbank_is_the_same_wherever_chunks_end(saved, monkeypatch):
@@ -139,18 +148,13 @@ def test_genbank_is_the_same_wherever_chunks_end(saved, monkeypatch):
     for size in range(90, 400, 7):
         monkeypatch.setattr(text_module, "CHUNK_BYTES", size)
         with pytest.raises(InputError, match="line 15: '!'"):
-            read_annotation(path)
-        assert read_annotation(saved(genbank(wrapped, length=120), "one")) == {
-            "chr1": [Gene("-", ((0, 36), (67, 104)))]
-        }
+            list(read_sequences(path))
+        assert read(saved(genbank(wrapped, length=120), "one")) == {"chr1": [Gene("-", ((0, 36), (67, 104)))]}
 
 
 @pytest.mark.parametrize(
     "location",
     [
-        "join(59971..60000,1..42)",
-        "complement(join(59971..60000,1..42))",
-        "59971..42",
         "join(1..36,complement(100..140))",
         "join(X1.1:1..36,100..140)",
         "join(1..36,30000..30040)",
@@ -159,15 +163,14 @@ def test_genbank_is_the_same_wherever_chunks_end(saved, monkeypatch):
 def test_a_genbank_gene_that_is_not_in_one_piece_is_left_out_and_remarked_on(location):
     summary = ReadSummary()
     (batch,) = read_sequences(genbank(location, "2001..2072"), summary=summary)
-    assert batch.genes == {0: GENES["chr1"][1:]}
-    assert "left out 1 " in summary.notes()[0]
+    assert places(batch.genes) == {0: GENES["chr1"][1:]}
+    assert "left out 1 annotated tRNA in separate pieces (tRNA-Ala)" in summary.notes()[0]
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
         (genbank("join(1..", length=60), "line 3: cannot read the tRNA's location"),
-        (genbank("1..72", length=60), "line 3: the tRNA ends beyond"),
         (genbank(length=120).replace("acgtacgtac\n", "\n"), "declares 120 bases but holds 100"),
     ],
 )
@@ -178,17 +181,17 @@ def test_genbank_refusals(text, cause):
 
 def test_the_annotations_of_e_coli_agree(shared, records):
     stem = shared / "inputs/ecoli/GCF_000005845.2_ASM584v2_genomic"
-    genes = read_annotation(f"{stem}.gff.gz")
+    genes = read(f"{stem}.gff.gz")
     assert len(genes["NC_000913.3"]) == 86
-    assert read_annotation(f"{stem}.gbff.gz") == genes
+    assert read(f"{stem}.gbff.gz") == genes
     assert records(f"{stem}.gbff.gz") == records(f"{stem}.fna.gz")
-    scanned = read_annotation(shared / "inputs/genes/eschColi_K_12_MG1655-tRNAs.out")["chr"]
+    scanned = read(shared / "inputs/genes/eschColi_K_12_MG1655-tRNAs.out")["chr"]
     assert len(scanned) == 89
     assert len(set(scanned) & set(genes["NC_000913.3"])) >= 80
 
 
 def test_yeast_structures_agree_with_the_headers_of_the_genes(shared):
-    genes = read_annotation(shared / "inputs/genes/sacCer3-tRNAs.ss.sort")
+    genes = read(shared / "inputs/genes/sacCer3-tRNAs.ss.sort")
     places = {
         f"{name}:{g.exons[0][0] + 1}-{g.exons[-1][1]} ({g.strand})" for name in genes for g in genes[name]
     }

@@ -83,9 +83,9 @@ REFUSED = {
     "stray symbol": (CLEAN + "ACGU_ACGU\n", 5, "'_' is no base; remove it"),
     "stray symbol, CR": ((CLEAN + "ACGUΨ\n").replace("\n", "\r"), 5, "'Ψ' is no base"),
     "end marks": (f">x\n5'-{PHE}-3'\n", 2, "5′ and 3′"),
-    "MODOMICS symbols": (f">x\n{PHE_MODIFIED}\n", 2, "'L' .* --alphabet modomics"),
-    "7 within": (">x\nGGAG7UCUGC\n", 2, "'7' .* --alphabet modomics"),
-    "4 first": (">x\nGGGGCUA\n4AGCUCAG\n", 3, "'4' .* --alphabet modomics"),
+    "MODOMICS symbols": (f">x\n{PHE_MODIFIED}\n", 2, "'L' .* MODOMICS alphabet"),
+    "7 within": (">x\nGGAG7UCUGC\n", 2, "'7' .* MODOMICS alphabet"),
+    "4 first": (">x\nGGGGCUA\n4AGCUCAG\n", 3, "'4' .* MODOMICS alphabet"),
     "7 last": (">x\nGGAGGGAGGAG7\n", 2, "'7'"),
     "7 alone": (">x\nGGAGGGAGGAG 7 UCUGC\n", 2, "'7'"),
     "truncated gzip": (PACKED[:400_000], None, "truncated or corrupt .* again"),
@@ -107,7 +107,7 @@ REFUSED = {
     "truncated GenBank": ("LOCUS       a 76 bp RNA\nORIGIN\n 1 acgu\n", 1, "truncated"),
     "two sequence columns": (f"title\nSequence,sequence\n{PHE},{LYS}\n", 2, "more than one column"),
     "bad cell": (f"id,sequence\na,{PHE}\n\nb,;{LYS}\n", 4, "';' is no base"),
-    "annotation": ("chr1\t10\t86\tx\t0\t+\n", None, "BED annotation.* --annotation"),
+    "annotation": ("chr1\t10\t86\tx\t0\t+\n", None, "BED annotation.* as its annotation"),
 }
 
 
@@ -208,7 +208,9 @@ def test_refusals_name_file_line_cause_and_remedy(case, saved, command):
     assert "; " in caught.value.reason
     output = path.with_name("out.tsv")
     status, _, said = command(path, "-o", output)
-    assert (status, said.splitlines()[-1]) == (1, f"dihydro: error: {caught.value}")
+    flag = f" (see --{caught.value.option})" if caught.value.option else ""
+    assert (status, said.splitlines()[-1]) == (1, f"dihydro: error: {caught.value}{flag}")
+    assert not re.search("--[a-z]|`", caught.value.reason)
     assert not output.exists()
 
 

@@ -11,6 +11,7 @@ from Bio.SeqRecord import SeqRecord
 
 from dihydro.errors import InputError, LimitError, UsageError
 from dihydro.formats.reader import ReadSummary, read_sequences, read_stream, read_text
+from dihydro.formats.sequences.batching import UNCUT_BASES
 from dihydro.formats.sequences.centres import centre_sites
 from dihydro.formats.sequences.fasta import Scanner
 from dihydro.sequences import MARGIN, Batch, decode
@@ -97,19 +98,31 @@ def test_progress_adds_up_to_the_size_on_disk(saved, records):
     assert sum(counts) == path.stat().st_size
 
 
-@pytest.mark.parametrize("batch_bases", [1000, 30_000, 500_000])
+@pytest.mark.parametrize("batch_bases", [5000, 30_000, 500_000])
 def test_batches_cover_each_base_once_and_cut_only_long_records(batch_bases, records):
     rng = random.Random(batch_bases)
-    lengths = [0, 1, 76, 50_000, 0, 50_001, 3, 700_000, 60_000, 0, *rng.choices(range(9000), k=60), 130_000]
+    lengths = [
+        0,
+        1,
+        76,
+        UNCUT_BASES,
+        0,
+        UNCUT_BASES + 1,
+        3,
+        800_000,
+        0,
+        *rng.choices(range(9000), k=60),
+        130_000,
+    ]
     expected = [(f"r{i}", "".join(rng.choices("ACGU", k=length))) for i, length in enumerate(lengths)]
     text = "".join(f">{name}\n{sequence}\n" for name, sequence in expected)
     summary = ReadSummary()
     assert records(text, batch_bases=batch_bases, summary=summary) == expected
     assert (summary.records, summary.bases, summary.repeated_ids) == (len(lengths), sum(lengths), 0)
     for batch in read_sequences(text, batch_bases=batch_bases):
-        assert len(batch.bases) <= batch_bases + 50_000 + 2 * MARGIN
+        assert len(batch.bases) <= batch_bases + UNCUT_BASES + 2 * MARGIN
         for cut, record in (batch.head, 0), (batch.tail, len(batch) - 1):
-            assert cut == 0 or (cut == MARGIN and lengths[int(batch.ids[record][1:])] > 50_000)
+            assert cut == 0 or (cut == MARGIN and lengths[int(batch.ids[record][1:])] > UNCUT_BASES)
             assert len(batch.sequence(record)) >= 2 * cut
 
 

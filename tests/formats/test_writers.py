@@ -15,7 +15,6 @@ import pytest
 from dihydro.errors import InputError, UsageError
 from dihydro.formats.annotations.genes import read_annotation
 from dihydro.formats.output.writers import FORMATS, format_of, write_stream, write_table
-from dihydro.sequences import Gene
 
 SITES = pl.DataFrame(
     {
@@ -99,7 +98,7 @@ def test_how_rows_arrive_does_not_matter(format, table):
 def test_trnas_can_be_read_back_as_an_annotation(format, tmp_path):
     write_table([TRNAS], tmp_path / f"genes.{format}")
     exons = [("+", ((10, 13), (15, 17))), ("-", ((30, 32), (34, 37))), ("+", ((50, 53),))]
-    assert read_annotation(tmp_path / f"genes.{format}") == {"c": [Gene(*gene) for gene in exons]}
+    assert [gene[:2] for gene in read_annotation(tmp_path / f"genes.{format}")["c"]] == exons
 
 
 @pytest.mark.parametrize("dtype", [pl.String, pl.Categorical])

@@ -18,7 +18,7 @@ Inputs = Annotated[
     list[Path],
     typer.Argument(
         metavar="INPUT...",
-        help="FASTA, FASTQ, GenBank or a table of sequences, compressed or not; - for standard input.",
+        help="FASTA, FASTQ, GenBank, EMBL, an alignment or a table, compressed or not; - for standard input.",
         show_default=False,
     ),
 ]
@@ -31,7 +31,9 @@ Output = Annotated[
 Format = Annotated[
     str | None,
     typer.Option(
-        "--format", metavar="NAME", help="tsv, csv, jsonl, parquet, bed or gff3, whatever the extension."
+        "--format",
+        metavar="NAME",
+        help="tsv, csv, jsonl, parquet, bed, gff3 or fasta; overrides the extension.",
     ),
 ]
 Alphabet = Annotated[
@@ -51,6 +53,8 @@ Seed = Annotated[
     typer.Option("--seed", metavar="N", min=0, max=2**32 - 1, help="The same seed gives the same result."),
 ]
 
+_OTHER_FLAGS = {"all_sites": "all", "changes": "change"}
+
 ALIGNED_ROWS = 200  # a longer result stays TSV on a terminal too
 
 # Control characters, and the marks that reverse the direction of text.
@@ -62,6 +66,11 @@ _bars: list[Any] = []  # they give way when results come to the same screen
 def printable(text: str) -> str:
     """`text` with anything that a terminal would obey spelled out instead."""
     return _UNPRINTABLE.sub(lambda match: repr(match[0])[1:-1], text)
+
+
+def flag_of(keyword: str) -> str:
+    """The command's flag for an option's keyword in Python."""
+    return "--" + _OTHER_FLAGS.get(keyword, keyword).replace("_", "-")
 
 
 def note(text: str) -> None:

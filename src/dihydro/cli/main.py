@@ -107,7 +107,7 @@ def _name_arguments_plainly(command: Any) -> None:
 
 
 def _report(error: BaseException) -> int:
-    from dihydro.cli.common import note
+    from dihydro.cli.common import flag_of, note
 
     if isinstance(error, BrokenPipeError) or isinstance(error.__context__, BrokenPipeError):
         return CLOSED_PIPE  # the reader has all it wants, as with `| head`
@@ -116,7 +116,7 @@ def _report(error: BaseException) -> int:
     if isinstance(error, SystemExit) and isinstance(error.code, int):
         return error.code
     if isinstance(error, DihydroError):
-        message = str(error)
+        message = f"{error} (see {flag_of(error.option)})" if error.option else str(error)
     elif isinstance(error, OSError) and error.strerror:
         message = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     elif isinstance(error, MemoryError):

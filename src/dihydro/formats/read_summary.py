@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from dihydro.sequences import Batch, Indices, N
+from dihydro.sequences import Batch, Indices, Input, N
 
 MAX_IDS_COMPARED = 4_000_000  # 8 bytes each, so that memory stays flat on any number of reads
 
@@ -17,6 +17,7 @@ class ReadSummary:
     bases: int = 0
     empty_records: int = 0
     unknown_bases: int = 0
+    inputs: list[Input] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     _id_hashes: list[Indices] = field(default_factory=list, repr=False, compare=False)
 

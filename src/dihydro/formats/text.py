@@ -1,22 +1,22 @@
 """From a file, compressed or not, to text. Every reader starts here."""
 
+import codecs
 import io
 import itertools
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
 import webencodings
-from xopen import xopen
 
 from dihydro.errors import InputError, LimitError
+from dihydro.formats.decompression import Decompressed, Progress
 
 StrPath = str | os.PathLike[str]
-Progress = Callable[[int], object]
 
 CHUNK_BYTES = 1 << 19
 PREVIEW_BYTES = 1 << 16
@@ -25,6 +25,20 @@ MAX_LINE = 16_000_000
 
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
 _WIDE_SPACE = re.compile("[\u0085\u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
+
+# A value for a decoder's `errors`. Bytes that are not UTF-8 come from Excel or Notepad, and stay distinct.
+AS_WINDOWS = "dihydro-windows-1252"
+
+
+def _as_windows(error: Any) -> tuple[str, int]:
+    if error.encoding != "utf-8":
+        return "\ufffd", error.end
+    line_end = error.object.find(b"\n", error.start)
+    end = line_end if line_end >= 0 else len(error.object)
+    return error.object[error.start : end].decode("cp1252", "backslashreplace"), end
+
+
+codecs.register_error(AS_WINDOWS, _as_windows)
 
 
 class Source:
@@ -35,10 +49,9 @@ class Source:
     ) -> None:
         self.name = name
         self.limit = limit
-        self._compressed = False
-        self._rest = self._decompress(io.BufferedReader(_Metered(binary, progress)))
-        self.head = next(self._rest, b"")
-        start = webencodings.decode(self.head[:PREVIEW_BYTES], "utf-8")[0]
+        self._content = Decompressed(binary, name, CHUNK_BYTES, progress)
+        self.head = next(self._content.chunks, b"")
+        start = webencodings.decode(self.head[:PREVIEW_BYTES], "utf-8", AS_WINDOWS)[0]
         self.preview = plain_spaces(start.replace("\r\n", "\n").replace("\r", "\n"))
 
     def lower_limit(self, limit: int) -> int:
@@ -48,80 +61,81 @@ class Source:
 
     def chunks(self) -> Iterator[bytes]:
         size = 0
-        for chunk in itertools.chain([self.head], self._rest):
+        for chunk in itertools.chain([self.head], self._content.chunks):
             size += len(chunk)
             if self.limit is not None and size > self.limit:
                 reason = f"larger than the limit of {self.limit:,} bytes, uncompressed; split it into parts"
                 raise LimitError(reason, self.name)
             yield chunk
 
-    def text(self) -> Iterator[str]:
+    def text(self, errors: str = AS_WINDOWS) -> Iterator[str]:
         """The text in chunks of any shape, with ordinary spaces, and with every line ending in LF."""
-        newlines = io.IncrementalNewlineDecoder(None, translate=True)
         last = "\n"
-        for chunk in webencodings.iter_decode(self.chunks(), "utf-8")[0]:
+        for chunk in filter(None, self._decoded(errors)):
             last = chunk[-1]
-            yield plain_spaces(newlines.decode(chunk))
+            yield chunk
         if last != "\n":
             yield "\n"
 
-    def blocks(self) -> Iterator[str]:
-        """The text in chunks of whole lines."""
-        rest = ""
-        for chunk in self.text():
-            lines, newline, rest = (rest + chunk).rpartition("\n")
-            if len(rest) > MAX_LINE:
-                raise LimitError(f"a line is longer than the limit of {MAX_LINE:,} characters", self.name)
-            yield lines + newline
+    def _decoded(self, errors: str) -> Iterator[str]:
+        newlines = io.IncrementalNewlineDecoder(None, translate=True)
+        for chunk in webencodings.iter_decode(self.chunks(), "utf-8", errors)[0]:
+            yield plain_spaces(newlines.decode(chunk))
+        yield newlines.decode("", final=True)
 
-    def lines(self) -> Iterator[tuple[int, str]]:
-        """Each line with its number."""
-        return enumerate((line for block in self.blocks() for line in block.split("\n")[:-1]), 1)
+    def blocks(self, errors: str = AS_WINDOWS, longest: int = MAX_LINE) -> Iterator[str]:
+        """The text in chunks of whole lines."""
+        unfinished: list[str] = []
+        for chunk in self.text(errors):
+            lines, newline, rest = chunk.rpartition("\n")
+            if newline:
+                yield "".join([*unfinished, lines, newline])
+                unfinished = []
+            unfinished.append(rest)
+            if sum(map(len, unfinished)) > longest:
+                raise LimitError(f"a line is longer than the limit of {longest:,} characters", self.name)
+
+    def lines(self, errors: str = "replace") -> Iterator[tuple[int, str]]:
+        """Each line with its number. Unless `errors` is `AS_WINDOWS`, what is not Unicode shows as U+FFFD."""
+        return enumerate((line for block in self.blocks(errors) for line in block.split("\n")[:-1]), 1)
 
     def document(self) -> str:
-        """The whole text of a table or recipe, which a spreadsheet may have saved in a Windows code page."""
-        import charset_normalizer
-
+        """The whole text of a small file."""
         self.lower_limit(MAX_DOCUMENT_BYTES)
-        encodings = ["utf_8", "utf_16", "utf_32", "cp1252"]
-        text = charset_normalizer.from_bytes(
-            b"".join(self.chunks()), cp_isolation=encodings, threshold=100, preemptive_behaviour=False
-        ).best()
-        if text is None:
-            raise InputError("not text in an encoding that dihydro reads; save it as UTF-8", self.name)
-        return plain_spaces(io.StringIO(str(text), newline=None).read())
+        return "".join(self._decoded(AS_WINDOWS))
 
     def check_archive(self) -> None:
         """Read on a little. A corrupt archive yields nonsense before its checksum gives the real cause."""
-        if self._compressed:
-            for _ in itertools.islice(self._rest, 64):
+        if self._content.compressed:
+            for _ in itertools.islice(self._content.chunks, 64):
                 pass
-
-    def _decompress(self, binary: IO[bytes]) -> Iterator[bytes]:
-        try:
-            with xopen(binary, "rb", threads=0) as stream:
-                self._compressed = stream is not binary
-                while chunk := stream.read(CHUNK_BYTES):
-                    yield chunk
-        except MemoryError:
-            raise
-        except Exception as error:  # each decompressor has error classes of its own
-            if isinstance(error, OSError) and error.errno:
-                raise InputError(f"cannot be read: {error.strerror}", self.name) from error
-            if not self._compressed:
-                raise
-            reason = f"the archive is truncated or corrupt ({error}); download or compress it again"
-            raise InputError(reason, self.name) from error
 
 
 @contextmanager
-def open_source(path: StrPath, progress: Progress | None = None) -> Iterator[Source]:
-    """Open a file, or standard input for `-`."""
-    name = os.fspath(path)
+def open_source(
+    file: StrPath | IO[bytes], progress: Progress | None = None, name: str = "", limit: int | None = None
+) -> Iterator[Source]:
+    """Open a path, or standard input for `-`. A file that is open already is called `name` in messages."""
+    with _opened(file, name) as (binary, shown):
+        source = Source(binary, shown, limit, progress)
+        try:
+            yield source
+        except InputError as error:
+            if error.line:
+                source.check_archive()
+            raise
+
+
+@contextmanager
+def _opened(file: StrPath | IO[bytes], name: str) -> Iterator[tuple[IO[bytes], str]]:
+    if not isinstance(file, str | os.PathLike):
+        yield file, name
+        return
+    name = os.fspath(file)
     if name == "-":
         if sys.stdin is None:
             raise InputError("standard input is closed; name a file instead")
-        yield Source(sys.stdin.buffer, "standard input", progress=progress)
+        yield sys.stdin.buffer, "standard input"
         return
     try:
         binary = Path(name).expanduser().open("rb")
@@ -132,7 +146,7 @@ def open_source(path: StrPath, progress: Progress | None = None) -> Iterator[Sou
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}", name) from error
     with binary:
-        yield Source(binary, name, progress=progress)
+        yield binary, name
 
 
 def read_document(path: StrPath) -> str:
@@ -144,21 +158,3 @@ def read_document(path: StrPath) -> str:
 def plain_spaces(text: str) -> str:
     """Make no-break and other wide spaces ordinary, and drop the invisible marks that pasting brings."""
     return text if text.isascii() else _WIDE_SPACE.sub(" ", _INVISIBLE.sub("", text))
-
-
-class _Metered(io.RawIOBase):
-    """Reports the bytes read. It also hides the file's name, so that xopen goes by the content."""
-
-    def __init__(self, binary: IO[bytes], progress: Progress | None) -> None:
-        self._binary = binary
-        self._progress = progress
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        data = self._binary.read(len(buffer))
-        buffer[: len(data)] = data
-        if self._progress:
-            self._progress(len(data))
-        return len(data)

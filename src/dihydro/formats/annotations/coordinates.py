@@ -1,4 +1,4 @@
-"""What the annotation formats share: rows of cells, their positions and strands, and genes made of spans."""
+"""What the annotation formats share: positions and strands in cells, and genes made of spans."""
 
 import itertools
 import re
@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from dihydro.errors import InputError
-from dihydro.formats.tables.columns import split_line
-from dihydro.formats.text import Source
+from dihydro.formats.read_summary import counted
 from dihydro.sequences import MARGIN, Gene
 
-Span = tuple[int, int]  # 0-based and half-open
-Found = Iterator[tuple[str, Gene | None]]  # sequence ids and genes; None is a gene that is not in one piece
+Span = tuple[int, int]  # 0-based and half-open; one that ends before it starts runs across the origin
+Found = Iterator[tuple[str, Gene]]  # with the id of each gene's sequence
+
+_NAMES_SHOWN = 5
 
 
 class Line(NamedTuple):
@@ -29,85 +30,63 @@ class Line(NamedTuple):
         power = re.fullmatch(r"[0-9](?:\.([0-9]+))?([eE])\+(0[0-9])", cell)
         if power and (power[2] == "e" or len(power[1] or "") >= int(power[3])):
             return round(float(cell))
-        if not re.fullmatch(r"[0-9]{1,12}([.,]00?)?|[1-9][0-9]{0,2}([,. '][0-9]{3}){1,3}", cell):
+        if not re.fullmatch(r"-?[0-9]{1,12}([.,]00?)?|[1-9][0-9]{0,2}([,. '][0-9]{3}){1,3}", cell):
             raise self.fault(f"{cell[:40]!r} is no position; write a whole number, with all its digits")
-        return int(re.sub(r"[.,]00?$|\D", "", cell))
+        return int(re.sub(r"[.,]00?$|[,. ']", "", cell))
 
     def integers(self, cell: str) -> list[int]:
         return [self.integer(part.strip()) for part in cell.rstrip(",").split(",")]
 
     def span(self, start: int, end: int) -> Span:
-        if not 0 <= start < end:
-            raise self.fault("the start lies before the sequence or after the end; correct the positions")
+        """A gene or a part of one. It may overhang its sequence, or end soon after the origin."""
+        if end <= 0 or start == end or start > end > MARGIN:
+            raise self.fault("the end lies before the start or before the sequence; correct the positions")
         return start, end
 
     def strand(self, cell: str) -> str:
-        strand = cell.lstrip("'").replace("−", "-").replace("–", "-")
-        if strand not in ("+", "-"):
+        if not (strand := strand_of(cell)):
             raise self.fault(f"the strand is {cell[:40]!r}; a tRNA gene needs + or -")
         return strand
 
     def exons(self, gene: Span, introns: Iterable[Span]) -> list[Span]:
-        bounds = [gene[0], *itertools.chain(*sorted(set(introns))), gene[1]]
-        if bounds != sorted(set(bounds)):
+        start, end = gene
+        introns = sorted(set(introns), key=lambda intron: (intron[0] < start, intron))
+        bounds = [start, *itertools.chain(*introns), end]
+        if sum(later <= earlier for earlier, later in itertools.pairwise(bounds)) != (start > end):
             raise self.fault("an intron does not lie inside its gene; correct the positions")
         return list(zip(bounds[::2], bounds[1::2], strict=True))
 
 
-def spliced(strand: str, exons: Iterable[Span]) -> Gene | None:
-    """The gene of these exons, or None if they are out of order or too far apart to be one transcript."""
+def strand_of(cell: str) -> str | None:
+    """+ or -, also as a spreadsheet or a word processor saves them."""
+    strand = cell.lstrip("'").replace("−", "-").replace("–", "-")
+    return strand if strand in ("+", "-") else None
+
+
+def spliced(strand: str, exons: Iterable[Span], length: int = 0) -> Gene:
+    """The gene of these exons. It has none if they are out of order or too far apart to be one transcript.
+
+    They may pass the origin once. `length` is the record's, where that is known.
+    """
     exons = tuple(exons)
     bounds = list(itertools.chain(*exons))
-    if bounds != sorted(bounds) or (len(exons) > 1 and bounds[-1] - bounds[0] > MARGIN):
-        return None
-    return Gene(strand, exons)
+    descents = [earlier for earlier, later in itertools.pairwise(bounds) if later < earlier]
+    if not exons or len(descents) > 1 or any(start == end for start, end in exons):
+        return Gene(strand, ())
+    reach = bounds[-1] - bounds[0] + (max(length, descents[0]) if descents else 0)
+    in_one_piece = (
+        bounds[-1] < bounds[0] and reach <= MARGIN if descents else len(exons) == 1 or reach <= MARGIN
+    )
+    return Gene(strand, exons if in_one_piece else ())
 
 
-def remark_left_out(count: int, name: str, remarks: list[str]) -> None:
-    if count:
+def kept_genes(genes: list[Gene], source: str, remarks: list[str]) -> list[Gene]:
+    """The genes that have exons. The others are named in `remarks`."""
+    if left_out := [gene.name for gene in genes if not gene.exons]:
+        names = list(filter(None, left_out))
+        shown = ", ".join(name[:40] for name in names[:_NAMES_SHOWN]) + ", …" * (len(names) > _NAMES_SHOWN)
         remarks.append(
-            f"{name}: left out {count:,} annotated tRNA{'s' * (count > 1)} across the origin or in separate "
-            "pieces; give the spliced sequence as a record of its own."
+            f"{source}: left out {counted(len(left_out), 'annotated tRNA')} in separate pieces"
+            f"{f' ({shown})' if shown else ''}; give the spliced sequence as a record of its own."
         )
-
-
-def data_rows(source: Source) -> Iterator[tuple[Line, list[str]]]:
-    """The cells of each line from the first that holds positions, which also shows the delimiter."""
-    delimiter = None
-    above: set[str] = set()
-    for number, text in source.lines():
-        start = text.lstrip('" ')
-        if start.startswith(("##FASTA", ">")):
-            return
-        if (
-            start.startswith(("#", "```", "track ", "browser "))
-            or not start.strip('\t,; "-\x1a')
-            or text in above
-        ):
-            continue
-        delimiter = delimiter or _delimiter(text)
-        if delimiter:
-            yield Line(source.name, number), _cells(text, delimiter)
-        elif len(above) < 100:
-            above.add(text)  # a title or a header, which files that were joined repeat
-        else:
-            raise InputError("no positions found in the first lines; is this an annotation?", source.name)
-
-
-def _delimiter(text: str) -> str | None:
-    marks = [mark for mark in "\t;, " if _holds_positions(_cells(text, mark))]
-    return max(marks, key=lambda mark: (mark == "\t", len(_cells(text, mark))), default=None)
-
-
-def _cells(text: str, delimiter: str) -> list[str]:
-    if delimiter == " ":
-        return text.split()
-    if text.lstrip().startswith('"') or f'{delimiter}"' in text:
-        return split_line(text[:100_000], delimiter)
-    return [cell.strip() for cell in text.split(delimiter)]
-
-
-def _holds_positions(cells: list[str]) -> bool:
-    """Whether a line is data, if only with a fault, and not a title or a header."""
-    numbers = [bool(re.fullmatch(r"-?\d[\d,.' ]*([Ee]\+\d+)?", cell)) for cell in cells[1:8]]
-    return any(map(all, itertools.pairwise(numbers))) or bool({"+", "-"} & {*cells[5:7]})
+    return [gene for gene in genes if gene.exons]

@@ -2,102 +2,198 @@
 
 import re
 from collections import defaultdict
+from dataclasses import dataclass, field
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from dihydro.formats.annotations.coordinates import Found, Line, Span, data_rows, spliced
+from dihydro.formats.annotations.coordinates import Found, Line, Span, spliced
+from dihydro.formats.annotations.rows import data_rows
 from dihydro.formats.text import Source
-from dihydro.sequences import Gene
+from dihydro.sequences import MARGIN, Gene
 
-_TRNA_TYPE = re.compile(r"(\w+_)?trna|so:0000253")
-_TRNA_BIOTYPE = re.compile(r'type[= ]"?(?:Mt_)?tRNA\b')
-_ID = re.compile(r"(?:^|;) *ID=([^;]*)")
-_PARENT = re.compile(r"(?:^|;) *Parent=([^;]*)")
-_GTF_ID = re.compile(r'\b(gene|transcript)_id "?([^";]+)')
+Key = tuple[str, str]  # a sequence's id and a feature's
+
+_SEQUENCE, _SOURCE, _TYPE, _START, _END, _SCORE, _STRAND, _PHASE, _ATTRIBUTES = range(9)
+_TRNA_TYPE = re.compile(r"(\w+_)?trna(scan)?|so:0000253|so:0000778")
+_GENE_TYPE = re.compile(r"\w*gene")
+_TRANSCRIPT_TYPE = re.compile(r"(nc_?)?rna|(pseudogenic_|primary_)?transcript")
+_PARTS = {"exon": "exon", "noncoding_exon": "exon", "pseudogenic_exon": "exon", "intron": "intron"}
+_TRNA_BIOTYPE = re.compile(r"(\w+_)?trna(scan|_pseudogene)?")
+_ATTRIBUTE = re.compile(r'(?:^|;) *([^\s=;]+)(?:=([^;]*)| +"([^"]*)"| +([^;]*))?')
+_PARENT = re.compile(r'(?:^|;) *(?:Parent=|transcript_id "?)([^";]*)')
+_NAMES = ("gene", "gene_name", "locus_tag", "Name", "gene_id")  # the first that a gene has names it
 _LONGEST_EXON = 60  # lines that share an ID and are all longer than this are whole genes
 
 
-class _Part(NamedTuple):
-    span: Span
-    strand: str
+class _Feature(NamedTuple):
+    """One line."""
+
     line: Line
+    cells: list[str]
+    attributes: dict[str, str]
+
+    @property
+    def span(self) -> Span:
+        return self.line.span(self.line.integer(self.cells[_START]) - 1, self.line.integer(self.cells[_END]))
+
+    @property
+    def biotypes(self) -> list[str]:
+        return [value.lower() for key, value in self.attributes.items() if key.endswith(("type", "_class"))]
+
+    @property
+    def typed_as_trna(self) -> bool:
+        """tRNAscan-SE gives its pseudogenes no other sign than an anticodon."""
+        named = self.cells[_TYPE].lower().startswith("trna") or "anticodon" in self.attributes
+        return named or any(map(_TRNA_BIOTYPE.fullmatch, self.biotypes))
+
+    @property
+    def pseudogene(self) -> bool:
+        flags = [self.attributes.get(key, "false").lower() for key in ("pseudo", "pseudogene")]
+        words = [self.cells[_TYPE].lower(), self.attributes.get("status", ""), *self.biotypes]
+        return flags != ["false", "false"] or any("pseudo" in word for word in words)
+
+    @property
+    def id(self) -> str:
+        in_gtf = "gene_id" if _GENE_TYPE.fullmatch(self.cells[_TYPE].lower()) else "transcript_id"
+        return self.attributes.get("ID") or self.attributes.get(in_gtf) or f"line {self.line.number}"
+
+    @property
+    def parents(self) -> list[str]:
+        return self.attributes.get("Parent", self.attributes.get("gene_id", "")).split(",")
+
+
+def _lists() -> dict[Key, list[_Feature]]:
+    return defaultdict(list)
+
+
+@dataclass
+class _Features:
+    """The lines that may belong to a tRNA. Exons and introns are filed under their parents."""
+
+    trnas: dict[Key, list[_Feature]] = field(default_factory=_lists)
+    genes: dict[Key, list[_Feature]] = field(default_factory=_lists)
+    untyped_transcripts: dict[Key, list[_Feature]] = field(default_factory=_lists)
+    parts: dict[Key, list[_Feature]] = field(default_factory=_lists)
+    other_transcripts: set[Key] = field(default_factory=set)  # so that a genome's exons need not be kept
+    circles: dict[str, int] = field(default_factory=dict)  # the lengths of circular sequences
+
+    def add(self, line: Line, cells: list[str]) -> None:
+        sequence, kind, text = unquote(cells[_SEQUENCE]), cells[_TYPE].lower(), _ninth_column(cells)
+        if kind in _PARTS:
+            parents = found[1].split(",") if (found := _PARENT.search(text)) else []
+            for key in {(sequence, parent.strip()) for parent in parents} - self.other_transcripts:
+                self.parts[key].append(_Feature(line, cells, _attributes(text)))
+            return
+        if kind == "cds":
+            return
+        feature = _Feature(line, cells, _attributes(text))
+        key, transcript = (sequence, feature.id), _TRANSCRIPT_TYPE.fullmatch(kind)
+        if _TRNA_TYPE.fullmatch(kind) or (transcript and feature.typed_as_trna):
+            self.trnas[key].append(feature)
+        elif _GENE_TYPE.fullmatch(kind) and feature.typed_as_trna:
+            self.genes[key].append(feature)
+        elif transcript and not feature.biotypes:
+            self.untyped_transcripts[key].append(feature)
+        elif (
+            feature.attributes.get("Is_circular", feature.attributes.get("is_circular", "")).lower() == "true"
+        ):
+            self.circles[sequence] = line.integer(cells[_END])
+        elif transcript or kind.endswith("rna"):
+            self.other_transcripts.add(key)
+
+    def genes_above(self, sequence: str, feature: _Feature) -> list[Key]:
+        return [(sequence, parent) for parent in feature.parents if (sequence, parent) in self.genes]
+
+    def molecules(self) -> dict[Key, list[_Feature]]:
+        """The lines of each tRNA: its transcript if it has one, else its gene, else (in GTF) its exons."""
+        found = dict(self.trnas)
+        for key, lines in self.untyped_transcripts.items():
+            if self.genes_above(key[0], lines[0]):
+                found[key] = lines
+        for key, lines in self.parts.items():
+            exons = [part for part in lines if _PARTS[part.cells[_TYPE].lower()] == "exon"]
+            in_gtf = exons and "Parent" not in exons[0].attributes
+            if in_gtf and key not in found and (exons[0].typed_as_trna or self.genes_above(key[0], exons[0])):
+                found[key] = exons
+        parents = {gene for key, lines in found.items() for gene in self.genes_above(key[0], lines[0])}
+        starts = {(key[0], line.span[0]) for key, lines in found.items() for line in lines}
+        for key, lines in self.genes.items():
+            if key not in parents and (key[0], lines[0].span[0]) not in starts:
+                found.setdefault(key, lines)
+        return found
 
 
 def gff_genes(source: Source) -> Found:
-    """Each tRNA feature, cut by its exons or introns. A gene typed as tRNA counts if it has no such child."""
-    parts: dict[str, dict[tuple[str, str], list[_Part]]] = defaultdict(lambda: defaultdict(list))
-    parents: set[tuple[str, str]] = set()
-    other_transcripts, circles = set(), {}
-    for line, cells in data_rows(source):
-        if len(cells) < 8:
+    """Each tRNA, cut by its own exons or introns, or else by those straight under its gene."""
+    features = _Features()
+    for line, cells in data_rows(source, lambda cells: len(cells) > _PHASE and len(cells[_STRAND]) == 1):
+        if len(cells) <= _PHASE:
             raise line.fault(f"a GFF line has 9 columns, and this has {len(cells)}; repair or remove it")
-        name, kind, attributes = unquote(cells[0]), cells[2].lower(), _attributes(cells[8:])
-        if kind == "cds":
-            continue
-        own, above = _relations(attributes, kind)
-        if _TRNA_TYPE.fullmatch(kind) or (kind == "transcript" and _TRNA_BIOTYPE.search(attributes)):
-            role, keys = "trna", [own or f"line {line.number}"]
-            parents.update((name, parent) for parent in above)
-        elif kind == "trna_gene" or (kind.endswith("gene") and _TRNA_BIOTYPE.search(attributes)):
-            role, keys = "gene", [own or f"line {line.number}"]
-        elif kind in ("exon", "noncoding_exon", "intron"):
-            role, keys = (
-                kind.removeprefix("noncoding_"),
-                [k for k in above if (name, k) not in other_transcripts],
-            )
+        features.add(line, cells)
+    for key, lines in features.molecules().items():
+        sequence = key[0]
+        above = features.genes_above(sequence, lines[0])[:1]
+        parents = [features.genes[gene][0] for gene in above]
+        parts = next(filter(None, (features.parts.get(owner) for owner in [key, *above])), [])
+        length = features.circles.get(sequence, 0)
+        if len(lines) > 1 and all(
+            end - start > _LONGEST_EXON for start, end in (line.span for line in lines)
+        ):
+            for whole in lines:
+                yield (
+                    sequence,
+                    _gene([whole], [part for part in parts if _inside(part, whole)], parents, length),
+                )
         else:
-            if kind in ("mrna", "transcript", "lnc_rna"):
-                other_transcripts.add((name, own))  # so that a whole genome's exons need not be kept
-            elif "is_circular=true" in attributes.lower():
-                circles[name] = line.integer(cells[4])
-            continue
-        for key in keys:
-            span = line.span(line.integer(cells[3]) - 1, line.integer(cells[4]))
-            parts[role][name, key].append(_Part(span, cells[6], line))
-
-    starts = {(name, part.span[0]) for (name, _), own_parts in parts["trna"].items() for part in own_parts}
-    childless = {
-        feature: own_parts
-        for feature, own_parts in parts["gene"].items()
-        if feature not in parents and (feature[0], own_parts[0].span[0]) not in starts
-    }
-    for feature, own_parts in (childless | parts["trna"]).items():
-        for gene in _assemble(own_parts, parts["exon"].get(feature, []), parts["intron"].get(feature, [])):
-            end = gene.exons[-1][1] if gene else 0
-            yield feature[0], None if end > circles.get(feature[0], end) else gene
+            yield sequence, _gene(lines, parts, parents, length)
 
 
-def _attributes(cells: list[str]) -> str:
-    """The ninth column, which a delimiter of spaces or semicolons has cut up."""
-    return (";" if cells and "=" in cells[0] else " ").join(cells)
-
-
-def _relations(attributes: str, kind: str) -> tuple[str, list[str]]:
-    """A feature's own id and those of its parents."""
-    own, parents = _ID.search(attributes), _PARENT.search(attributes)
-    if own or parents:
-        return own[1].strip() if own else "", [
-            key.strip() for key in parents[1].split(",")
-        ] if parents else []
-    gtf = dict(_GTF_ID.findall(attributes))
-    gene, transcript = gtf.get("gene", ""), gtf.get("transcript", "")
-    if kind.endswith(("exon", "intron")):
-        return "", [transcript] if transcript else []
-    return (gene, []) if kind == "gene" else (transcript, [gene])
-
-
-def _assemble(parts: list[_Part], exons: list[_Part], introns: list[_Part]) -> list[Gene | None]:
-    """The genes that the lines with one ID describe."""
-    if len(parts) > 1 and all(part.span[1] - part.span[0] > _LONGEST_EXON for part in parts):
-        return [
-            gene for part in parts for gene in _assemble([part], _inside(part, exons), _inside(part, introns))
-        ]
-    strands = {part.line.strand(part.strand) for part in parts + exons}
-    spans = sorted({part.span for part in exons or parts})
+def _gene(lines: list[_Feature], parts: list[_Feature], parents: list[_Feature], length: int) -> Gene:
+    """The gene of the lines with one ID. `length` is 0 unless the sequence is known to be circular."""
+    exons = [part for part in parts if _PARTS[part.cells[_TYPE].lower()] == "exon"]
+    introns = [part.span for part in parts if part not in exons]
+    strands = sorted({line.line.strand(line.cells[_STRAND]) for line in lines + exons})
+    spans = _along_the_gene({line.span for line in exons or lines}, lines, length)
     if len(spans) == 1:
-        spans = parts[0].line.exons(spans[0], [intron.span for intron in introns])
-    return [spliced(strands.pop(), spans) if len(strands) == 1 else None]
+        spans = lines[0].line.exons(spans[0], introns)
+    if length:
+        spans = [half for span in spans for half in _on_circle(span, length)]
+    family = [*parents, lines[0]]
+    names = [feature.attributes.get(key) for key in _NAMES for feature in family]
+    name = next(filter(None, [*names, *map(lines[0].attributes.get, ["ID", "product"])]), None)
+    gene = spliced(strands[0], spans if len(strands) == 1 else [], length)
+    pseudogene = any(feature.pseudogene for feature in family)
+    return gene._replace(name=name and " ".join(unquote(name).split()), pseudogene=pseudogene)
 
 
-def _inside(outer: _Part, parts: list[_Part]) -> list[_Part]:
-    return [part for part in parts if outer.span[0] <= part.span[0] and part.span[1] <= outer.span[1]]
+def _along_the_gene(spans: set[Span], lines: list[_Feature], length: int) -> list[Span]:
+    """In order, which for a gene that is written with its positions on either side of the origin wraps."""
+    ordered = sorted(spans)
+    (first, _), (_, last) = ordered[0], ordered[-1]
+    start, end = lines[0].span
+    if start > end:
+        return sorted(spans, key=lambda span: (span[0] < start, span))
+    if first == 0 and (last == length or last > MARGIN):
+        widest_gap = max(range(len(ordered)), key=lambda at: ordered[at][0] - ordered[at - 1][1])
+        return ordered[widest_gap:] + ordered[:widest_gap]
+    return ordered
+
+
+def _on_circle(span: Span, length: int) -> list[Span]:
+    """GFF3 counts on past the end of a circular sequence. A span across the origin becomes two."""
+    start, end = span[0] % length, (span[1] - 1) % length + 1
+    return [(start, end)] if start < end else [(start, length), (0, end)]
+
+
+def _inside(inner: _Feature, outer: _Feature) -> bool:
+    return outer.span[0] <= inner.span[0] and inner.span[1] <= outer.span[1]
+
+
+def _ninth_column(cells: list[str]) -> str:
+    """A delimiter of spaces or semicolons has cut it up."""
+    parts = cells[_ATTRIBUTES:]
+    return (";" if parts and "=" in parts[0] else " ").join(parts)
+
+
+def _attributes(text: str) -> dict[str, str]:
+    return {key: "".join(values).strip() for key, *values in _ATTRIBUTE.findall(text)}

@@ -2,15 +2,17 @@
 
 import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from dihydro.sequences import MARGIN, Bases, Batch, Gene, Indices
+from dihydro.sequences import MARGIN, Bases, Batch, Gene, Indices, Input
 
 BATCH_BASES = 500_000
 BATCH_RECORDS = 50_000
-UNCUT_BASES = 50_000  # a record no longer than this always lies in one batch
+UNCUT_BASES = 250_000  # a record no longer than this, such as a plastid's genome, always lies in one batch
+
+Note = TypeVar("Note")
 
 
 class Piece(NamedTuple):
@@ -19,22 +21,28 @@ class Piece(NamedTuple):
     bases: Bases
     starts: Indices
     ids: list[str]
+    # These are by record, as in `Batch`.
     genes: Mapping[int, Sequence[Gene]] = {}
+    lineages: Mapping[int, str] = {}
+    inputs: Mapping[int, Input] = {}
 
 
 def join_pieces(pieces: Sequence[Piece]) -> Piece:
     """Several pieces as one."""
     bases_before = itertools.accumulate((len(piece.bases) for piece in pieces), initial=0)
-    records_before = itertools.accumulate((len(piece.ids) for piece in pieces), initial=0)
+    records_before = list(itertools.accumulate((len(piece.ids) for piece in pieces), initial=0))
+
+    def joined(notes: Iterable[Mapping[int, Note]]) -> dict[int, Note]:
+        shifted = zip(notes, records_before, strict=False)
+        return {record + shift: note for own, shift in shifted for record, note in own.items()}
+
     return Piece(
         np.concatenate([piece.bases for piece in pieces]),
         np.concatenate([piece.starts + shift for piece, shift in zip(pieces, bases_before, strict=False)]),
         list(itertools.chain.from_iterable(piece.ids for piece in pieces)),
-        {
-            record + shift: genes
-            for piece, shift in zip(pieces, records_before, strict=False)
-            for record, genes in piece.genes.items()
-        },
+        joined(piece.genes for piece in pieces),
+        joined(piece.lineages for piece in pieces),
+        joined(piece.inputs for piece in pieces),
     )
 
 
@@ -70,8 +78,22 @@ def _split(piece: Piece, batch_bases: int, origin: int, head: int) -> tuple[Batc
     else:
         tail, resume, done = 0, end, count
     offsets = np.append(piece.starts[:count], end)
-    genes = {record: genes for record, genes in piece.genes.items() if record < count}
-    batch = Batch(piece.bases[:end], offsets, piece.ids[:count], origin, head, tail, genes)
-    later_genes = {record - done: genes for record, genes in piece.genes.items() if record >= done}
-    later_starts = np.maximum(piece.starts[done:] - resume, 0)
-    return batch, Piece(piece.bases[resume:], later_starts, piece.ids[done:], later_genes)
+    notes = _before(piece.genes, count), _before(piece.lineages, count), _before(piece.inputs, count)
+    batch = Batch(piece.bases[:end], offsets, piece.ids[:count], origin, head, tail, *notes)
+    going_on = piece.inputs[max(record for record in piece.inputs if record <= done)]
+    return batch, Piece(
+        piece.bases[resume:],
+        np.maximum(piece.starts[done:] - resume, 0),
+        piece.ids[done:],
+        _from(piece.genes, done),
+        _from(piece.lineages, done),
+        {0: going_on} | _from(piece.inputs, done),
+    )
+
+
+def _before(notes: Mapping[int, Note], record: int) -> dict[int, Note]:
+    return {own: note for own, note in notes.items() if own < record}
+
+
+def _from(notes: Mapping[int, Note], record: int) -> dict[int, Note]:
+    return {own - record: note for own, note in notes.items() if own >= record}

@@ -3,8 +3,9 @@
 import numpy as np
 
 from dihydro.errors import InputError, LimitError
-from dihydro.formats.sequences.batching import UNCUT_BASES
 from dihydro.sequences import LETTERS, Batch, Indices, U
+
+MAX_WINDOW = 50_000  # no more than a record that always lies in one batch
 
 
 def centre_sites(batch: Batch, source: str | None = None, lines: list[int] | None = None) -> Indices:
@@ -15,7 +16,7 @@ def centre_sites(batch: Batch, source: str | None = None, lines: list[int] | Non
     lengths = np.diff(batch.offsets)
     records = np.flatnonzero(lengths)
     sites = batch.offsets[records] + lengths[records] // 2
-    too_long = lengths > UNCUT_BASES
+    too_long = lengths > MAX_WINDOW
     too_long[-1:] |= batch.tail > 0
     too_long[:1] |= batch.head > 0
     faulty = too_long[records] | (lengths[records] % 2 == 0) | (batch.bases[sites] != U)
@@ -26,7 +27,7 @@ def centre_sites(batch: Batch, source: str | None = None, lines: list[int] | Non
     remedy = "give windows of odd length with a U in the middle"
     if too_long[record]:
         raise LimitError(
-            f"{name} is longer than a window's limit of {UNCUT_BASES:,} bases; {remedy}", source, line
+            f"{name} is longer than a window's limit of {MAX_WINDOW:,} bases; {remedy}", source, line
         )
     if lengths[record] % 2 == 0:
         raise InputError(

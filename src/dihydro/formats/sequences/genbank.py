@@ -1,115 +1,167 @@
-"""GenBank records and their tRNA features. The bases stream through our scanner, like any others."""
+"""GenBank records. The bases stream through our scanner, so that a chromosome needs little memory."""
 
-import itertools
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from dihydro.errors import InputError
-from dihydro.formats.annotations.coordinates import remark_left_out, spliced
+from dihydro.formats.annotations.features import feature_genes
 from dihydro.formats.sequences.batching import Piece
 from dihydro.formats.sequences.fasta import Scanner
+from dihydro.formats.sequences.taxonomy import Qualifiers, lineage_of
 from dihydro.formats.text import Source
 from dihydro.sequences import Gene
 
-_KEYWORD = re.compile(r"\n(?:(LOCUS|ACCESSION|VERSION|ORIGIN|//)(?!\S)| {5}(tRNA) {2,}(?=\S))(.*)")
-_LOCATION = re.compile(r"[^/\s]\S*(?:(?<=,) *\n {6,}[^/\s]\S*| *\n {6,}[\d,.()<>]\S*)*")
+_KEYWORD = re.compile(r"\n(LOCUS|ORIGIN|//)(?!\S)")
+_ID = re.compile(r"\n(?:ACCESSION|VERSION) +(?!unknown)(\w\S*)")
+_TAXONOMY = re.compile(r"\n +ORGANISM .*((?:\n {6,}\S.*)+)")
+_FEATURE = re.compile(r"\n {5}(source|gene|tRNA) {2,}(\S.*(?:\n+ {6,}\S.*)*)")
+_QUALIFIER = re.compile(r'\n +/(\w+)(?:="([^"]*)"|=(.*))?')
+_SPAN = re.compile(r"<?(?<![\d.])(-?\d{1,18})\.\.>?(\d{1,18})")
+
+
+class Header(NamedTuple):
+    """What a record says before its bases. `length` is 0 where it gives none."""
+
+    id: str
+    length: int
+    genes: list[Gene]
+    lineage: str | None
+
+
+class _Feature(NamedTuple):
+    type: str
+    location: Any
+    qualifiers: Qualifiers
+
+
+class _Section(NamedTuple):
+    """Text from a keyword on. A long one goes on in further sections that have no keyword."""
+
+    keyword: str
+    line: int
+    text: str
 
 
 def genbank_pieces(source: Source, remarks: list[str]) -> Iterator[Piece]:
-    """Parse `source`. A record's first piece carries its genes, if it annotates any."""
-    scanner: Scanner | None = None  # set while a record's bases are being read
-    name, declared, length, opened, left_out = "", 0, 0, 0, 0
-    genes: list[Gene] = []
-    for line, keyword, rest, text in _sections(source):
-        if keyword == "LOCUS":
-            if opened:
-                break
-            name, genes, opened = "".join(rest.split()[:1]), [], line
-            size = re.search(r"\s(\d{1,12}) +(bp|aa)\b", rest)
-            if size and size[2] == "aa":
-                raise InputError("this is a protein record; give RNA or DNA sequences", source.name, line)
-            declared, length = int(size[1]) if size else 0, 0
-        elif keyword and not opened:
-            raise InputError(f"{keyword} outside any record; begin each with a LOCUS line", source.name, line)
-        elif keyword in ("ACCESSION", "VERSION") and re.match(r" *(?!unknown)\w", rest):
-            name = rest.split()[0]
-        elif keyword == "tRNA":
-            gene = _gene(rest + text, declared, source.name, line)
-            genes += [gene] if gene else []
-            left_out += gene is None
-        elif keyword in ("ORIGIN", "//") and scanner is None:
-            scanner = Scanner(source.name, line)
-            yield scanner.feed(f">{name}\n")._replace(genes={0: genes} if genes else {})
-            text = text[1:]
-        if keyword == "//":
-            if length and declared and length != declared:
-                reason = f"the record declares {declared:,} bases but holds {length:,}; download it again"
-                raise InputError(reason, source.name, opened)
-            scanner, opened = None, 0
-        elif scanner:
-            piece = scanner.feed(text)
+    """Parse `source`. A record's first piece carries its genes and its lineage."""
+    for header, line, bases in genbank_records(source, remarks):
+        scanner, length = None, 0
+        for section in bases:
+            if scanner is None:
+                scanner = Scanner(source.name, section.line - 1)
+                genes = {0: header.genes} if header.genes else {}
+                lineages = {0: header.lineage} if header.lineage else {}
+                yield scanner.feed(f">{header.id}\n")._replace(genes=genes, lineages=lineages)
+            piece = scanner.feed(section.text)
             length += len(piece.bases)
             yield piece
-    if opened:
-        raise InputError(
-            "the record does not end with //, so it is truncated; download it again", source.name, opened
-        )
-    remark_left_out(left_out, source.name, remarks)
+        if not length and (header.length or scanner is None):
+            reason = (
+                f"record {header.id!r} was downloaded without its bases; download it as GenBank (full), "
+                "or give its FASTA and this file as the annotation"
+            )
+            raise InputError(reason, source.name, line)
+        if header.length and length != header.length:
+            reason = f"the record declares {header.length:,} bases but holds {length:,}; download it again"
+            raise InputError(reason, source.name, line)
 
 
-def record_genes(record: Any, remarks: list[str]) -> list[Gene]:
-    """The tRNA genes among the features of a Biopython record."""
-    genes = [gene_at(feature.location) for feature in record.features if feature.type == "tRNA"]
-    remark_left_out(genes.count(None), record.id, remarks)
-    return [gene for gene in genes if gene]
+def genbank_records(source: Source, remarks: list[str]) -> Iterator[tuple[Header, int, Iterator[_Section]]]:
+    """Each record's header, its first line, and the text of its bases, which need not be read."""
+    sections = _sections(source)
+    for locus in sections:
+        if locus.keyword == "LOCUS":
+            parts = [locus.text]
+            while (section := next(sections, None)) and not section.keyword:
+                parts.append(section.text)
+            bases = _bases(section, sections, source.name, locus.line)
+            if section is None:
+                next(bases)  # a record that ends in its header is truncated, whatever else is wrong with it
+            yield _header("".join(parts), source.name, locus.line, remarks), locus.line, bases
+            for _ in bases:
+                pass
+        elif locus.keyword:
+            reason = f"{locus.keyword} outside any record; begin each with a LOCUS line"
+            raise InputError(reason, source.name, locus.line)
 
 
-def gene_at(location: Any) -> Gene | None:
-    """The gene at a Biopython location, or None unless its parts follow each other along one strand."""
-    if location is None or any(part.ref or part.strand != location.strand for part in location.parts):
-        return None
-    minus = location.strand == -1
-    try:
-        exons = [(int(part.start), int(part.end)) for part in location.parts[:: -1 if minus else 1]]
-    except TypeError:  # an end that is unknown
-        return None
-    return spliced("-" if minus else "+", exons) if all(0 <= start < end for start, end in exons) else None
+def _bases(section: _Section | None, later: Iterator[_Section], name: str, line: int) -> Iterator[_Section]:
+    if section and section.keyword == "ORIGIN":
+        yield _Section("", section.line + 1, section.text.partition("\n")[2])
+        while (section := next(later, None)) and not section.keyword:
+            yield section
+    if section is None or section.keyword != "//":
+        raise InputError("the record does not end with //, so it is truncated; download it again", name, line)
 
 
-def _gene(text: str, length: int, name: str, line: int) -> Gene | None:
+def _sections(source: Source) -> Iterator[_Section]:
+    line = 1
+    for block in source.blocks():
+        keywords = {0: ""} | {mark.start(): mark[1] for mark in _KEYWORD.finditer("\n" + block)}
+        for (start, keyword), end in zip(keywords.items(), [*keywords, len(block)][1:], strict=True):
+            yield _Section(keyword, line, block[start:end])
+            line += block.count("\n", start, end)
+
+
+def _header(text: str, name: str, line: int, remarks: list[str]) -> Header:
+    found = list(_FEATURE.finditer(text))
+    whole = next((_SPAN.match(feature[2]) for feature in found if feature[1] == "source"), None)
+    locus, length = _locus(text.partition("\n")[0], whole[2] if whole else "", name, line)
+    features = []
+    for feature in found:
+        kind, (place, *_) = feature[1], re.split(r"\n +/", feature[2], maxsplit=1)
+        if kind == "gene" and "/pseudo" not in feature[2]:
+            continue
+        location = None if kind == "source" else _location("".join(place.split()), length)
+        if location is None and kind == "tRNA":
+            reason = f"cannot read the tRNA's location {place[:60]!r}; correct it"
+            raise InputError(reason, name, line + text.count("\n", 0, feature.start() + 1))
+        qualifiers = {key: [quoted or plain] for key, quoted, plain in _QUALIFIER.findall(feature[2])}
+        features.append(_Feature(kind, location, qualifiers))
+    record_id = [locus, *_ID.findall(text)][-1]
+    sources = [feature.qualifiers for feature in features if feature.type == "source"]
+    genes = feature_genes(features, length, name, remarks)
+    return Header(record_id, length, genes, lineage_of(_taxonomy(text), sources))
+
+
+def _locus(text: str, source_end: str, name: str, line: int) -> tuple[str, int]:
+    """The name and the length in a LOCUS line. `source_end` is where the `source` feature ends."""
+    size = re.search(r"(?<!\S)(\S+) +(bp|aa)\b", text)
+    words = text[: size.start() if size else None].split()[1:]
+    if size is None:
+        return "".join(words[:1]), 0
+    if size[2] == "aa":
+        raise InputError("this is a protein record; give RNA or DNA sequences", name, line)
+    if words:
+        return words[0], int(size[1]) if re.fullmatch("[0-9]{1,12}", size[1]) else 0
+    # Prokka leaves no space between a long name and the length.
+    if source_end and size[1].endswith(source_end):
+        return size[1].removesuffix(source_end), int(source_end)
+    if size[1].isdecimal():
+        return "", 0
+    raise InputError("the name and the length run together; put a space between them", name, line)
+
+
+def _taxonomy(header: str) -> list[str]:
+    """The taxa under ORGANISM, whose own name may take further lines. Those have no semicolon."""
+    lines = found[1].strip().split("\n") if (found := _TAXONOMY.search(header)) else [""]
+    return next((line for line in lines if ";" in line), lines[-1]).split(";")
+
+
+def _location(written: str, length: int) -> Any:
+    """Biopython's location, or None if it cannot be read."""
     from Bio.SeqFeature import Location
 
-    written = "".join(match[0].split()) if (match := _LOCATION.match(text)) else ""
-    # On a circle, 9990..60 runs across the origin. Biopython would warn about it and guess.
-    if any(int(start) > int(end) for start, end in re.findall(r"(\d{1,18})\.\.>?(\d{1,18})", written)):
-        return None
+    def within_record(span: re.Match[str]) -> str:
+        """Biopython refuses a start before the record, and warns of a span across the origin."""
+        start, end = max(int(span[1]), 1), int(span[2])
+        if start <= end:
+            return f"{start}..{end}"
+        halves = f"{start}..{max(length, start)},1..{max(end, 1)}"
+        return halves if "," in written else f"join({halves})"
+
     try:
-        gene = gene_at(Location.fromstring(written, length))
-    except (ValueError, AssertionError, IndexError, TypeError) as error:
-        raise InputError(
-            f"cannot read the tRNA's location {written[:60]!r}; correct it", name, line
-        ) from error
-    if gene and 0 < length < gene.exons[-1][1]:
-        raise InputError(f"the tRNA ends beyond the record's {length:,} bases; correct it", name, line)
-    return gene
-
-
-def _sections(source: Source) -> Iterator[tuple[int, str, str, str]]:
-    """Each keyword that matters, with its line number, the rest of its line and the text up to the next.
-
-    A long text goes on in further items with no keyword.
-    """
-    line, held = 0, "\n"
-    for block in itertools.chain(source.blocks(), [None]):
-        text, held = held + (block or ""), "\n"
-        marks = list(_KEYWORD.finditer(text))
-        # A tRNA's location may go on in the next block.
-        if block is not None and marks and marks[-1][2] and len(text) - marks[-1].start() < 2000:
-            text, held = text[: marks[-1].start() + 1], text[marks.pop().start() :]
-        ends = [mark.start() + 1 for mark in marks] + [len(text)]
-        yield line, "", "", text[1 : ends[0]]
-        line += text.count("\n", 1, ends[0])
-        for mark, end in zip(marks, ends[1:], strict=True):
-            yield line + 1, mark[1] or mark[2], mark[3], text[mark.end() : end]
-            line += text.count("\n", mark.end(), end)
+        return Location.fromstring(_SPAN.sub(within_record, written), length)
+    except (ValueError, AssertionError, IndexError, TypeError):
+        return None

@@ -1,0 +1,116 @@
+"""Which parser reads which kind of input. Each gives pieces of clean bases."""
+
+import itertools
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from dihydro.errors import InputError
+from dihydro.formats.annotations.features import record_genes
+from dihydro.formats.annotations.trnascan import read_structures
+from dihydro.formats.kinds import Kind, identify
+from dihydro.formats.sequences.bare import bare_pieces
+from dihydro.formats.sequences.batching import Piece
+from dihydro.formats.sequences.biopython import alignment_records, embl_records
+from dihydro.formats.sequences.fasta import clean_records, fasta_pieces
+from dihydro.formats.sequences.genbank import genbank_pieces
+from dihydro.formats.sequences.modomics import checked_symbols, modomics_records, parent_bases
+from dihydro.formats.sequences.taxonomy import record_lineage
+from dihydro.formats.sources import Record
+from dihydro.formats.tables.columns import Table, read_table
+from dihydro.formats.text import CHUNK_BYTES, Source
+
+_GROUP = 2000  # records that come one by one are cleaned this many at a time
+
+
+class Parser(NamedTuple):
+    """What the user should know goes to `remarks`. A table is read only until it is past `max_records`."""
+
+    modomics: bool
+    remarks: list[str]
+    max_records: int | None
+
+    def file(self, source: Source) -> Iterator[Piece]:
+        kind = identify(source)
+        if kind is Kind.MODOMICS or (self.modomics and kind in (Kind.FASTA, Kind.BARE)):
+            molecules = modomics_records(source, any_header=self.modomics)
+            for group in _groups(Record(molecule.id, molecule.sequence) for molecule in molecules):
+                ids, sequences = map(list, zip(*group, strict=True))
+                yield clean_records(ids, sequences, source.name, None)
+        elif kind in (Kind.FASTA, Kind.FASTQ):
+            yield from fasta_pieces(source, fastq=kind is Kind.FASTQ)
+        elif kind is Kind.BARE:
+            yield from bare_pieces(source, self.remarks)
+        elif kind is Kind.GENBANK:
+            yield from genbank_pieces(source, self.remarks)
+        elif kind is Kind.EMBL:
+            yield from self.records((Record(each.id, each) for each in embl_records(source)), source.name)
+        elif kind in (Kind.STOCKHOLM, Kind.CLUSTAL):
+            rows = alignment_records(source, kind.name.lower())
+            yield from self.records(itertools.starmap(Record, rows), source.name)
+        elif kind is Kind.TABLE:
+            yield self.table(read_table(source, self.max_records), source.name)
+        elif kind is Kind.TRNASCAN_STRUCTURES:
+            yield from self._structures(source)
+        else:
+            reason = f"this is {kind.value}, not sequences; give the genome, and this file as its annotation"
+            raise InputError(reason, source.name).mended_by("annotation")
+
+    def table(self, table: Table, name: str) -> Piece:
+        return self._clean(table.ids(), table.columns["sequence"], name, table.lines)
+
+    def records(self, records: Iterable[Record], name: str) -> Iterator[Piece]:
+        """Records in memory. Those of Biopython bring their genes and their lineage."""
+        for group in _groups(records):
+            ids = [re.sub(r"[\t\n\r]", " ", each.id).encode(errors="replace").decode() for each in group]
+            piece = self._clean(ids, [_bases_of(each, name) for each in group], name, None)
+            annotated = {
+                i: each.sequence for i, each in enumerate(group) if hasattr(each.sequence, "features")
+            }
+            genes = {i: record_genes(record, self.remarks) for i, record in annotated.items()}
+            lineages = {i: record_lineage(record) for i, record in annotated.items()}
+            yield piece._replace(
+                genes={i: own for i, own in genes.items() if own},
+                lineages={i: own for i, own in lineages.items() if own},
+            )
+
+    def _structures(self, source: Source) -> Iterator[Piece]:
+        for group in _groups(read_structures(source)):
+            ids, sequences = [gene.id for gene in group], [gene.sequence for gene in group]
+            pseudogenes = {
+                i: [gene.alone()] for i, gene in enumerate(group) if gene.pseudogene and gene.sequence
+            }
+            yield self._clean(ids, sequences, source.name, None)._replace(genes=pseudogenes)
+
+    def _clean(self, ids: list[str], sequences: list[str], name: str, lines: list[int] | None) -> Piece:
+        if self.modomics:
+            places = lines or itertools.repeat(None)
+            sequences = [
+                parent_bases(checked_symbols(s, name, at)) for s, at in zip(sequences, places, strict=False)
+            ]
+        return clean_records(ids, sequences, name, lines)
+
+
+def _bases_of(record: Record, name: str) -> str:
+    sequence = getattr(record.sequence, "seq", record.sequence)
+    if not (isinstance(sequence, str) or getattr(sequence, "defined", False)):
+        reason = f"record {record.id!r} holds no sequence; give a str, a Seq or a SeqRecord with bases"
+        if name:
+            reason = (
+                f"record {record.id!r} was downloaded without its bases; download it with them, or as FASTA"
+            )
+        raise InputError(reason, name)
+    return str(sequence)
+
+
+def _groups(records: Iterable[Any]) -> Iterator[list[Any]]:
+    """Lists of records that have a `sequence`. A long one ends its list, so that genomes do not pile up."""
+    group: list[Any] = []
+    for record in records:
+        group.append(record)
+        sequence = record.sequence
+        if len(group) == _GROUP or (hasattr(sequence, "seq") and len(sequence.seq or "") > CHUNK_BYTES):
+            yield group
+            group = []
+    if group:
+        yield group

@@ -1,0 +1,48 @@
+"""Sequences as people paste them: with no header, under a name that lacks its '>', or cut from GenBank."""
+
+import itertools
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from dihydro.formats.sequences.batching import Piece
+from dihydro.formats.sequences.fasta import Scanner
+from dihydro.formats.sequences.names import is_name
+from dihydro.formats.text import Source
+
+_ORIGIN = re.compile(r"\A(\s*)ORIGIN\b.*")
+_END_OF_RECORD = re.compile(r"^ *//\s*\Z", re.MULTILINE)
+_TWO_LINES_OF_BASES = re.compile(r"[ACGTUacgtu] *\n\s*[ACGTUacgtu]")
+
+
+def bare_pieces(source: Source, remarks: list[str]) -> Iterator[Piece]:
+    chunks = (_END_OF_RECORD.sub("", chunk) if "//" in chunk else chunk for chunk in source.text())
+    start = _with_headers(_ORIGIN.sub(r"\1", next(chunks, "")), source.name, remarks)
+    pieces = map(Scanner(source.name).feed, itertools.chain([start], chunks))
+    first = next((piece for piece in pieces if len(piece.bases) or piece.ids), None)
+    if first is None:
+        return
+    if not first.ids or first.starts[0] > 0:
+        if _TWO_LINES_OF_BASES.search(start.partition(">")[0]):
+            remarks.append(
+                f"{source.name}: lines with no header were read as one sequence; "
+                "if they are several, put a '>' line above each."
+            )
+        first = Piece(first.bases, np.append(0, first.starts), ["", *first.ids])
+    yield first
+    yield from pieces
+
+
+def _with_headers(text: str, source: str, remarks: list[str]) -> str:
+    """If the text begins with a name, put a '>' before each name in it."""
+    lines = text.split("\n")
+    filled = [at for at, line in enumerate(lines) if line.strip() and not line.lstrip().startswith(";")]
+    for at, below in itertools.pairwise(filled):
+        if not lines[at].lstrip().startswith(">") and is_name(lines[at], lines[below]):
+            if at == filled[0]:
+                remarks.append(f"{source}: {lines[at].strip()[:40]!r} has no '>', but was read as a name.")
+            lines[at] = ">" + lines[at]
+        elif at == filled[0]:
+            break
+    return "\n".join(lines)

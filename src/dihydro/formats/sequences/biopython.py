@@ -1,0 +1,72 @@
+"""The formats that Biopython parses for us: EMBL, Stockholm and Clustal."""
+
+import io
+import re
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+from dihydro.errors import InputError
+from dihydro.formats.text import AS_WINDOWS, Source
+
+_MARKUP = re.compile(
+    r"^#=.*", re.MULTILINE
+)  # Stockholm's, which we do not need and Biopython is strict about
+_DECLARED = re.compile(r"^SQ +Sequence +(\d{1,12}) BP", re.MULTILINE | re.IGNORECASE)
+
+
+def embl_records(source: Source) -> Iterator[Any]:
+    """Each record of an EMBL file, as a `SeqRecord`."""
+    lines: list[str] = []
+    first_line = 0
+    for number, line in source.lines(AS_WINDOWS):
+        if line.startswith("ID "):
+            if lines:
+                break
+            first_line = number
+        if first_line and line.strip():
+            lines.append(line)
+        if first_line and line.startswith("//"):
+            yield _embl_record("\n".join([*lines, ""]), source.name, first_line)
+            lines, first_line = [], 0
+    if lines:
+        reason = "the record does not end with //, so it is truncated; download it again"
+        raise InputError(reason, source.name, first_line)
+
+
+def _embl_record(text: str, name: str, line: int) -> Any:
+    if re.match(r".* AA\.", text):
+        raise InputError("this is a protein record; give RNA or DNA sequences", name, line)
+    record = _parsed(text, "embl", name, line)[0]
+    if (declared := _DECLARED.search(text)) and int(declared[1]) != len(record):
+        reason = (
+            f"the record declares {int(declared[1]):,} bases but holds {len(record):,}; download it again"
+        )
+        raise InputError(reason, name, line)
+    return record
+
+
+def alignment_records(source: Source, format: str) -> Iterator[tuple[str, str]]:
+    """The id and the sequence of each row of the alignments in a file. `format` is Biopython's name."""
+    text = _MARKUP.sub("", source.document()).strip() + "\n"
+    if format == "stockholm" and not text.endswith("//\n"):
+        raise InputError("the alignment does not end with //, so it is truncated; copy it again", source.name)
+    for record in _parsed(text, format, source.name, None):
+        yield record.id, re.sub("[~_]", "-", str(record.seq))
+
+
+def _parsed(text: str, format: str, name: str, line: int | None) -> list[Any]:
+    from Bio import BiopythonWarning, SeqIO
+
+    try:
+        with warnings.catch_warnings(action="ignore", category=BiopythonWarning):
+            records = list(SeqIO.parse(io.StringIO(text), format))
+    except MemoryError:
+        raise
+    except Exception as error:  # its parsers also fail with assertions and with errors of indexing
+        cause = " ".join(str(error).split())[:200] or "a line is out of place"
+        reason = f"cannot be read as {format.upper()} ({cause}); repair it, or convert it to FASTA"
+        raise InputError(reason, name, line) from error
+    if not records:
+        raise InputError("no sequence found; give at least one record that has bases", name, line)
+    return records

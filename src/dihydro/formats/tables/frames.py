@@ -1,0 +1,68 @@
+"""Data frames and series of pandas, Polars, Arrow and the like, as the table that a file would give."""
+
+import math
+import os
+from collections.abc import Iterable
+from typing import Any
+
+from dihydro.errors import InputError
+from dihydro.formats.tables.columns import Table
+from dihydro.formats.tables.layout import check_names, column_names
+
+FRAME = "the data frame"  # in messages, where its rows count as lines, from 1
+
+
+def frame_table(given: object) -> Table | None:
+    """The cells of a frame or series as text, or None for any other object.
+
+    Ids come from an id column, else from a pandas index that is more than row numbers.
+    """
+    if type(given).__module__.partition(".")[0] in ("builtins", "_io", "Bio"):
+        return None  # the usual sources are spared the import
+    import narwhals.stable.v2 as nw
+
+    frame: Any = nw.from_native(given, pass_through=True, allow_series=True)
+    if isinstance(frame, nw.LazyFrame):
+        frame = frame.collect()
+    if isinstance(frame, nw.Series):
+        if len(frame) and _is_a_source(frame[0]):
+            return None
+        series: dict[str, Any] = {"sequence": frame}
+    elif isinstance(frame, nw.DataFrame):
+        names = column_names([str(name) for name in frame.columns]) if frame.shape[1] != 1 else ["sequence"]
+        check_names(names, FRAME, None)
+        series = {name: column for name, column in zip(names, frame.iter_columns(), strict=True) if name}
+    else:
+        return None
+    if "sequence" not in series:
+        shown = ", ".join(map(str, frame.columns))[:200]
+        raise InputError(f"no column is called 'sequence'; rename one of {shown}", FRAME)
+    columns = {name: _cells(column) for name, column in series.items()}
+    index = nw.maybe_get_index(frame)
+    if "id" not in columns and index is not None and (index.name is not None or index.dtype.kind not in "iu"):
+        columns["id"] = list(map(_text, index))
+    return Table(columns, list(range(1, len(frame) + 1)))
+
+
+def _is_a_source(value: object) -> bool:
+    """Whether a series that begins with this is a list of files or of Biopython records."""
+    is_file = isinstance(value, str) and os.path.isfile(value)  # noqa: PTH113
+    return is_file or isinstance(value, os.PathLike) or hasattr(value, "features")
+
+
+def _cells(column: Any) -> list[str]:
+    return [
+        "" if null else _text(value) for value, null in zip(column.to_list(), column.is_null(), strict=True)
+    ]
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, bytes):
+        return value.decode(errors="replace").strip()
+    if isinstance(value, float):  # pandas makes floats of whole numbers that have a gap among them
+        return "" if math.isnan(value) else repr(float(value)).removesuffix(".0")
+    if hasattr(value, "reverse_complement"):
+        return str(getattr(value, "seq", value))
+    return ";".join(map(_text, value)) if isinstance(value, Iterable) else str(value)
