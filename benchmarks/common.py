@@ -1,6 +1,9 @@
 """What every benchmark shares: where the data is, how work is timed, and the row it reports."""
 
 import os
+import random
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -8,6 +11,14 @@ from typing import NamedTuple
 
 SHARED = Path(os.environ.get("DIHYDRO_SHARED", Path(__file__).parents[2] / "shared"))
 THREADS = 2
+COMMAND = [str(Path(sys.executable).with_name("dihydro"))]
+
+# A child's peak memory counts from that of its parent, so a small process in between starts it.
+_METER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 class Row(NamedTuple):
@@ -37,3 +48,26 @@ def race(work: str, amount: float, unit: str, ours: float, peer: str, theirs: fl
     ratio = theirs / ours
     rates = [f"{amount / seconds:,.0f} {unit}/s" for seconds in (ours, theirs)]
     return Row(work, rates[0], f"{peer}: {rates[1]}", f"{ratio:.1f}×", f"≥ {target:g}×", ratio >= target)
+
+
+def quietly(*command: object) -> bytes:
+    return subprocess.run(list(map(str, command)), check=True, capture_output=True).stdout
+
+
+def peak_megabytes(*command: object) -> float:
+    return int(quietly(sys.executable, "-c", _METER, *command)) * 1024 / 1e6
+
+
+def distinct_trnas(path: Path, source: Path, count: int) -> Path:
+    """Write copies of the tRNAs in `source` with two bases drawn anew: identical ones are scored once."""
+    from Bio import SeqIO
+
+    rng, trnas = random.Random(0), [str(record.seq) for record in SeqIO.parse(source, "fasta")]
+    copies: dict[str, None] = {}
+    while len(copies) < count:
+        bases = list(rng.choice(trnas).upper().replace("U", "T"))
+        for at in rng.sample(range(len(bases) - 3), 2):
+            bases[at] = rng.choice("ACGT")
+        copies["".join(bases)] = None
+    path.write_text("".join(f">t{number}\n{bases}\n" for number, bases in enumerate(copies)))
+    return path

@@ -33,6 +33,12 @@ def decode(bases: Bases) -> str:
     return _LETTERS[bases].tobytes().decode("ascii")
 
 
+def spans(starts: Indices, sizes: Indices) -> tuple[Indices, Indices]:
+    """Every index of some runs of indices, with the run that each belongs to: (runs, indices)."""
+    runs = np.repeat(np.arange(len(starts)), sizes)
+    return runs, np.arange(len(runs)) + (starts - np.cumsum(sizes) + sizes)[runs]
+
+
 class Gene(NamedTuple):
     """An annotated tRNA gene. Exons are 0-based, half-open and in the record's order on either strand.
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
@@ -83,6 +83,34 @@ def number_trnas(
         trnas += trnas_of(result, np.flatnonzero(result.owned))
     run.summary.warn()
     return trnas
+
+
+def variants(
+    reference: Any,
+    *,
+    vcf: str | Path | IO[bytes] | None = None,
+    change: str | Iterable[str] | None = None,
+    saturate: bool = False,
+    model: str | Path | Model = "default",
+    lineage: str = "auto",
+    strand: str = "both",
+    annotation: str | Path | None = None,
+    alphabet: str = "auto",
+    threads: int | None = None,
+) -> pl.DataFrame:
+    """What each variant does to the D sites of `reference`, with the columns of `dihydro variants`.
+
+    `reference` is any source that `predict` takes. Give one of `vcf`, `change` (a text such as "m.3243A>G",
+    or a list of those) and `saturate`, which tries every substitution in every tRNA.
+    """
+    from dihydro.prediction.variants.run import VariantRun
+
+    options = Options(lineage, strand=strand, annotation=annotation, threads=threads)
+    run = VariantRun(model, options, vcf=vcf, change=change, saturate=saturate)
+    batches = read_sequences(reference, alphabet=alphabet, summary=run.summary.read)
+    table = pl.concat(effects.table for effects in run.effects(batches))
+    run.summary.warn()
+    return table
 
 
 def to_pandas(table: pl.DataFrame) -> "pd.DataFrame":

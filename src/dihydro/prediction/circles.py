@@ -10,8 +10,8 @@ from dataclasses import replace
 import numpy as np
 
 from dihydro.sequences import MARGIN, Batch
-from dihydro.trna.annotated import placed_in
 from dihydro.trna.cloverleaves import Cloverleaves, find_cloverleaves
+from dihydro.trna.placing import placed_in
 from dihydro.trna.sprinzl import COLUMN
 
 
@@ -43,7 +43,7 @@ def across_origin(batch: Batch, found: Cloverleaves) -> Cloverleaves:
     ends_joined = Batch(batch.bases[places], np.array([0, len(places)]), batch.ids[:1])
     genes = find_cloverleaves(ends_joined)
     genes = genes.take(genes.last < genes.first)
-    genes = placed_in(batch, genes, places, genes.records, genes.reverse)
+    genes = placed_in(batch, genes, places[genes.sites], genes.records, genes.reverse)
     # One that lacks only a few bases on one side of the origin has been found already.
     anticodons = genes.sites[:, COLUMN["34"]]
     return genes.take(~np.isin(anticodons, found.sites))

@@ -1,15 +1,15 @@
 """Number the tRNA genes that an annotation names, and reconcile them with those that the search found."""
 
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dihydro.errors import InputError
 from dihydro.sequences import COMPLEMENT, MARGIN, Batch, Gene, Indices
-from dihydro.trna.cloverleaves import Cloverleaves, bounds_of
+from dihydro.trna.cloverleaves import Cloverleaves
 from dihydro.trna.known import fit_known
+from dihydro.trna.placing import placed_in, stacked
 from dihydro.trna.sprinzl import columns_of
 
 # What a fit must gain, in bits, to overrule the annotation's strand or to run on across the origin.
@@ -54,7 +54,7 @@ def fit_genes(batch: Batch, searched: Cloverleaves | None = None) -> Annotated:
         candidates[index].append((searched.scores[row] - _OVERRULING * overruled, row))
     for row, reading in enumerate(fitted):
         candidates[reading.gene].append((fits.scores[row] - reading.cost, len(searched) + row))
-    pool = _stacked(searched, fits)
+    pool = stacked(searched, fits)
 
     chosen: dict[int, Gene | None] = {}
     unfitted = []
@@ -66,14 +66,6 @@ def fit_genes(batch: Batch, searched: Cloverleaves | None = None) -> Annotated:
             unfitted.append(_describe(batch.ids[record], gene))
     chosen |= dict.fromkeys(sorted(set(range(len(searched))) - set(twins.values())))
     return _in_order(pool, chosen, unfitted)
-
-
-def placed_in(
-    batch: Batch, found: Cloverleaves, places: Indices, records: Indices, reverse: NDArray[np.bool_]
-) -> Cloverleaves:
-    """Cloverleaves that were fitted to a copy of the bases at `places`, moved back into `batch`."""
-    sites = np.where(found.sites >= 0, places[found.sites], -1)
-    return replace(found, records=records, reverse=reverse, sites=sites, bounds=bounds_of(batch, records))
 
 
 def _paths(batch: Batch, record: int, gene: Gene) -> list[Indices]:
@@ -127,7 +119,7 @@ def _fit(batch: Batch, readings: list[_Reading]) -> tuple[Cloverleaves, list[_Re
     bases = np.where(np.repeat(reverse, sizes), COMPLEMENT[batch.bases[places]], batch.bases[places])
     spliced = Batch(bases, np.cumsum([0, *sizes]), [""] * len(paths))
     found = fit_known(spliced)
-    placed = placed_in(batch, found, places, records[found.records], reverse[found.records])
+    placed = placed_in(batch, found, places[found.sites], records[found.records], reverse[found.records])
     return placed, [readings[row] for row in found.records]
 
 
@@ -143,11 +135,6 @@ def _twins(batch: Batch, searched: Cloverleaves, paths: list[Indices]) -> dict[i
         if shared.max() >= _SAME_GENE:
             twins[index] = int(shared.argmax())
     return twins
-
-
-def _stacked(first: Cloverleaves, second: Cloverleaves) -> Cloverleaves:
-    names = [field.name for field in fields(Cloverleaves)]
-    return Cloverleaves(*(np.concatenate([getattr(first, name), getattr(second, name)]) for name in names))
 
 
 def _in_order(pool: Cloverleaves, chosen: dict[int, Gene | None], unfitted: list[str]) -> Annotated:

@@ -1,0 +1,111 @@
+"""Apply edits to genes, fold the mutants, and score them as tRNAs of the reference's organism."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dihydro.features.sums import Doubles
+from dihydro.formats.output.writers import round_scores
+from dihydro.models.protocol import Model, TrnaUridines
+from dihydro.prediction.score import trna_uridines
+from dihydro.prediction.variants.edits import Edits
+from dihydro.prediction.variants.loci import FLANK, Loci
+from dihydro.sequences import Batch, Indices, spans
+from dihydro.trna.cloverleaves import Cloverleaves, find_cloverleaves
+from dihydro.trna.known import fit_known, rescore
+from dihydro.trna.placing import placed_in, stacked
+from dihydro.trna.sprinzl import INTRON_COLUMN
+
+INSERTED = -1  # the origin of a base that the reference lacks
+REFOLDING_FLANK = 4  # bases on each side that a refolded gene may take in, to make up for a deletion
+
+
+@dataclass(frozen=True)
+class Mutants:
+    """A record of `batch` for each edit."""
+
+    loci: Loci
+    edits: Edits
+    batch: Batch
+    cloverleaves: Cloverleaves  # of those that still fold
+    # For each base of `batch`:
+    origins: Indices  # the base of the loci that it is or replaces, or INSERTED
+    columns: Indices
+    scores: Doubles
+
+    @property
+    def folded(self) -> NDArray[np.bool_]:
+        return np.isin(np.arange(len(self.batch)), self.cloverleaves.records)
+
+
+def make_mutants(loci: Loci, edits: Edits, model: Model) -> Mutants:
+    batch, origins = _apply(loci, edits)
+    keeps_shape = (edits.sizes == edits.stops - edits.starts) | _in_intron(loci, edits)
+    found = _same_cloverleaves(loci, edits, batch, np.flatnonzero(keeps_shape))
+    if not keeps_shape.all():
+        found = stacked(found, _refolded(loci, edits, batch, origins, np.flatnonzero(~keeps_shape)))
+
+    uridines = trna_uridines(batch, found)
+    uridines = TrnaUridines(*(values[uridines.columns != INTRON_COLUMN] for values in uridines))
+    organisms = loci.organisms.take(edits.genes[found.records])
+    columns, scores = np.full(len(batch.bases), FLANK), np.zeros(len(batch.bases))
+    columns[uridines.indices] = uridines.columns
+    scores[uridines.indices] = round_scores(model.score_trnas(batch, found, uridines, organisms))
+    return Mutants(loci, edits, batch, found, origins, columns, scores)
+
+
+def _apply(loci: Loci, edits: Edits) -> tuple[Batch, Indices]:
+    """The mutants, and the origin of each of their bases."""
+    locus_starts, locus_stops = loci.batch.offsets[edits.genes], loci.batch.offsets[edits.genes + 1]
+    growth = edits.sizes - (edits.stops - edits.starts)
+    sizes = locus_stops - locus_starts + growth
+    mutants, origins = spans(locus_starts, sizes)
+    after = origins >= (edits.starts + edits.sizes)[mutants]
+    new = (origins >= edits.starts[mutants]) & ~after
+    origins[new & (origins >= edits.stops[mutants])] = INSERTED
+    origins[after] -= growth[mutants[after]]
+    bases = loci.batch.bases[origins]
+    bases[new] = edits.bases
+    return Batch(bases, np.append(0, np.cumsum(sizes)), [""] * len(sizes)), origins
+
+
+def _in_intron(loci: Loci, edits: Edits) -> NDArray[np.bool_]:
+    """Which edits change nothing but an intron. An insertion at its edge counts as part of it."""
+    intron = np.append(loci.columns == INTRON_COLUMN, False)
+    exon_bases_before = np.append(0, np.cumsum(~intron))
+    spares_exons = exon_bases_before[edits.stops] == exon_bases_before[edits.starts]
+    return spares_exons & (intron[edits.starts] | intron[edits.starts - 1])
+
+
+def _same_cloverleaves(loci: Loci, edits: Edits, batch: Batch, rows: Indices) -> Cloverleaves:
+    """The reference's cloverleaf on each of these mutants, where it still fits."""
+    genes = edits.genes[rows]
+    reference = loci.cloverleaves.take(genes)
+    growth = (edits.sizes - (edits.stops - edits.starts))[rows, None]
+    sites = reference.sites + growth * (reference.sites >= edits.stops[rows, None])
+    sites += (batch.offsets[rows] - loci.batch.offsets[genes])[:, None]
+    aligned = np.where(reference.sites >= 0, batch.bases.take(sites, mode="clip"), reference.aligned)
+    bits, fits = rescore(reference, aligned)
+    moved = placed_in(batch, reference, sites, rows, reference.reverse)
+    return replace(moved, aligned=aligned, scores=bits).take(fits)
+
+
+def _refolded(loci: Loci, edits: Edits, batch: Batch, origins: Indices, rows: Indices) -> Cloverleaves:
+    """The best cloverleaf of each of these mutants, spliced. It is known to be a tRNA, so no bar applies."""
+    mutants, places = spans(batch.offsets[rows], np.diff(batch.offsets)[rows])
+    genes, origins = edits.genes[rows][mutants], origins[places]
+    near = (origins >= loci.cloverleaves.first[genes] - REFOLDING_FLANK) & (
+        origins <= loci.cloverleaves.last[genes] + REFOLDING_FLANK
+    )
+    kept = (origins == INSERTED) | (near & (loci.columns[origins] != INTRON_COLUMN))
+    places, sizes = places[kept], np.bincount(mutants[kept], minlength=len(rows))
+    spliced = Batch(batch.bases[places], np.append(0, np.cumsum(sizes)), [""] * len(rows))
+
+    was_fragment = loci.cloverleaves.fragment[edits.genes[rows]]
+    found = fit_known(spliced)
+    found = found.take(~found.fragment & ~was_fragment[found.records])
+    if was_fragment.any():
+        parts = find_cloverleaves(spliced, both_strands=False)
+        found = stacked(found, parts.take(was_fragment[parts.records]))
+    return placed_in(batch, found, places[found.sites], rows[found.records], found.reverse)

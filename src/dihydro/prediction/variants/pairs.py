@@ -1,0 +1,52 @@
+"""A tRNA and one mutant of it, as objects to draw side by side."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from dihydro.prediction.naming import identities
+from dihydro.prediction.numbered import Trna
+from dihydro.prediction.trna_table import labels_along, steps_from_five_prime, structures
+from dihydro.prediction.variants.loci import FLANK
+from dihydro.prediction.variants.mutants import Mutants
+from dihydro.sequences import decode
+
+
+class Pair(NamedTuple):
+    """`replaced` and `new` are the indices, in each one's `sequence`, of the bases that differ."""
+
+    reference: Trna
+    mutant: Trna | None  # None if it is unfolded
+    replaced: range
+    new: range
+
+
+def pair_of(mutants: Mutants, mutant: int) -> Pair:
+    loci, edits = mutants.loci, mutants.edits
+    gene, start = edits.genes[mutant], int(edits.starts[mutant])
+    reference, five_prime = loci.trnas[gene], int(loci.cloverleaves.first[gene])
+    replaced = _within(reference, start - five_prime, int(edits.stops[mutant]) - start)
+    found = mutants.cloverleaves.take(mutants.cloverleaves.records == mutant)
+    if not len(found):
+        return Pair(reference, None, replaced, range(0))
+
+    own, steps = slice(found.first[0], found.last[0] + 1), steps_from_five_prime(found)
+    identity = identities(found, loci.organisms.lineages[[gene]])
+    scored = zip(mutants.scores[own].tolist(), (mutants.columns[own] != FLANK).tolist(), strict=True)
+    changed = replace(
+        reference,
+        amino_acid=identity["amino_acid"][0],
+        anticodon=identity["anticodon"][0],
+        isotype=identity["isotype"][0],
+        sequence=decode(mutants.batch.bases[own]),
+        sprinzl=labels_along(steps)[0],
+        structure=structures(found, steps)[0],
+        scores=tuple(score if uridine else None for score, uridine in scored),
+    )
+    in_mutants = start - loci.batch.offsets[gene] + mutants.batch.offsets[mutant]
+    return Pair(
+        reference, changed, replaced, _within(changed, int(in_mutants - own.start), int(edits.sizes[mutant]))
+    )
+
+
+def _within(trna: Trna, start: int, size: int) -> range:
+    return range(max(start, 0), min(start + size, len(trna.sequence)))
