@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     import typer
 
 # Each is a module of this package, with a function of the same name or a Typer `app` of subcommands.
-COMMANDS = ("predict", "trnas", "variants", "features", "train", "evaluate", "reproduce", "data", "models", "serve")
+COMMANDS = (
+    "predict", "trnas", "variants", "features", "train", "evaluate", "reproduce", "data", "models", "serve",
+)  # fmt: skip
 
 BAD_DATA, BAD_USAGE = 1, 2
 KILLED_BY = 128  # plus the signal's number, as shells report it

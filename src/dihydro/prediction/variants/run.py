@@ -74,7 +74,7 @@ class VariantRun:
         if sum([vcf is not None, change is not None, bool(saturate)]) != 1:
             raise UsageError("give the variants in one of three ways: a VCF, changes as text, or saturate")
         self.vcf, self.saturate = vcf, saturate
-        self.changes = None if change is None else parse_changes(change)
+        self.changes = [] if change is None else parse_changes(change)
         self.model, self.options = load_model(model), options or Options()
         self.threads = thread_count(self.options.threads)
         self.summary = VariantSummary()
@@ -122,7 +122,7 @@ class VariantRun:
             yield from map_in_order(self._effects_of, tasks, self.threads)
 
     def _placed(self, reference: Reference) -> Iterator[pl.DataFrame]:
-        if self.changes is not None:
+        if self.vcf is None:
             yield place_changes(self.changes, reference)
             return
         vcf, read, unplaced = self.vcf, VcfSummary(), Counter[str]()
