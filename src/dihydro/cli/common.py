@@ -55,6 +55,9 @@ Seed = Annotated[
 
 _OTHER_FLAGS = {"all_sites": "all", "changes": "change"}
 
+_ONCE = "The first run of each kind of job takes some seconds more."
+_EVERY_TIME = "No cache can be written, so every run must; set NUMBA_CACHE_DIR to a writable folder."
+
 ALIGNED_ROWS = 200  # a longer result stays TSV on a terminal too
 
 # Control characters, and the marks that reverse the direction of text.
@@ -117,12 +120,14 @@ def announce_compiling() -> None:
 def _listen_for_compiling() -> None:
     from numba.core import event
 
+    from dihydro.kernels import cache_is_writable
+
     compilations = itertools.count()
 
     class Announcer(event.Listener):
         def on_start(self, event: object) -> None:
             if next(compilations) == 0:
-                note("Compiling for this machine. The first run of each kind of job takes some seconds more.")
+                note(f"Compiling for this machine. {_ONCE if cache_is_writable() else _EVERY_TIME}")
 
         def on_end(self, event: object) -> None:
             pass

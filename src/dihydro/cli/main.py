@@ -1,13 +1,14 @@
 """The entry point, and the one place where errors become messages and exit statuses."""
 
 import importlib
+import io
 import os
 import signal
 import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
 from dihydro.errors import DihydroError, UsageError
 from dihydro.version import __version__
@@ -27,6 +28,8 @@ CLOSED_PIPE = KILLED_BY + 13
 
 def build_app() -> "typer.Typer":
     import typer
+
+    from dihydro.cli.help import PlainCommand
 
     # Without Rich, help appears sooner and nothing that the user typed can pass for markup.
     app = typer.Typer(
@@ -56,9 +59,11 @@ def build_app() -> "typer.Typer":
     for name in COMMANDS:
         module = importlib.import_module(f"dihydro.cli.{name}")
         if hasattr(module, "app"):
+            for command in module.app.registered_commands:
+                command.cls = PlainCommand
             app.add_typer(module.app, name=name)
         else:
-            app.command(name)(getattr(module, name))
+            app.command(name, cls=PlainCommand)(getattr(module, name))
     return app
 
 
@@ -83,29 +88,24 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _run(words: list[str]) -> None:
     import typer
 
-    if sys.stdout is None:
-        sys.stdout = open(os.devnull, "w")  # noqa: PTH123, SIM115
+    sys.stdout = _buffered_output()
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        command = typer.main.get_command(build_app())
-        _name_arguments_plainly(command)
-        command.main(words, prog_name="dihydro")
+        typer.main.get_command(build_app()).main(words, prog_name="dihydro")
     except SystemExit as stop:
         if stop.code:
             raise
     sys.stdout.flush()
 
 
-def _name_arguments_plainly(command: Any) -> None:
-    """Show `INPUT...` in help, where Typer would show `{INPUT...}...` and `<list[Path]>`."""
-    for argument in (param for param in command.params if param.param_type_name == "argument"):
-        name = argument.metavar
-        usage = name if argument.required or name.startswith("[") else f"[{name}]"
-        argument.get_usage_pieces = lambda ctx, usage=usage: [usage]
-        argument.get_help_record = lambda ctx, record=(name, argument.help): record
-    for subcommand in getattr(command, "commands", {}).values():
-        _name_arguments_plainly(subcommand)
+def _buffered_output() -> TextIO:
+    """Standard output. Under PYTHONUNBUFFERED, Python's own would drop the rest of a short write unseen."""
+    if sys.stdout is None:
+        return open(os.devnull, "w")  # noqa: PTH123
+    if sys.stdout is sys.__stdout__ and isinstance(sys.stdout.buffer, io.RawIOBase):
+        return open(sys.stdout.fileno(), "w", buffering=1, encoding=sys.stdout.encoding, closefd=False)
+    return sys.stdout
 
 
 def _report(error: BaseException) -> int:

@@ -41,8 +41,6 @@ def _gene_lines(
     genes: pl.DataFrame, attributes: list[pl.Expr], genes_before: int, circles: set[str]
 ) -> pl.DataFrame:
     """`circles` holds the records that have been declared circular, and gains those declared here."""
-    if "_record_length" not in genes.columns:
-        genes = genes.with_columns(_record_length=pl.lit(None, pl.Int64))
     numbered = genes.with_row_index("_row")
     own_id = "trna" + (pl.col("_row") + genes_before + 1).cast(pl.String)
     start, end, length = pl.col("start"), pl.col("end"), pl.col("_record_length")

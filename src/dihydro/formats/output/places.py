@@ -19,8 +19,6 @@ def exon_rows(genes: pl.DataFrame) -> pl.DataFrame:
 
     `_wrapped` marks the exons that lie beyond the origin of a circular record. They come last in a gene.
     """
-    if "_exons" not in genes.columns:
-        genes = _exons_from_labels(genes)
     exon = pl.col("_exons").struct
     return (
         genes.with_row_index("_row")
@@ -29,19 +27,6 @@ def exon_rows(genes: pl.DataFrame) -> pl.DataFrame:
         .with_columns(_wrapped=pl.col("_start") < pl.col("start"))
         .sort("_row", "_wrapped", "_start")
     )
-
-
-def _exons_from_labels(frame: pl.DataFrame) -> pl.DataFrame:
-    labels, start, end = pl.col("sprinzl").cast(pl.String), pl.col("start"), pl.col("end")
-    five = labels.str.extract("^(.*?,)i,").str.count_matches(",", literal=True).cast(pl.Int64)
-    three = labels.str.extract("^.*,i(,.*)$").str.count_matches(",", literal=True).cast(pl.Int64)
-    forward = pl.col("strand").cast(pl.String) == "+"
-    first, second = pl.when(forward).then(five).otherwise(three), pl.when(forward).then(three).otherwise(five)
-    two = pl.concat_list(
-        pl.struct(start=start, end=start + first - 1), pl.struct(start=end - second + 1, end=end)
-    )
-    one = pl.concat_list(pl.struct(start=start, end=end))
-    return frame.with_columns(_exons=pl.when(first.is_null()).then(one).otherwise(two))
 
 
 def trna_name() -> pl.Expr:
