@@ -3,10 +3,13 @@
 import importlib
 import os
 import sys
+import warnings
 from pathlib import Path
 
 from benchmarks.common import SHARED
+from dihydro import DihydroWarning
 
+warnings.simplefilter("ignore", DihydroWarning)
 os.environ.setdefault("DIHYDRO_DATA", str(SHARED / "data"))
 every_topic = [path.stem for path in sorted(Path(__file__).parent.glob("[a-z]*.py")) if path.stem != "common"]
 

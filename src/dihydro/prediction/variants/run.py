@@ -74,7 +74,7 @@ class VariantRun:
         if sum([vcf is not None, change is not None, bool(saturate)]) != 1:
             raise UsageError("give the variants in one of three ways: a VCF, changes as text, or saturate")
         self.vcf, self.saturate = vcf, saturate
-        self.changes = [] if change is None else parse_changes(change)
+        self.changes = None if change is None else parse_changes(change)
         self.model, self.options = load_model(model), options or Options()
         self.threads = thread_count(self.options.threads)
         self.summary = VariantSummary()
@@ -122,10 +122,13 @@ class VariantRun:
             yield from map_in_order(self._effects_of, tasks, self.threads)
 
     def _placed(self, reference: Reference) -> Iterator[pl.DataFrame]:
-        if self.vcf is None:
+        if self.changes is not None:
             yield place_changes(self.changes, reference)
-            return
-        vcf, read, unplaced = self.vcf, VcfSummary(), Counter[str]()
+        elif self.vcf is not None:
+            yield from self._placed_vcf(self.vcf, reference)
+
+    def _placed_vcf(self, vcf: str | Path | IO[bytes] | Vcf, reference: Reference) -> Iterator[pl.DataFrame]:
+        read, unplaced = VcfSummary(), Counter[str]()
         frames = (
             read_vcf(vcf.file, read, name=vcf.name, limit=vcf.limit)
             if isinstance(vcf, Vcf)
