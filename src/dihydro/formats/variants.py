@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import IO
 
 import polars as pl
@@ -12,8 +13,9 @@ from dihydro.formats.kinds import refuse_binary
 from dihydro.formats.read_summary import counted
 from dihydro.formats.sequences.scanning import IUPAC
 from dihydro.formats.text import MAX_DOCUMENT_BYTES, Source, StrPath, open_source
+from dihydro.kernels import map_in_order
 
-_CHARACTERS_AT_ONCE = 2_000_000
+_CHARACTERS_AT_ONCE = 1_000_000
 _COLUMNS = ["chrom", "position", "id", "ref", "alt"]
 _BASES = f"^[{IUPAC}]+$"
 # What names no bases: <DEL>, a deletion upstream (*), no allele (.), and breakends such as G]17:198982] or G.
@@ -44,6 +46,7 @@ def read_vcf(
     name: str = "the VCF",
     limit: int | None = None,
     progress: Progress | None = None,
+    threads: int = 1,
 ) -> Iterator[pl.DataFrame]:
     """Frames of `chrom`, `position` (from 1), `ref`, `alt` and `line`, with a row for each ALT.
 
@@ -56,8 +59,9 @@ def read_vcf(
         refuse_binary(source)
         if not source.head:
             raise InputError("the file is empty, without even a header; check how it was made", source.name)
-        for lines in _data_lines(source):
-            alleles, skipped = _alleles(lines, source.name)
+        for alleles, skipped in map_in_order(
+            partial(_alleles, source=source.name), _data_lines(source), threads
+        ):
             summary.alleles += len(alleles)
             summary.skipped += skipped
             if len(alleles):

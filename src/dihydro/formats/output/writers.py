@@ -89,7 +89,13 @@ def _slices(frames: Iterable[pl.DataFrame]) -> Frames:
 def _write_tsv(frames: Frames, file: IO[bytes]) -> None:
     """Nothing is quoted or escaped, so that `cut`, `join` and `awk` see each id as it was given."""
     for number, frame in enumerate(map(public, frames)):
-        file.write(tabbed(on_one_line(frame, user_text(frame)), header=number == 0))
+        header = number == 0
+        text = tabbed(frame, header)
+        # Each cell ends in one tab or line break. Counting them is far quicker than searching the cells.
+        breaks = np.count_nonzero(np.frombuffer(text, np.uint8) <= ord("\r"))
+        if breaks != frame.width * (frame.height + header):
+            text = tabbed(on_one_line(frame, user_text(frame)), header)
+        file.write(text)
 
 
 def _write_csv(frames: Frames, file: IO[bytes]) -> None:

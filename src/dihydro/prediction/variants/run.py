@@ -34,6 +34,7 @@ from dihydro.sequences import COMPLEMENT, Batch
 
 _REFERENCE_IN_MEMORY = 32_000_000  # bases; a longer one goes to a nameless temporary file
 _MUTANT_BASES_AT_ONCE = 400_000
+_VCF_THREADS = 2  # writing the rows sets the pace, so more would only hold more memory
 _MITOCHONDRIAL_GENES = 10  # so many mitochondrial tRNAs in one record make it a mitochondrial genome
 
 
@@ -77,6 +78,7 @@ class VariantRun:
         self.changes = None if change is None else parse_changes(change)
         self.model, self.options = load_model(model), options or Options()
         self.threads = thread_count(self.options.threads)
+        self.few_threads = min(self.threads, _VCF_THREADS)
         self.summary = VariantSummary()
 
     def effects(self, batches: Iterable[Batch]) -> Iterator[Effects]:
@@ -119,7 +121,7 @@ class VariantRun:
             index = GeneIndex(groups, reference)
             # The reference's file is read here, in one thread. The rest is shared out.
             tasks = ((variants, list(index.edits(variants))) for variants in self._placed(reference))
-            yield from map_in_order(self._effects_of, tasks, self.threads)
+            yield from map_in_order(self._effects_of, tasks, self.few_threads)
 
     def _placed(self, reference: Reference) -> Iterator[pl.DataFrame]:
         if self.changes is not None:
@@ -130,9 +132,9 @@ class VariantRun:
     def _placed_vcf(self, vcf: str | Path | IO[bytes] | Vcf, reference: Reference) -> Iterator[pl.DataFrame]:
         read, unplaced = VcfSummary(), Counter[str]()
         frames = (
-            read_vcf(vcf.file, read, name=vcf.name, limit=vcf.limit)
+            read_vcf(vcf.file, read, name=vcf.name, limit=vcf.limit, threads=self.few_threads)
             if isinstance(vcf, Vcf)
-            else read_vcf(vcf, read)
+            else read_vcf(vcf, read, threads=self.few_threads)
         )
         placed = 0
         for alleles in frames:
