@@ -126,9 +126,10 @@ def predicts_like(saved, command):
 
     def check(path, text=CLEAN, alphabet="auto"):
         clean = saved(text, "clean.fa")
-        assert command(path, "--alphabet", alphabet)[:2] == (0, command(clean)[1])
-        sites = dihydro.predict(path, all_sites=True, alphabet=alphabet)
-        assert sites.equals(dihydro.predict(str(clean), all_sites=True))
+        expected = command(clean)[1].replace(str(clean), str(path))
+        assert command(path, "--alphabet", alphabet)[:2] == (0, expected)
+        sites = dihydro.predict(path, all_sites=True, alphabet=alphabet).drop("source")
+        assert sites.equals(dihydro.predict(str(clean), all_sites=True).drop("source"))
         assert len(sites) == text.count("U")
 
     return check
@@ -149,9 +150,10 @@ def test_the_extension_does_not_matter(name, pack, saved, predicts_like):
 
 def test_standard_input(saved, command, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(gzip.compress(CLEAN.encode()))))
-    assert command("-")[:2] == (0, command(saved(CLEAN))[1])
+    path = saved(CLEAN)
+    assert command("-")[:2] == (0, command(path)[1].replace(str(path), "-"))
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(CLEAN.encode())))
-    assert dihydro.predict("-").equals(dihydro.predict(CLEAN))
+    assert dihydro.predict("-").drop("source").equals(dihydro.predict(CLEAN).drop("source"))
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from dihydro.errors import UsageError
-from dihydro.formats.output.files import atomic_file, atomic_path, check_output
+from dihydro.formats.output.files import atomic_file, check_output
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="links, pipes and modes are POSIX's")
 
@@ -28,9 +28,10 @@ def test_whole_or_not_at_all(saved, either_draft):
         file.write(b"half")
         raise KeyboardInterrupt
     assert (path.read_text(), list(path.parent.iterdir())) == ("old", [path])
-    with atomic_path(path) as draft:
-        draft.write_text("new")
-        assert (draft.suffix, path.read_text()) == (".txt", "old")
+    with atomic_file(path) as file:
+        file.write(b"new")
+        file.flush()
+        assert path.read_text() == "old"
     assert (path.read_text(), list(path.parent.iterdir())) == ("new", [path])
 
 

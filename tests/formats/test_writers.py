@@ -36,7 +36,12 @@ TRNAS = pl.DataFrame(
         "amino_acid": ["Pro", "Pro", None],
         "anticodon": ["UGG", "UGG", None],
         "score": [61.5, -2.0, 7.0],
-        "sprinzl": ["-1,1,2,i,i,3,4", "-1,1,2,i,i,3,4", "1,2,3"],
+        "_exons": [
+            [{"start": 11, "end": 13}, {"start": 16, "end": 17}],
+            [{"start": 31, "end": 32}, {"start": 35, "end": 37}],
+            [{"start": 51, "end": 53}],
+        ],
+        "_record_length": [60, 60, 60],
     }
 )
 TABLE_FORMATS = [format for format in FORMATS if format != "fasta"]

@@ -33,9 +33,8 @@ def dedupe(
 ) -> None:
     """Remove redundant sequences, as CD-HIT does."""
     import polars as pl
-    from xopen import xopen
 
-    from dihydro.formats.output.files import atomic_path, check_output
+    from dihydro.formats.output.files import check_output, open_output
     from dihydro.formats.output.writers import write_table
     from dihydro.formats.read_summary import ReadSummary
     from dihydro.training.splits.redundancy import kept_for, read_records
@@ -58,7 +57,7 @@ def dedupe(
         joined = pl.col(pl.List(pl.Int64)).cast(pl.List(pl.String)).list.join(";")
         write_table([remaining.with_columns(joined)], output, None, [source])
     else:
-        with atomic_path(output or "-", [source]) as draft, xopen(draft, "wb", threads=0) as file:
+        with open_output(output, [source]) as file:
             file.write("".join(f">{name}\n{sequence}\n" for name, sequence in remaining.iter_rows()).encode())
     if clusters:
         write_table([records.select("id", kept=records["id"][kept])], clusters, None, [source])

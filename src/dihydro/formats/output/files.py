@@ -3,10 +3,8 @@
 import os
 import re
 import secrets
-import shutil
 import stat
 import sys
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -76,16 +74,6 @@ def atomic_file(path: StrPath | None, inputs: Iterable[object] = ()) -> Iterator
         if error.errno and (error.filename is None or Path(error.filename).suffix == ".partial"):
             error.filename = os.fspath(path)
         raise
-
-
-@contextmanager
-def atomic_path(path: StrPath, inputs: Iterable[object] = ()) -> Iterator[Path]:
-    """Like `atomic_file`, for a library that writes a small file by name. The name keeps its extension."""
-    with atomic_file(path, inputs) as file, tempfile.TemporaryDirectory(prefix="dihydro-") as folder:
-        draft = Path(folder, Path(path).name)
-        yield draft
-        with draft.open("rb") as whole:
-            shutil.copyfileobj(whole, file)
 
 
 @contextmanager
