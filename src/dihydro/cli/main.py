@@ -1,5 +1,7 @@
 """The entry point, and the one place where errors become messages and exit statuses."""
 
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -24,6 +26,7 @@ COMMANDS = (
 BAD_DATA, BAD_USAGE = 1, 2
 KILLED_BY = 128  # plus the signal's number, as shells report it
 CLOSED_PIPE = KILLED_BY + 13
+_SHORT_RUN_SECONDS = 1.0
 
 
 def build_app() -> "typer.Typer":
@@ -69,6 +72,8 @@ def build_app() -> "typer.Typer":
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
+    if arguments is None:  # the process is our own
+        _put_off_collecting()
     words = list(sys.argv[1:] if arguments is None else arguments)
     debug = "--debug" in words  # it may stand anywhere
     with _stopping_on_signals() as signals:
@@ -83,6 +88,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
             status = 0
     _drop_unwritable_output()
     return status
+
+
+def _put_off_collecting() -> None:
+    """Python's garbage collector would spend a third of a short run on the libraries as they load and go."""
+    gc.disable()
+    later = threading.Timer(_SHORT_RUN_SECONDS, gc.enable)
+    later.daemon = True
+    later.start()
+    atexit.register(gc.freeze)
 
 
 def _run(words: list[str]) -> None:
