@@ -135,7 +135,7 @@ class Summary(SearchSummary):
         counts = self.counts
         calls = f"Called {counts.calls:,} D among {counted(counts.uridines, 'uridine')}"
         if self.without:
-            calls += f", and {counts.knocked_out:,} fewer than with {' and '.join(self.without)}"
+            calls += f", {counts.knocked_out:,} fewer than with {' and '.join(self.without)}"
         return f"Found {self._found(counts.pseudogenes, counts.fragments)}. {calls}."
 
     def notes(self) -> list[str]:

@@ -57,6 +57,8 @@ def _checked(variants: pl.DataFrame, reference: Reference, source: str | None) -
 
     def refuse(row: int, problem: str) -> InputError:
         remedy = "give the reference that the variants were called against"
+        if variants["chrom"][row] is None:
+            remedy = "count along the sequence as it is given, and not by Sprinzl numbers"
         return InputError(
             f"{variants['variant'][row][:60]} {problem}; {remedy}", source, variants["line"][row]
         )
