@@ -6,6 +6,7 @@ bounds in the kernel and gives up on a hang. A failing input is saved as crash-*
 
 import bz2
 import gzip
+import importlib
 import io
 import itertools
 import lzma
@@ -25,6 +26,31 @@ SEQUENCES = [
     "1 gcggauuuag cucagu\n17 ugg\n",
     ">id:1|Name:tdbR1|Subtype:Ala|Cellular_Localization:plastid|Species:Zea mays\nGG4DѢ>7.\n>CAGU\n",
     "> tRNA | Ala | VGC | Escherichia coli | prokaryotic cytosol\n;GGGGCUAUAGCD--GG_\n",
+    "tRNA-Asn\nGCGGAUUUAGCUCAGUUGGGAGAG\n\nseq 2\n1 gcggauuuag cucaguuggg\n",
+    "ORIGIN\n        1 acgtacgtac acgt\n//\n",
+]
+ALIGNMENTS = [
+    "# STOCKHOLM 1.0\n#=GF ID x\n\na/1-6 AC..GU\nb     ac-~gu\n#=GC SS_cons <<..>>\n"
+    "\na/1-6 AC\nb     AC\n//\n",
+    "CLUSTAL W (1.83)\n\n\na      ACGU-A 5\nb      ACGUUA 6\n       **** *\n"
+    "\na      GG 7\nb      G- 7\n       *\n",
+]
+FLAT_FILES = [
+    "LOCUS       x 20 bp DNA circular\nVERSION     x.1\n     tRNA            complement(join(1..4,\n"
+    "                     <9..12))\n                     /x=1\nORIGIN\n        1 acgtacgtac acgtacgtac\n//\n",
+    "LOCUS       NODE_1_cov_1.520 bp   DNA linear\n  ORGANISM  Zea mays\n            Eukaryota; Plantae.\n"
+    'FEATURES\n     source          1..20\n                     /organelle="plastid"\n'
+    "     gene            18..4\n                     /pseudo\n     tRNA            18..4\n"
+    "ORIGIN\n        1 acgtacgtac acgtacgtac\n//\n",
+    "ID   XXX; SV 1; circular; genomic DNA; STD; PRO; 20 BP.\nXX\nAC * _c\nOC   Bacteria; Bacillota.\n"
+    "FH   Key             Location/Qualifiers\nFT   source          1..20\n"
+    'FT   tRNA            complement(join(0..4,9..>12))\nFT                   /gene="trnA"\n'
+    "SQ   Sequence 20 BP;\n     acgtacgtac acgtacgtac        20\n//\n",
+    "##gff-version 3\nc\t.\ttRNA\t1\t9\t.\t?\t.\tID=a;pseudo=True\n##FASTA\n>c\nACGTACGTAC\n",
+]
+VARIANTS = [
+    "##fileformat=VCFv4.3\n#CHROM\tPOS\tID\tREF\tALT\nc\t5\t.\tA\tG,*,AT\t.\tPASS\nd\t9\trs1\tcu\t<DEL>,c\n",
+    '"c" 5 . G G]17:198982],T\r\n\r\nc 0 . N .[1:2[\r\n',
 ]
 TABLES = [
     "ACGUACG,1\nGGGUCCC,0\nAAAUAAA,1\n",
@@ -32,14 +58,17 @@ TABLES = [
     "sequence\td_positions\tspecies\tlineage\nAUUGU\t2,3\tZea mays\tplastid\nGGU\t\t\t\n",
 ]
 ANNOTATIONS = [
-    "LOCUS       x 20 bp DNA circular\nVERSION     x.1\n     tRNA            complement(join(1..4,\n"
-    "                     <9..12))\n                     /x=1\nORIGIN\n        1 acgtacgtac acgtacgtac\n//\n",
     "track x\nc\t10\t84\ta\t0\t-\t10\t84\t0\t2\t30,34,\t0,40\nc\t1,000\t1e+04\t.\t.\t+\n",
     "##gff-version 3\nc\t.\tregion\t1\t99\t.\t+\t.\tID=r;Is_circular=true\nc\t.\ttRNA\t5\t80\t.\t-\t.\tID=a\n"
     "c\t.\texon\t5\t30\t.\t-\t.\tParent=a\nc\t.\tintron\t31\t40\t.\t-\t.\tParent=a\n",
     'c\t.\tgene\t5\t80\t.\t+\t.\tgene_id "g"; gene_biotype "tRNA";\n',
     "Name\ttRNA #\n--\t--\nc \t1\t104\t1\tPro\tTGG\t67,20\t37,10\t62.1\n",
     "c.trna1 (104-1)\tLength: 104 bp\nPossible intron: 38-68 (67-37)\nSeq: GGGCgtg\n",
+    ">c x\n2 genes found\n1   tRNA-Phe*  c[-2,92]\t34  \t(gaa)i(38,18)\n"
+    ">g\nacgt\n2   mtRNA-Lys [770,46]\t(ttt)\n",
+    "#bin\tchrom\n585\tc\t1\t76\ttrnF:part1\t0\t+\tPhe\n#1\t770\t46\tb\t0\t-\nc 5 90 cox1 0 +\nc\t5\t90\n",
+    "c\t.\tgene\t1\t90\t.\t+\t.\tID=g;biotype=tRNA\nc\t.\tncRNA\t1\t90\t.\t+\t.\tID=t;Parent=g\n"
+    "c\t.\texon\t1\t37\t.\t+\t.\tParent=t\nc\t.\texon\t56\t90\t.\t+\t.\tParent=t,g\n",
 ]
 WORKBOOK = {
     "xl/workbook.xml": '<workbook xmlns:r="r"><sheets><sheet name="s" r:id="a"/></sheets></workbook>',
@@ -65,6 +94,7 @@ def check_sequences(data: bytes) -> None:
         assert (offsets[0], offsets[-1]) == (0, len(batch.bases))
         assert batch.bases.max(initial=0) <= 4
         assert all(name and not {*name} & {*"\t\n\r"} for name in batch.ids)
+        _check_genes(batch.genes)
     assert summary.bases > 0
 
 
@@ -81,12 +111,24 @@ def check_labelled(data: bytes) -> None:
 def check_annotation(data: bytes) -> None:
     from dihydro.formats.annotations.genes import read_annotation
 
-    for genes in _from_file(read_annotation, data).values():
-        for gene in genes:
-            bounds = [bound for exon in gene.exons for bound in exon]
-            assert gene.strand in ("+", "-") and sum(b < a for a, b in itertools.pairwise(bounds)) <= 1
-            assert gene.exons and all(start != end for start, end in gene.exons)
-            assert gene.name != ""
+    _check_genes(read_annotation(io.BytesIO(data)))
+
+
+def _check_genes(genes_by_record) -> None:
+    for gene in itertools.chain(*genes_by_record.values()):
+        bounds = [bound for exon in gene.exons for bound in exon]
+        assert gene.strand in ("+", "-", ".") and sum(b < a for a, b in itertools.pairwise(bounds)) <= 1
+        assert gene.exons and all(start != end for start, end in gene.exons)
+        assert gene.name != ""
+
+
+def check_variants(data: bytes) -> None:
+    from dihydro.formats.variants import read_vcf
+
+    for frame in read_vcf(io.BytesIO(data)):
+        for chrom, position, ref, alt, line in frame.iter_rows():
+            assert chrom and position >= 1 and line >= 1
+            assert ref and alt and not (ref + alt).strip("ACGTNRYSWKMBDHV")
 
 
 def check_workbook(sheet: bytes) -> None:
@@ -114,8 +156,11 @@ def _as_saved(texts: list[str]) -> list[bytes]:
 
 TARGETS = {
     "sequences": (check_sequences, _as_saved(SEQUENCES + TABLES + ANNOTATIONS)),
-    "labelled": (check_labelled, _as_saved(TABLES + SEQUENCES[3:])),
-    "annotation": (check_annotation, _as_saved(ANNOTATIONS)),
+    "flat_files": (check_sequences, [text.encode() for text in FLAT_FILES]),
+    "alignments": (check_sequences, [text.encode() for text in ALIGNMENTS]),
+    "variants": (check_variants, _as_saved(VARIANTS)),
+    "labelled": (check_labelled, _as_saved(TABLES + SEQUENCES[3:5])),
+    "annotation": (check_annotation, _as_saved(ANNOTATIONS + FLAT_FILES)),
     "workbook": (check_workbook, [SHEET.encode()]),
 }
 
@@ -147,9 +192,10 @@ def fuzz(target: str, seconds: str) -> None:
         os.environ.update(NUMBA_BOUNDSCHECK="1", NUMBA_CACHE_DIR=f"{corpus}/.kernels")
         # Numba cannot compile a function that atheris has instrumented.
         with atheris.instrument_imports(
-            include=["dihydro.formats"], exclude=["dihydro.formats.sequences.fasta"]
+            include=["dihydro.formats"], exclude=["dihydro.formats.sequences.scanning"]
         ):
-            pass
+            for module in "reader", "annotations.genes", "tables.labelled", "variants":
+                importlib.import_module(f"dihydro.formats.{module}")
         attempt("sequences", b"ACGU")
         for number, sample in enumerate(TARGETS[target][1]):
             Path(corpus, str(number)).write_bytes(sample)

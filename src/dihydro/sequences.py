@@ -46,7 +46,7 @@ class Gene(NamedTuple):
     the gene runs across the origin of a circular record: ((770, 46),) or ((770, 800), (0, 46)).
     """
 
-    strand: str
+    strand: str  # +, - or . where the annotation gives none
     exons: tuple[tuple[int, int], ...]
     name: str | None = None
     pseudogene: bool = False

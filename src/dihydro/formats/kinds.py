@@ -70,6 +70,7 @@ _FOREIGN = {
     r"@(HD|SQ|PG|RG)\t": ("a SAM alignment", _CONVERT),
     "##fileformat=VCF": ("a VCF file of variants", "give the sequences themselves"),
     r"-+\s+ARAGORN v": ("ARAGORN's report with drawings", "run ARAGORN in batch mode, and give that list"),
+    r">Features? .*\n<?\d+\t>?\d+": ("NCBI's feature table", "give the GFF3 or GenBank file instead"),
     r"(?i)<(!doctype|html|\?xml)": (
         "a web page or XML",
         "download the data itself, not the page that shows it",

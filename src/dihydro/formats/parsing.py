@@ -12,6 +12,7 @@ from dihydro.formats.kinds import Kind, identify
 from dihydro.formats.sequences.bare import bare_pieces
 from dihydro.formats.sequences.batching import Piece
 from dihydro.formats.sequences.biopython import alignment_records, embl_records
+from dihydro.formats.sequences.embedded import gff_pieces
 from dihydro.formats.sequences.fasta import clean_records, fasta_pieces
 from dihydro.formats.sequences.genbank import genbank_pieces
 from dihydro.formats.sequences.modomics import checked_symbols, modomics_records, parent_bases
@@ -43,6 +44,8 @@ class Parser(NamedTuple):
             yield from bare_pieces(source, self.remarks)
         elif kind is Kind.GENBANK:
             yield from genbank_pieces(source, self.remarks)
+        elif kind is Kind.GFF:
+            yield from gff_pieces(source, self.remarks)
         elif kind is Kind.EMBL:
             yield from self.records((Record(each.id, each) for each in embl_records(source)), source.name)
         elif kind in (Kind.STOCKHOLM, Kind.CLUSTAL):

@@ -50,7 +50,7 @@ def fit_genes(batch: Batch, searched: Cloverleaves | None = None) -> Annotated:
     candidates: list[list[tuple[float, int]]] = [[] for _ in genes]  # merit, and row in `pool`
     twins = _twins(batch, searched, [path for _, _, path in genes])
     for index, row in twins.items():
-        overruled = searched.reverse[row] != (genes[index][1].strand == "-")
+        overruled = genes[index][1].strand == ("+" if searched.reverse[row] else "-")
         candidates[index].append((searched.scores[row] - _OVERRULING * overruled, row))
     for row, reading in enumerate(fitted):
         candidates[reading.gene].append((fits.scores[row] - reading.cost, len(searched) + row))
@@ -105,7 +105,7 @@ def _readings(index: int, record: int, gene: Gene, paths: list[Indices]) -> list
     """As annotated, and on the other strand: annotations often have a tRNA's strand wrong."""
     reverse = gene.strand == "-"
     readings = [_Reading(index, record, reverse, paths[0], 0)]
-    readings.append(_Reading(index, record, not reverse, paths[0], _OVERRULING))
+    readings.append(_Reading(index, record, not reverse, paths[0], 0 if gene.strand == "." else _OVERRULING))
     return readings + [_Reading(index, record, reverse, path, _OVERRULING) for path in paths[1:]]
 
 

@@ -13,11 +13,13 @@ _GENE = re.compile(
 
 
 def aragorn_genes(source: Source) -> Found:
-    sequence = ""
+    sequence = header = ""
     for number, text in source.lines(AS_WINDOWS):
         line, text = Line(source.name, number), text[:2000].strip()
         if text.startswith(">"):
-            sequence = "".join(text[1:].split()[:1])
+            header = "".join(text[1:].split()[:1])
+        elif re.match(r"\d+ genes? found", text):  # a header without this line is a gene's own FASTA
+            sequence = header
         elif found := _GENE.match(text):
             first, end = line.integer(found["start"]), line.integer(found["end"])
             start, end = line.span(first - 1 if first > 0 else first, end)  # ARAGORN counts -2, -1, 1, 2

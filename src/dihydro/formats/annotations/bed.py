@@ -29,8 +29,11 @@ def bed_genes(source: Source, remarks: list[str]) -> Found:
         source, lambda cells: _fits(cells) or _fits(cells[1:]), ids_may_be_hashed=True
     ):
         cells = row[1:] if row[0].isdecimal() and not _fits(row) and _fits(row[1:]) else row
-        if len(cells) <= _STRAND:
-            raise line.fault("the line has no strand; give BED with at least 6 columns, the sixth + or -")
+        if len(cells) <= _END:
+            raise line.fault(
+                "a BED line begins with a sequence's id, a start and an end; repair or remove it"
+            )
+        cells += ["."] * (_STRAND + 1 - len(cells))  # the name, the score and the strand are optional
         if _OTHER_NAME.match(cells[_NAME]) and not _TRNA_NAME.search(cells[_NAME]):
             others += 1
             continue

@@ -13,6 +13,7 @@ Span = tuple[int, int]  # 0-based and half-open; one that ends before it starts 
 Found = Iterator[tuple[str, Gene]]  # with the id of each gene's sequence
 
 _NAMES_SHOWN = 5
+_STRANDS = {"+": "+", "-": "-", "−": "-", "–": "-", ".": ".", "?": "."}
 
 
 class Line(NamedTuple):
@@ -39,13 +40,15 @@ class Line(NamedTuple):
 
     def span(self, start: int, end: int) -> Span:
         """A gene or a part of one. It may overhang its sequence, or end soon after the origin."""
-        if end <= 0 or start == end or start > end > MARGIN:
+        # The part beyond the origin is short, and far shorter than the circle. Else the two were swapped.
+        swapped = start > end and (end > MARGIN or start < 2 * end)
+        if end <= 0 or start == end or swapped:
             raise self.fault("the end lies before the start or before the sequence; correct the positions")
         return start, end
 
     def strand(self, cell: str) -> str:
         if not (strand := strand_of(cell)):
-            raise self.fault(f"the strand is {cell[:40]!r}; a tRNA gene needs + or -")
+            raise self.fault(f"the strand is {cell[:40]!r}; write + or -, or . if it is not known")
         return strand
 
     def exons(self, gene: Span, introns: Iterable[Span]) -> list[Span]:
@@ -58,9 +61,8 @@ class Line(NamedTuple):
 
 
 def strand_of(cell: str) -> str | None:
-    """+ or -, also as a spreadsheet or a word processor saves them."""
-    strand = cell.lstrip("'").replace("−", "-").replace("–", "-")
-    return strand if strand in ("+", "-") else None
+    """+, - or . for unknown, also as a spreadsheet or a word processor saves them."""
+    return _STRANDS.get(cell.lstrip("'"))
 
 
 def spliced(strand: str, exons: Iterable[Span], length: int = 0) -> Gene:

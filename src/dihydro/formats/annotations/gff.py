@@ -18,7 +18,7 @@ _TRNA_TYPE = re.compile(r"(\w+_)?trna(scan)?|so:0000253|so:0000778")
 _GENE_TYPE = re.compile(r"\w*gene")
 _TRANSCRIPT_TYPE = re.compile(r"(nc_?)?rna|(pseudogenic_|primary_)?transcript")
 _PARTS = {"exon": "exon", "noncoding_exon": "exon", "pseudogenic_exon": "exon", "intron": "intron"}
-_TRNA_BIOTYPE = re.compile(r"(\w+_)?trna(scan|_pseudogene)?")
+_TRNA_BIOTYPE = re.compile(r"(\w+_)?trna(s|scan|_pseudogene)?")
 _ATTRIBUTE = re.compile(r'(?:^|;) *([^\s=;]+)(?:=([^;]*)| +"([^"]*)"| +([^;]*))?')
 _PARENT = re.compile(r'(?:^|;) *(?:Parent=|transcript_id "?)([^";]*)')
 _NAMES = ("gene", "gene_name", "locus_tag", "Name", "gene_id")  # the first that a gene has names it
@@ -42,9 +42,9 @@ class _Feature(NamedTuple):
 
     @property
     def typed_as_trna(self) -> bool:
-        """tRNAscan-SE gives its pseudogenes no other sign than an anticodon."""
+        """The only sign may be an anticodon (tRNAscan-SE's pseudogenes) or the source (UCSC's GTF)."""
         named = self.cells[_TYPE].lower().startswith("trna") or "anticodon" in self.attributes
-        return named or any(map(_TRNA_BIOTYPE.fullmatch, self.biotypes))
+        return named or any(map(_TRNA_BIOTYPE.fullmatch, self.biotypes or [self.cells[_SOURCE].lower()]))
 
     @property
     def pseudogene(self) -> bool:
@@ -152,7 +152,7 @@ def _gene(lines: list[_Feature], parts: list[_Feature], parents: list[_Feature],
     """The gene of the lines with one ID. `length` is 0 unless the sequence is known to be circular."""
     exons = [part for part in parts if _PARTS[part.cells[_TYPE].lower()] == "exon"]
     introns = [part.span for part in parts if part not in exons]
-    strands = sorted({line.line.strand(line.cells[_STRAND]) for line in lines + exons})
+    strands = sorted({line.line.strand(line.cells[_STRAND]) for line in lines + exons} - {"."}) or ["."]
     spans = _along_the_gene({line.span for line in exons or lines}, lines, length)
     if len(spans) == 1:
         spans = lines[0].line.exons(spans[0], introns)

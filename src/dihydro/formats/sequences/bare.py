@@ -42,7 +42,7 @@ def _with_headers(text: str, source: str, remarks: list[str]) -> str:
         if not lines[at].lstrip().startswith(">") and is_name(lines[at], lines[below]):
             if at == filled[0]:
                 remarks.append(f"{source}: {lines[at].strip()[:40]!r} has no '>', but was read as a name.")
-            lines[at] = ">" + lines[at]
+            lines[at] = ">" + lines[at].lstrip(" #＞")
         elif at == filled[0]:
             break
     return "\n".join(lines)

@@ -9,9 +9,12 @@ from typing import Any
 from dihydro.errors import InputError
 from dihydro.formats.text import AS_WINDOWS, Source
 
-_MARKUP = re.compile(
-    r"^#=.*", re.MULTILINE
-)  # Stockholm's, which we do not need and Biopython is strict about
+# Stockholm's markup and Clustal's lines of conservation, which we do not need and Biopython is strict about.
+_MARKUP = re.compile(r"^(#=.*|[ \t*:.]+)$", re.MULTILINE)
+# A feature that starts before its record, which Biopython would leave without a location.
+_OVERHANG = re.compile(r"^(FT .*?[ (,<])(?:-\d+|0)(?=\.\.)", re.MULTILINE)
+# A record that is ready to be submitted has XXX for its accession, and its own name on such a line.
+_SUBMITTED_NAME = re.compile(r"^AC \* _?(\S+)", re.MULTILINE)
 _DECLARED = re.compile(r"^SQ +Sequence +(\d{1,12}) BP", re.MULTILINE | re.IGNORECASE)
 
 
@@ -37,7 +40,9 @@ def embl_records(source: Source) -> Iterator[Any]:
 def _embl_record(text: str, name: str, line: int) -> Any:
     if re.match(r".* AA\.", text):
         raise InputError("this is a protein record; give RNA or DNA sequences", name, line)
-    record = _parsed(text, "embl", name, line)[0]
+    record = _parsed(_OVERHANG.sub(r"\g<1>1", text), "embl", name, line)[0]
+    if record.id.startswith("XXX") and (submitted := _SUBMITTED_NAME.search(text)):
+        record.id = submitted[1]
     if (declared := _DECLARED.search(text)) and int(declared[1]) != len(record):
         reason = (
             f"the record declares {int(declared[1]):,} bases but holds {len(record):,}; download it again"

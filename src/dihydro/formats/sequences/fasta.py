@@ -9,12 +9,14 @@ from dihydro.errors import InputError, LimitError
 from dihydro.formats.sequences import scanning
 from dihydro.formats.sequences.batching import Piece, join_pieces
 from dihydro.formats.sequences.modomics import is_modomics_symbol
-from dihydro.formats.sequences.names import find_name, is_name
+from dihydro.formats.sequences.names import is_name, name_at
 from dihydro.formats.sequences.scanning import DIGIT, LINE, MAX_ID_BYTES, MODE, READ_END
 from dihydro.formats.text import CHUNK_BYTES, Source, plain_spaces
 from dihydro.sequences import N
 
 _GIVE_A_HEADER = "move it to a header line that begins with '>' or, in a table, to another column"
+_IS_AMBIGUOUS = (scanning.FASTA == scanning.AMBIGUOUS).tobytes()  # a table for `bytes.translate`
+_INDENTED_HEADER = re.compile(r"\s+[>;]")
 
 
 class Scanner:
@@ -37,14 +39,12 @@ class Scanner:
         )
         if fault:
             raise self._refusal(fault, chunk, len(data[:at].decode()))
-        # A name that got this far was read as ambiguity codes, so clean text need not be searched.
-        unclear = not self._fastq and bases[:filled].max(initial=0) == N
-        if unclear and (name := find_name(chunk, from_line_start=self._column == 0)):
-            reason = f"{name[1].strip()!r} looks like a name, not like bases; {_GIVE_A_HEADER}"
-            raise InputError(reason, self._name, first_line + chunk.count("\n", 0, name.start()))
+        if not self._fastq and bases[:filled].max(initial=0) == scanning.AMBIGUOUS:
+            self._refuse_names(data, first_line)
         self._column = self._column_at(chunk, len(chunk))
         names, _, self._unfinished_id = (self._unfinished_id + ids[:id_bytes].tobytes()).rpartition(b"\n")
-        return Piece(bases[:filled].copy(), starts[:records].copy(), names.decode().split("\n")[:records])
+        clean = np.minimum(bases[:filled], N)
+        return Piece(clean, starts[:records].copy(), names.decode().split("\n")[:records])
 
     def finish(self) -> None:
         if self._fastq and self._state[MODE] != READ_END:
@@ -52,6 +52,20 @@ class Scanner:
                 "the last read lacks all or part of its qualities, so the file is truncated; copy it again"
             )
             raise InputError(reason, self._name, int(self._state[LINE]) - 1)
+
+    def _refuse_names(self, data: bytes, first_line: int) -> None:
+        """A name such as tRNA-Asn gets past the scanner as ambiguity codes, so look at their lines."""
+        codes = np.frombuffer(data, np.uint8)
+        starts = np.append(0, np.flatnonzero(codes == ord("\n")) + 1)
+        ambiguous = np.flatnonzero(np.frombuffer(data.translate(_IS_AMBIGUOUS), np.bool_))
+        lines = np.unique(np.searchsorted(starts, ambiguous, side="right") - 1)
+        lines = lines[~np.isin(codes[starts[lines]], list(b">;")) & ((lines > 0) | (self._column == 0))]
+        text = data.decode("latin-1")  # a character for each byte
+        for line in lines.tolist():
+            name = name_at(text, starts[line])
+            if name and not _INDENTED_HEADER.match(text, starts[line]):
+                reason = f"{name!r} looks like a name, not like bases; {_GIVE_A_HEADER}"
+                raise InputError(reason, self._name, first_line + line)
 
     def _column_at(self, chunk: str, at: int) -> int:
         """How many characters of its line come before `chunk[at]`."""
@@ -95,8 +109,8 @@ def _why_no_base(symbol: str, around: str, fastq: bool) -> tuple[str, str | None
         reason = "the sequence holds bytes that are not text, so the file is damaged; copy it again"
     elif re.match(r"\s*5\s*['′’]", line):
         reason = f"{symbol!r} is no base; remove the 5′ and 3′ marks from the ends of the sequence"
-    elif not fastq and ((name := find_name(line)) or is_name(line, below)):
-        shown = name[1] if name else line
+    elif not fastq and ((name := name_at(line)) or is_name(line, below)):
+        shown = name or line
         reason = f"{symbol!r} is no base, and {shown.strip()[:40]!r} looks like a name; {_GIVE_A_HEADER}"
     elif 2 * sum(map(letters.count, "ACGTUN")) < len(letters):
         reason = f"{symbol!r} is no base, in {line[:40]!r}; remove that, or {_GIVE_A_HEADER}"

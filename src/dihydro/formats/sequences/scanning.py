@@ -8,10 +8,11 @@ from dihydro.sequences import Bases, Indices, N, encode
 IUPAC = "ACGTUNRYSWKMBDHV"
 MAX_ID_BYTES = 10_000
 
-# What a byte is. The codes of the bases come first.
-_GAP, _SPACE, _NEWLINE, _DIGIT, _OTHER = range(N + 1, N + 6)
+# What a byte is. The codes of the bases come first, and AMBIGUOUS is the last: any IUPAC code rarer than N.
+AMBIGUOUS, _GAP, _SPACE, _NEWLINE, _DIGIT, _OTHER = range(N + 1, N + 7)
 FASTA = np.full(256, _OTHER, np.uint8)
-FASTA[list((IUPAC + IUPAC.lower()).encode())] = encode(IUPAC * 2)
+FASTA[list((IUPAC + IUPAC.lower()).encode())] = AMBIGUOUS
+FASTA[list(b"ACGTUNacgtun")] = encode("ACGTUNacgtun")
 FASTA[list(b"-.")] = _GAP
 FASTA[list(b" \t\v\f\x1a")] = _SPACE  # 0x1a ends a file from DOS
 FASTA[list(b"0123456789")] = _DIGIT
@@ -46,9 +47,9 @@ def scan(
         byte = text[at]
         kind = kinds[byte]
         if mode <= _AFTER_BASE:
-            if kind <= N:
+            if kind <= AMBIGUOUS:
                 first = at
-                while at < size and kinds[text[at]] <= N:
+                while at < size and kinds[text[at]] <= AMBIGUOUS:
                     bases[filled] = kinds[text[at]]
                     filled += one
                     at += one
