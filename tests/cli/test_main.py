@@ -112,6 +112,38 @@ def test_a_disk_that_takes_no_more(long_input, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@posix
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_standard_output_that_is_cut_short_fails(unbuffered, long_input, tmp_path):
+    import resource
+
+    long_input.write_text(">x\n" + "ACGU" * 100)  # one write, of which the disk takes a part
+    main([*FEATURES, str(long_input), "-o", str(tmp_path / "warm.tsv")])
+    small = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))}
+    with (tmp_path / "out.tsv").open("wb") as output:
+        environment = os.environ | {"PYTHONUNBUFFERED": unbuffered}
+        process = start(*FEATURES, long_input, stdout=output, env=environment, **small)
+        assert said(process) == (1, ["dihydro: error: File too large"])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has files without a name")
+def test_a_kill_during_a_report_leaves_nothing(tmp_path):
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    process = start("predict", "-", "-o", tmp_path / "report.html", env=environment)
+    process.stdin.write(b"ACGU" * 500_000)  # once the pipe has taken this, the report is under way
+    process.kill()
+    assert (said(process)[0], list(tmp_path.iterdir())) == (-9, [])
+
+
+def test_with_no_cache_no_run_claims_to_be_the_first():
+    script = (
+        "import numba; from dihydro import kernels; from dihydro.cli.common import announce_compiling;"
+        "announce_compiling(); eval('kernels.kernel(lambda: 1)')()"  # code with no file cannot be cached
+    )
+    said = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stderr
+    assert "NUMBA_CACHE_DIR" in said and "first run" not in said
+
+
 def test_compiling_is_announced_once_and_only_when_it_happens(tmp_path):
     script = (
         "from dihydro.formats.reader import read_text; from dihydro.cli.common import announce_compiling;"

@@ -15,6 +15,7 @@ import pytest
 from dihydro.errors import InputError, UsageError
 from dihydro.formats.annotations.genes import read_annotation
 from dihydro.formats.output.writers import FORMATS, format_of, write_stream, write_table
+from dihydro.formats.text import read_document
 
 SITES = pl.DataFrame(
     {
@@ -154,6 +155,44 @@ def test_the_extension_names_the_format(tmp_path):
         with pytest.raises(UsageError, match="choose"):
             write_table([SITES.drop("strand")], tmp_path / name, format)
     assert os.listdir(tmp_path) == ["x.csv.gz"]  # noqa: PTH208
+
+
+@pytest.mark.parametrize(
+    ("extension", "start"),
+    [
+        ("GZ", b"\x1f\x8b"),
+        ("bgz", b"\x1f\x8b\x08\x04"),
+        ("bz2", b"BZh"),
+        ("Xz", b"\xfd7zXZ"),
+        ("zst", b"(\xb5/"),
+    ],
+)
+def test_the_last_extension_names_the_compression(extension, start, tmp_path):
+    path, frames = tmp_path / f"x.CSV.{extension}", [SITES] * 3 + [pl.concat([SITES] * 3000)]
+    write_table(frames, path)
+    assert path.read_bytes().startswith(start)
+    assert read_document(path) == written(frames, "csv")
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("x.bedrmod", "coverage"), ("x.bedRMod.gz", "coverage"), ("x.csv.zip", "no .zip"), ("x.gtf", "no .gtf")],
+)
+def test_a_name_that_promises_what_is_not_written_is_refused(name, cause, tmp_path):
+    with pytest.raises(UsageError, match=cause):
+        write_table([SITES], tmp_path / name)
+    assert not list(tmp_path.iterdir())
+
+
+def test_gff3_carries_the_gene_its_position_and_the_source():
+    site = SITES[:1].with_columns(gene=pl.lit("trnF"), mature_position=21, source=pl.lit("a;b.fa"))
+    assert written([site], "gff3").endswith(";gene=trnF;mature_position=21;source=a%3Bb.fa\n")
+
+
+def test_fasta_reads_back(records):
+    table = pl.DataFrame({"id": ["a b", "c"], "description": ["x\n>y", None], "sequence": ["AGDDG", "UU"]})
+    assert written([table], "fasta") == ">a_b x >y\nAGDDG\n>c\nUU\n"
+    assert records(written([table], "fasta"), alphabet="modomics") == [("a_b", "AGUUG"), ("c", "UU")]
 
 
 @pytest.mark.parametrize("format", TABLE_FORMATS)

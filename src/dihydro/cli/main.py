@@ -117,7 +117,7 @@ def _buffered_output() -> TextIO:
     """Standard output. Under PYTHONUNBUFFERED, Python's own would drop the rest of a short write unseen."""
     if sys.stdout is None:
         return open(os.devnull, "w")  # noqa: PTH123
-    if sys.stdout is sys.__stdout__ and isinstance(sys.stdout.buffer, io.RawIOBase):
+    if isinstance(getattr(sys.stdout, "buffer", None), io.FileIO) and sys.stdout == sys.__stdout__:
         return open(sys.stdout.fileno(), "w", buffering=1, encoding=sys.stdout.encoding, closefd=False)
     return sys.stdout
 

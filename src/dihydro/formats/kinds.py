@@ -39,7 +39,7 @@ _MARKS = {
     Kind.TRNASCAN: r"^Name tRNA ?#|^\S+ \d+ -?\d+ -?\d+ \w+ [ACGTUN?]{3} \d+ \d+ ",
     Kind.TRNASCAN_STRUCTURES: r"^\S+\.trna?\d+ \(-?\d+--?\d+\) Length",
 }
-_BED = r"^(?![\d ]+$)(\d+ )?[^\s#]+ -?\d[\d.Ee+]* \d"
+_BED = r"^(?![\d ]+$)(\d+ )?#?[^\s#]+ -?\d[\d.Ee+]* \d"
 _ARAGORN = re.compile(r"^>.*\n\s*\d+ genes? found", re.MULTILINE)
 _CONTROL = re.compile("[\0-\x08\x0e-\x19]")
 

@@ -1,0 +1,115 @@
+import gzip
+import io
+import random
+import tracemalloc
+
+import pytest
+from Bio import bgzf
+
+from dihydro.errors import InputError, LimitError
+from dihydro.formats import variants
+from dihydro.formats.variants import VcfSummary, read_vcf
+
+HEADER = "##fileformat=VCFv4.3\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\tS1\n"
+VCF = HEADER + (
+    "chrM\t3243\trs1\tA\tG\t50\tPASS\tDP=9;NOTE=a b\tGT\t0/1\n"
+    "chrM\t3250\t.\tTC\tT,TCC,*\t.\t.\t.\tGT\t1/2\n"
+    "2\t7\t.\tN\t<DEL>\t.\t.\tEND=90\tGT\t1\n"
+)
+ALLELES = [("chrM", 3243, "A", "G", 3), ("chrM", 3250, "TC", "T", 4), ("chrM", 3250, "TC", "TCC", 4)]
+
+
+def rows(content, summary=None, **options):
+    file = io.BytesIO(content if isinstance(content, bytes) else content.encode())
+    return [row for frame in read_vcf(file, summary, **options) for row in frame.iter_rows()]
+
+
+def bgzipped(text, path):
+    with bgzf.BgzfWriter(path) as file:
+        file.write(text)
+    return path.read_bytes()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        VCF,
+        VCF.rstrip(),
+        VCF.replace("\n", "\r\n").encode("utf-16"),
+        VCF.replace("\t", "  "),
+        VCF.replace("T,TCC,*", '"T,TCC,*"'),
+        VCF.replace("TC\tT,TCC", "uc\tu,ucc"),
+        VCF + "\n\t\t\n" + HEADER,
+        gzip.compress(VCF.encode()),
+    ],
+    ids=["plain", "no last newline", "Windows", "spaces", "quoted", "lower-case RNA", "joined", "gzip"],
+)
+def test_a_row_for_each_allele_that_names_bases(content):
+    summary = VcfSummary()
+    assert rows(content, summary) == ALLELES
+    assert (summary.alleles, summary.skipped) == (3, 2)
+    assert summary.notes()[0].startswith("Skipped 2 symbolic alleles")
+
+
+@pytest.mark.parametrize(
+    "alt", [".", "<NON_REF>", "<*>", "<INS:ME>", "G]17:198982]", "[2:321682[G", ".G", "G."]
+)
+def test_symbolic_alleles_are_counted(alt):
+    summary = VcfSummary()
+    assert (rows(f"1\t5\t.\tG\t{alt}\n", summary), summary.skipped) == ([], 1)
+
+
+def test_bgzip_that_was_cut_between_blocks_is_refused(tmp_path):
+    whole = bgzipped(VCF, tmp_path / "x.vcf.gz")
+    assert rows(whole) == ALLELES
+    with pytest.raises(InputError, match="truncated"):
+        rows(whole[:-28])
+
+
+@pytest.mark.parametrize(
+    ("content", "line", "cause"),
+    [
+        (VCF + "1\t5\t.\tA\n", 6, "CHROM, POS, ID, REF and ALT"),
+        (VCF + "1\t1.2E+07\t.\tA\tG\n", 6, "no position"),
+        (VCF + "1\t0\t.\tA\tG\n", 6, "no position"),
+        (VCF + "1\t5\t.\t-\tG\n", 6, "the REF '-' is not bases"),
+        (VCF + "1\t5\t.\tA\tG,\n", 6, "the ALT '' is not bases"),
+        (">c\nACGT\n", 1, "give a VCF"),
+        (b"BCF\2\2\0\0", None, "convert it to VCF"),
+        ("", None, "empty"),
+    ],
+)
+def test_refusals(content, line, cause):
+    with pytest.raises(InputError, match=cause) as caught:
+        rows(content)
+    assert caught.value.line == line
+
+
+def test_a_header_alone_is_no_fault_and_a_limit_holds():
+    assert rows(HEADER) == []
+    with pytest.raises(LimitError):
+        rows(gzip.compress(VCF.encode()), limit=100)
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_rows_and_their_lines_are_right_across_frames(threads, monkeypatch):
+    monkeypatch.setattr(variants, "_CHARACTERS_AT_ONCE", 1)
+    draw = random.Random(0)
+    lines = [
+        (f"c{at % 3}", at, draw.choice("ACGT"), draw.sample(["A", "CT", "G"], 2)) for at in range(1, 9000)
+    ]
+    text = "".join(
+        f"{chrom}\t{at}\t.\t{ref}\t{','.join(alts)}\t{'x' * 200}\n" for chrom, at, ref, alts in lines
+    )
+    expected = [(chrom, at, ref, alt, at) for chrom, at, ref, alts in lines for alt in alts]
+    assert rows(text, threads=threads) == expected
+
+
+def test_memory_is_flat():
+    line = b"1\t5\t.\tA\tG\t.\t.\t.\tGT" + b"\t0/1" * 250 + b"\n"
+    packed = gzip.compress(line * 1000) * 60
+    tracemalloc.start()
+    count = sum(map(len, read_vcf(io.BytesIO(packed))))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert count == 60_000 and peak < 15e6
