@@ -283,6 +283,14 @@ def test_a_gene_that_holds_no_cloverleaf_is_named(contig, run):
     assert "no record has the id 'd'" in run(fasta(contig), tabbed("d 0 70 elsewhere 0 +"), status=1).err
 
 
+@pytest.mark.parametrize(("end", "start"), [(538, 555), (536, 557), (537, 557), (533, 556)])
+def test_exons_that_spoil_the_cloverleaf_are_named_and_mended(end, start, contig, run):
+    exons = f"c x exon 501 {end} . + . Parent=b\nc x exon {start} 591 . + . Parent=b"
+    found = run(fasta(contig), tabbed(f"c x tRNA 501 591 . + . ID=b\n{exons}"))
+    assert listed(found) == [SPLICED]
+    assert "check the bounds of the exons: b (c:501-591)" in found.err
+
+
 def test_an_id_that_begins_with_a_hash(contig, run):
     genome = fasta(contig, "#1")
     assert "BED cannot hold the id '#1'" in run(genome, None, "--format", "bed", status=2).err

@@ -115,11 +115,12 @@ def _run(words: list[str]) -> None:
 
 def _buffered_output() -> TextIO:
     """Standard output. Under PYTHONUNBUFFERED, Python's own would drop the rest of a short write unseen."""
-    if sys.stdout is None:
+    stream = sys.stdout
+    if stream is None:
         return open(os.devnull, "w")  # noqa: PTH123
-    if isinstance(getattr(sys.stdout, "buffer", None), io.FileIO) and sys.stdout == sys.__stdout__:
-        return open(sys.stdout.fileno(), "w", buffering=1, encoding=sys.stdout.encoding, closefd=False)
-    return sys.stdout
+    if sys.__stdout__ is sys.stdout and isinstance(stream.buffer, io.RawIOBase):
+        return open(stream.fileno(), "w", buffering=1, encoding=stream.encoding, closefd=False)
+    return stream
 
 
 def _report(error: BaseException) -> int:

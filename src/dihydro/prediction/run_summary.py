@@ -108,7 +108,7 @@ class SearchSummary:
             names += f" and {more:,} more"
         genes = counted(self.counts.unfitted, "annotated gene")
         return [
-            f"{genes} with no whole cloverleaf; check the bounds of the exons: {names}.",
+            f"{genes} with no whole cloverleaf as annotated; check the bounds of the exons: {names}.",
             *self.read.notes(),
         ]
 

@@ -1,18 +1,19 @@
 """Number the tRNA genes that an annotation names, and reconcile them with those that the search found."""
 
+import itertools
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from dihydro.errors import InputError
-from dihydro.sequences import COMPLEMENT, MARGIN, Batch, Gene, Indices
+from dihydro.sequences import COMPLEMENT, MARGIN, Batch, Gene, Indices, encode
 from dihydro.trna.cloverleaves import Cloverleaves
 from dihydro.trna.known import fit_known
 from dihydro.trna.placing import placed_in, stacked
-from dihydro.trna.sprinzl import columns_of
+from dihydro.trna.sprinzl import COLUMN, columns_of
 
-# What a fit must gain, in bits, to overrule the annotation's strand or to run on across the origin.
+# What a fit must gain, in bits, to overrule the annotation's strand or exons, or to run on across the origin.
 _OVERRULING = 10
 _SAME_GENE = 30  # shared bases. Neighbouring genes share far fewer, and the shortest tRNAs have over 40.
 _LANDMARKS = columns_of(["27", "34", "43"])  # every cloverleaf has an anticodon arm
@@ -21,7 +22,7 @@ _LANDMARKS = columns_of(["27", "34", "43"])  # every cloverleaf has an anticodon
 class Annotated(NamedTuple):
     cloverleaves: Cloverleaves
     names: list[str | None]  # of each cloverleaf, where the annotation has one
-    unfitted: list[str]  # the genes of this batch that hold no cloverleaf, as a note names them
+    unfitted: list[str]  # the genes of this batch that hold no cloverleaf as annotated, as a note names them
 
 
 class _Reading(NamedTuple):
@@ -32,6 +33,7 @@ class _Reading(NamedTuple):
     reverse: bool
     path: Indices  # the buffer index of each base of its exons, in the record's order
     cost: int
+    respliced: bool = False  # with other introns than the annotation's
 
 
 def fit_genes(batch: Batch, searched: Cloverleaves | None = None) -> Annotated:
@@ -52,18 +54,23 @@ def fit_genes(batch: Batch, searched: Cloverleaves | None = None) -> Annotated:
     for index, row in twins.items():
         overruled = genes[index][1].strand == ("+" if searched.reverse[row] else "-")
         candidates[index].append((searched.scores[row] - _OVERRULING * overruled, row))
+    merits = fits.scores - [reading.cost for reading in fitted]
     for row, reading in enumerate(fitted):
-        candidates[reading.gene].append((fits.scores[row] - reading.cost, len(searched) + row))
+        candidates[reading.gene].append((merits[row], len(searched) + row))
+    best_readings = {fitted[row].gene: fitted[row] for row in np.argsort(merits) if not fits.fragment[row]}
     pool = stacked(searched, fits)
 
     chosen: dict[int, Gene | None] = {}
     unfitted = []
-    for (record, gene, path), own_candidates in zip(genes, candidates, strict=True):
+    for index, ((record, gene, path), own_candidates) in enumerate(zip(genes, candidates, strict=True)):
         whole = [(merit, row) for merit, row in own_candidates if not pool.fragment[row]]
         if whole or own_candidates:
             chosen.setdefault(max(whole or own_candidates, key=lambda each: each[0])[1], gene)
-        if not whole and batch.owns(path[:1]).all():
-            unfitted.append(_describe(batch.ids[record], gene))
+        respliced = index in best_readings and best_readings[index].respliced
+        if (respliced or not whole) and batch.owns(path[:1]).all():
+            unfitted.append(
+                _describe(batch.ids[record], gene) + " (listed with its intron moved)" * respliced
+            )
     chosen |= dict.fromkeys(sorted(set(range(len(searched))) - set(twins.values())))
     return _in_order(pool, chosen, unfitted)
 
@@ -106,7 +113,24 @@ def _readings(index: int, record: int, gene: Gene, paths: list[Indices]) -> list
     reverse = gene.strand == "-"
     readings = [_Reading(index, record, reverse, paths[0], 0)]
     readings.append(_Reading(index, record, not reverse, paths[0], 0 if gene.strand == "." else _OVERRULING))
-    return readings + [_Reading(index, record, reverse, path, _OVERRULING) for path in paths[1:]]
+    readings += [_Reading(index, record, reverse, path, _OVERRULING) for path in paths[1:]]
+    return readings + [
+        _Reading(index, record, reverse, path, _OVERRULING, True) for path in _respliced(paths[0])
+    ]
+
+
+def _respliced(path: Indices) -> list[Indices]:
+    """A spliced gene with its introns left to the fit, and with their bounds a base off, as is often done."""
+    steps = np.diff(path)
+    if not (steps > 1).any() or (steps < 0).any():
+        return []
+    ends, starts = path[:-1][steps > 1] + 1, path[1:][steps > 1]  # of the exons, where they meet an intron
+    paths = [np.arange(path[0], path[-1] + 1)]
+    for end_shift, start_shift in itertools.product([-1, 0, 1], repeat=2):
+        if end_shift or start_shift:
+            exons = zip([path[0], *starts + start_shift], [*ends + end_shift, path[-1] + 1], strict=True)
+            paths.append(np.unique(np.concatenate([np.arange(*exon) for exon in exons])))
+    return paths
 
 
 def _fit(batch: Batch, readings: list[_Reading]) -> tuple[Cloverleaves, list[_Reading]]:
@@ -118,9 +142,18 @@ def _fit(batch: Batch, readings: list[_Reading]) -> tuple[Cloverleaves, list[_Re
     places = np.concatenate([np.empty(0, np.int64), *paths])
     bases = np.where(np.repeat(reverse, sizes), COMPLEMENT[batch.bases[places]], batch.bases[places])
     spliced = Batch(bases, np.cumsum([0, *sizes]), [""] * len(paths))
-    found = fit_known(spliced)
+    found = _without_spare_bases(fit_known(spliced))
     placed = placed_in(batch, found, places[found.sites], records[found.records], reverse[found.records])
     return placed, [readings[row] for row in found.records]
+
+
+def _without_spare_bases(found: Cloverleaves) -> Cloverleaves:
+    """Annotations may be a base too wide. Beyond a tRNA, only histidine's G-1 and a whole CCA belong."""
+    sites = found.sites.copy()
+    histidine = (found.aligned[:, columns_of(["-1", "34", "35", "36"])] == encode("GGUG")).all(axis=1)
+    sites[~histidine, COLUMN["-1"]] = -1
+    sites[sites[:, COLUMN["76"]] < 0, COLUMN["74"] :] = -1
+    return replace(found, sites=sites)
 
 
 def _twins(batch: Batch, searched: Cloverleaves, paths: list[Indices]) -> dict[int, int]:
@@ -151,5 +184,5 @@ def _in_order(pool: Cloverleaves, chosen: dict[int, Gene | None], unfitted: list
 
 
 def _describe(record_id: str, gene: Gene) -> str:
-    place = f"{record_id}:{gene.exons[0][0] + 1}-{gene.exons[-1][1]}"
+    place = f"{record_id}:{max(gene.exons[0][0], 0) + 1}-{gene.exons[-1][1]}"
     return f"{gene.name} ({place})" if gene.name else place
