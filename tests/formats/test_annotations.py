@@ -70,6 +70,7 @@ WAYS = {
         'chr1 x gene 2001 2072 . + . gene_id "b"; gene_biotype "Mt_tRNA";',
     ),
     "tRNAscan-SE table": "Sequence\t\ttRNA\nName    \ttRNA #\tBegin\n----\t---\t---\n" + TABLE,
+    "tRNAscan-SE tables, joined": TABLE.replace("\n", "\nSequence\t\ttRNA \nName\ttRNA#\tBegin\n--\t--\n"),
     "tRNAscan-SE table with no header": TABLE.replace("\t", "  \t"),
     "tRNAscan-SE structures": "chr1.trna1 (1104-1001)\tLength: 104 bp\nPossible intron: 38-68 (1067-1037)\n\n"
     "chr1.trna2 (2001-2072)\tLength: 72 bp\nType: Ala\tAnticodon: TGC at 34-36 (2034-2036)\n",
@@ -190,6 +191,13 @@ def test_the_annotations_of_e_coli_agree(shared, records):
     scanned = read(shared / "inputs/genes/eschColi_K_12_MG1655-tRNAs.out")["chr"]
     assert len(scanned) == 89
     assert len(set(scanned) & set(genes["NC_000913.3"])) >= 80
+
+
+def test_joined_runs_of_trnascan_on_two_genomes(shared):
+    genes = read(shared / "genomes/human/hg38-tRNAs-detailed.out")
+    lines = (shared / "genomes/human/hg38-tRNAs-detailed.out").read_text().splitlines()
+    assert sum(map(len, genes.values())) == sum(line.startswith("chr") for line in lines)
+    assert sum(gene.pseudogene for own in genes.values() for gene in own) == sum("pseudo" in x for x in lines)
 
 
 def test_yeast_structures_agree_with_the_headers_of_the_genes(shared):

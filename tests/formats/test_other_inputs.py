@@ -95,6 +95,12 @@ def test_formats_that_biopython_reads(text, records):
         records(text[:-12])
 
 
+@pytest.mark.parametrize("before", ["", CLUSTAL + "\n"], ids=["alone", "after an alignment"])
+def test_clustals_title_without_rows(before, records):
+    with pytest.raises(InputError, match="truncated"):
+        records(before + "CLUSTAL W (1.83)\n\n\n")
+
+
 def test_a_far_cell_that_is_only_formatted_is_no_column(records):
     buffer = io.BytesIO()
     with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:

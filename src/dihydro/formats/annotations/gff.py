@@ -20,6 +20,7 @@ _TRANSCRIPT_TYPE = re.compile(r"(nc_?)?rna|(pseudogenic_|primary_)?transcript")
 _PARTS = {"exon": "exon", "noncoding_exon": "exon", "pseudogenic_exon": "exon", "intron": "intron"}
 _TRNA_BIOTYPE = re.compile(r"(\w+_)?trna(s|scan|_pseudogene)?")
 _ATTRIBUTE = re.compile(r'(?:^|;) *([^\s=;]+)(?:=([^;]*)| +"([^"]*)"| +([^;]*))?')
+_ID = re.compile(r"(?:^|;) *ID=([^;]*)")
 _PARENT = re.compile(r'(?:^|;) *(?:Parent=|transcript_id "?)([^";]*)')
 _NAMES = ("gene", "gene_name", "locus_tag", "Name", "gene_id")  # the first that a gene has names it
 _LONGEST_EXON = 60  # lines that share an ID and are all longer than this are whole genes
@@ -37,6 +38,11 @@ class _Feature(NamedTuple):
         return self.line.span(self.line.integer(self.cells[_START]) - 1, self.line.integer(self.cells[_END]))
 
     @property
+    def length(self) -> int:
+        start, end = self.span
+        return end - start
+
+    @property
     def biotypes(self) -> list[str]:
         return [value.lower() for key, value in self.attributes.items() if key.endswith(("type", "_class"))]
 
@@ -51,6 +57,10 @@ class _Feature(NamedTuple):
         flags = [self.attributes.get(key, "false").lower() for key in ("pseudo", "pseudogene")]
         words = [self.cells[_TYPE].lower(), self.attributes.get("status", ""), *self.biotypes]
         return flags != ["false", "false"] or any("pseudo" in word for word in words)
+
+    @property
+    def circular(self) -> bool:
+        return any(self.attributes.get(key, "").lower() == "true" for key in ("Is_circular", "is_circular"))
 
     @property
     def id(self) -> str:
@@ -83,10 +93,12 @@ class _Features:
             parents = found[1].split(",") if (found := _PARENT.search(text)) else []
             for key in {(sequence, parent.strip()) for parent in parents} - self.other_transcripts:
                 self.parts[key].append(_Feature(line, cells, _attributes(text)))
-            return
-        if kind == "cds":
-            return
-        feature = _Feature(line, cells, _attributes(text))
+        elif kind != "cds" and (_TRANSCRIPT_TYPE.fullmatch(kind) or _may_matter(cells)):
+            self._sort(sequence, kind, _Feature(line, cells, _attributes(text)))
+        elif kind.endswith("rna") and (found := _ID.search(text)):
+            self.other_transcripts.add((sequence, found[1]))
+
+    def _sort(self, sequence: str, kind: str, feature: _Feature) -> None:
         key, transcript = (sequence, feature.id), _TRANSCRIPT_TYPE.fullmatch(kind)
         if _TRNA_TYPE.fullmatch(kind) or (transcript and feature.typed_as_trna):
             self.trnas[key].append(feature)
@@ -94,10 +106,8 @@ class _Features:
             self.genes[key].append(feature)
         elif transcript and not feature.biotypes:
             self.untyped_transcripts[key].append(feature)
-        elif (
-            feature.attributes.get("Is_circular", feature.attributes.get("is_circular", "")).lower() == "true"
-        ):
-            self.circles[sequence] = line.integer(cells[_END])
+        elif feature.circular:
+            self.circles[sequence] = feature.line.integer(feature.cells[_END])
         elif transcript or kind.endswith("rna"):
             self.other_transcripts.add(key)
 
@@ -136,14 +146,11 @@ def gff_genes(source: Source) -> Found:
         parents = [features.genes[gene][0] for gene in above]
         parts = next(filter(None, (features.parts.get(owner) for owner in [key, *above])), [])
         length = features.circles.get(sequence, 0)
-        if len(lines) > 1 and all(
-            end - start > _LONGEST_EXON for start, end in (line.span for line in lines)
-        ):
+        only_share_an_id = len(lines) > 1 and all(line.length > _LONGEST_EXON for line in lines)
+        if only_share_an_id:
             for whole in lines:
-                yield (
-                    sequence,
-                    _gene([whole], [part for part in parts if _inside(part, whole)], parents, length),
-                )
+                inside = [part for part in parts if _inside(part, whole)]
+                yield sequence, _gene([whole], inside, parents, length)
         else:
             yield sequence, _gene(lines, parts, parents, length)
 
@@ -187,6 +194,12 @@ def _on_circle(span: Span, length: int) -> list[Span]:
 
 def _inside(inner: _Feature, outer: _Feature) -> bool:
     return outer.span[0] <= inner.span[0] and inner.span[1] <= outer.span[1]
+
+
+def _may_matter(cells: list[str]) -> bool:
+    """A quick test that spares most of a genome's lines the parsing of their attributes."""
+    text = " ".join(cells).lower()
+    return "trna" in text or "anticodon" in text or "is_circular" in text or cells[_TYPE].startswith("SO:")
 
 
 def _ninth_column(cells: list[str]) -> str:

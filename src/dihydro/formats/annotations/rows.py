@@ -12,7 +12,8 @@ from dihydro.formats.text import AS_WINDOWS, Source
 Fits = Callable[[list[str]], bool]
 
 _MAX_TITLES = 100
-_NO_DATA = re.compile(r"#|```|(track|browser)( |$)")
+# Comments, UCSC's settings, and tRNAscan-SE's header, which differs from one joined run to the next.
+_NO_DATA = re.compile(r"#|```|(track|browser)( |$)|(Sequence|Name)\W+tRNA\b")
 _FASTA_BEGINS = re.compile(r"##FASTA|>[^\t]*$")
 
 

@@ -15,6 +15,8 @@ _MARKUP = re.compile(r"^(#=.*|[ \t*:.]+)$", re.MULTILINE)
 _OVERHANG = re.compile(r"^(FT .*?[ (,<])(?:-\d+|0)(?=\.\.)", re.MULTILINE)
 # A record that is ready to be submitted has XXX for its accession, and its own name on such a line.
 _SUBMITTED_NAME = re.compile(r"^AC \* _?(\S+)", re.MULTILINE)
+# After such a line, Biopython would wait for ever for the rows.
+_CLUSTAL_TITLE = re.compile(r"(CLUSTAL|PROBCONS|MUSCLE|MSAPROBS|Kalign|Biopython)\b")
 _DECLARED = re.compile(r"^SQ +Sequence +(\d{1,12}) BP", re.MULTILINE | re.IGNORECASE)
 
 
@@ -54,8 +56,10 @@ def _embl_record(text: str, name: str, line: int) -> Any:
 def alignment_records(source: Source, format: str) -> Iterator[tuple[str, str]]:
     """The id and the sequence of each row of the alignments in a file. `format` is Biopython's name."""
     text = _MARKUP.sub("", source.document()).strip() + "\n"
-    if format == "stockholm" and not text.endswith("//\n"):
-        raise InputError("the alignment does not end with //, so it is truncated; copy it again", source.name)
+    last_line = text.rstrip().rpartition("\n")[2].strip()
+    truncated = {"stockholm": last_line != "//", "clustal": _CLUSTAL_TITLE.match(last_line)}
+    if truncated[format]:
+        raise InputError("the alignment is truncated; copy it again", source.name)
     for record in _parsed(text, format, source.name, None):
         yield record.id, re.sub("[~_]", "-", str(record.seq))
 
