@@ -120,7 +120,7 @@ def refuse_binary(source: Source) -> None:
         known.append(("UTF-16 text without the mark that says so", "save it as UTF-8"))
     # A tenth of random bytes are control characters, which text has next to none of.
     if "\0" in source.preview or len(_CONTROL.findall(start)) > 1 + len(start) / 50:
-        known.append(("a binary file, not text", "export its content in a text format, such as FASTA"))
+        known.append(("a binary file, or damaged text", "export its content in a text format, such as FASTA"))
     if known:
         raise InputError("this is {}; {}".format(*known[0]), source.name)
 

@@ -12,8 +12,6 @@ from dihydro.sequences import Gene
 _CHROM, _START, _END, _NAME, _SCORE, _STRAND, _THICK_START, _THICK_END, _COLOUR, _COUNT, _SIZES, _OFFSETS = (
     range(12)
 )
-# A line cannot cross the origin, so dihydro writes such a gene in two parts. It also marks a pseudogene.
-_MARKED_NAME = re.compile(r"(.*?)(?::pseudogene)?(?::part([12]))?")
 _TRNA_NAME = re.compile(r"trn", re.IGNORECASE)
 # MITOS lists a mitochondrion's proteins, rRNAs and origins of replication beside its tRNAs.
 _OTHER_NAME = re.compile(
@@ -38,8 +36,8 @@ def bed_genes(source: Source, remarks: list[str]) -> Found:
             others += 1
             continue
         exons, strand = _exons(line, cells), line.strand(cells[_STRAND])
-        name, part = marked.groups() if (marked := _MARKED_NAME.fullmatch(cells[_NAME])) else (None, None)
-        gene = Gene(strand, (), name if name not in ("", ".") else None, "pseudo" in cells[_NAME].lower())
+        name, part = _name_and_part(cells[_NAME])
+        gene = Gene(strand, (), name, pseudogene="pseudo" in cells[_NAME].lower())
         if part:
             halves[cells[_CHROM], gene][part] = exons
         else:
@@ -49,6 +47,13 @@ def bed_genes(source: Source, remarks: list[str]) -> Found:
         yield sequence, gene._replace(exons=spliced(gene.strand, exons).exons)
     if others:
         remarks.append(f"{source.name}: passed over {counted(others, 'line')} named as other than tRNA.")
+
+
+def _name_and_part(cell: str) -> tuple[str | None, str]:
+    """A line cannot cross the origin, so dihydro writes such a gene in two parts."""
+    name, part = (cell[: -len(":part1")], cell[-1]) if cell.endswith((":part1", ":part2")) else (cell, "")
+    name = name.removesuffix(":pseudogene")
+    return None if name in ("", ".") else name, part
 
 
 def _fits(cells: list[str]) -> bool:

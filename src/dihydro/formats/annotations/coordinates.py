@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -71,15 +72,33 @@ def spliced(strand: str, exons: Iterable[Span], length: int = 0) -> Gene:
     They may pass the origin once. `length` is the record's, where that is known.
     """
     exons = tuple(exons)
+    return Gene(strand, exons if _in_one_piece(exons, length) else ())
+
+
+def _in_one_piece(exons: tuple[Span, ...], length: int) -> bool:
+    if not exons or any(start == end for start, end in exons):
+        return False
     bounds = list(itertools.chain(*exons))
-    descents = [earlier for earlier, later in itertools.pairwise(bounds) if later < earlier]
-    if not exons or len(descents) > 1 or any(start == end for start, end in exons):
-        return Gene(strand, ())
-    reach = bounds[-1] - bounds[0] + (max(length, descents[0]) if descents else 0)
-    in_one_piece = (
-        bounds[-1] < bounds[0] and reach <= MARGIN if descents else len(exons) == 1 or reach <= MARGIN
-    )
-    return Gene(strand, exons if in_one_piece else ())
+    first, last = bounds[0], bounds[-1]
+    before_origin = [earlier for earlier, later in itertools.pairwise(bounds) if later < earlier]
+    if not before_origin:
+        return len(exons) == 1 or last - first <= MARGIN
+    circle = max(length, before_origin[0])
+    return len(before_origin) == 1 and last < first and circle - first + last <= MARGIN
+
+
+def by_sequence(found: Iterable[tuple[str, Gene]]) -> dict[str, list[Gene]]:
+    """The genes that have exons, in the order of their places.
+
+    One that is listed twice keeps its first name, and is a pseudogene if either line says so.
+    """
+    genes: dict[str, dict[tuple, Gene]] = defaultdict(dict)
+    for sequence, gene in found:
+        if gene.exons:
+            place = gene.exons, gene.strand
+            first = genes[sequence].get(place, gene)
+            genes[sequence][place] = first._replace(pseudogene=first.pseudogene or gene.pseudogene)
+    return {sequence: [own[place] for place in sorted(own)] for sequence, own in genes.items()}
 
 
 def kept_genes(genes: list[Gene], source: str, remarks: list[str]) -> list[Gene]:

@@ -1,12 +1,11 @@
 """The user's own tRNA genes: GFF3, GTF, BED, GenBank, EMBL, or the output of tRNAscan-SE or ARAGORN."""
 
-from collections import defaultdict
 from typing import IO
 
 from dihydro.errors import InputError
 from dihydro.formats.annotations.aragorn import aragorn_genes
 from dihydro.formats.annotations.bed import bed_genes
-from dihydro.formats.annotations.coordinates import Found, kept_genes
+from dihydro.formats.annotations.coordinates import Found, by_sequence, kept_genes
 from dihydro.formats.annotations.features import record_genes
 from dihydro.formats.annotations.gff import gff_genes
 from dihydro.formats.annotations.trnascan import structure_genes, table_genes
@@ -38,20 +37,14 @@ def read_annotation(
     said: list[str] = []
     with open_source(file, name=name, limit=limit) as source:
         found = list(_parse(source, said))
-    if not kept_genes([gene for _, gene in found], source.name, said):
+    if not found:
         reason = "no tRNA gene is annotated here; leave out the annotation to search for them"
-        raise (InputError(said[-1]) if found else InputError(reason, source.name)).mended_by("annotation")
+        raise InputError(reason, source.name).mended_by("annotation")
+    if not kept_genes([gene for _, gene in found], source.name, said):
+        raise InputError(said[-1]).mended_by("annotation")
     if remarks is not None:
         remarks += said
-    # A gene that is listed twice keeps its first name, and is a pseudogene if either line says so.
-    genes: dict[str, dict[object, Gene]] = defaultdict(dict)
-    for sequence, gene in sorted(found, key=lambda each: not each[1].pseudogene):
-        if gene.exons:
-            genes[sequence].setdefault((gene.exons, gene.strand), gene)
-    return {
-        sequence: sorted(genes[sequence].values(), key=lambda gene: (gene.exons, gene.strand))
-        for sequence in dict.fromkeys(sequence for sequence, gene in found if gene.exons)
-    }
+    return by_sequence(found)
 
 
 def _parse(source: Source, remarks: list[str]) -> Found:

@@ -72,6 +72,8 @@ def _parsed(text: str, format: str, name: str, line: int | None) -> list[Any]:
             records = list(SeqIO.parse(io.StringIO(text), format))
     except MemoryError:
         raise
+    except UnicodeError as error:
+        raise InputError("a symbol in the sequence is no base; remove it", name, line) from error
     except Exception as error:  # its parsers also fail with assertions and with errors of indexing
         cause = " ".join(str(error).split())[:200] or "a line is out of place"
         reason = f"cannot be read as {format.upper()} ({cause}); repair it, or convert it to FASTA"
