@@ -106,7 +106,7 @@ def test_workbooks(saved, workbook):
         (MOLECULES + "x,AUUGU,2,,prokaryote\n", 4, "no lineage"),
         ("sequence,d_positions\nAUUGU,2,3\n", 2, "more cells"),
         ("sequence;d_positions\n" + "U" * 30 + ";16,2\n", 2, "cannot tell"),  # a spreadsheet's form of 16,20
-        (">a\nACGUACG\n", None, "a FASTA file.*--positive"),
+        (">a\nACGUACG\n", None, "a FASTA file.*a file of D windows"),
     ],
 )
 def test_what_is_ambiguous_or_wrong_is_refused(text, line, cause, saved):

@@ -108,7 +108,7 @@ def test_a_window_with_no_middle_u_is_named(tmp_path):
     "given", [{}, {"positive": "a"}, {"data": "dpred", "positive": "a", "negative": "b"}]
 )
 def test_data_is_given_in_one_way(given):
-    with pytest.raises(UsageError, match="either DATA"):
+    with pytest.raises(UsageError, match="either data"):
         load_data(**given)
 
 

@@ -123,10 +123,10 @@ def _header_size(start: bytes, file_size: int) -> int:
     if re.match(rb"\x80[\x02-\x05]", start):
         raise ModelError(
             "this is a Python pickle, which dihydro never opens because a pickle can run any code: "
-            "make a model file with `dihydro train`"
+            "train a model with dihydro to get a model file"
         )
     raise ModelError(
-        "this is not a dihydro model file, or its start is damaged: make one with `dihydro train`"
+        "this is not a dihydro model file, or its start is damaged: train a model with dihydro to get one"
     )
 
 

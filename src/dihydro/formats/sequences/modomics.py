@@ -37,6 +37,10 @@ _ARCHAEA = re.compile(
 )
 _NO_ORGANISM = re.compile(r"virus|phage|^HIV|synthetic", re.IGNORECASE)
 
+# By its Name, a record that is no completely sequenced molecule: a gene from tRNAdb or a genome, with the
+# modifications that one study mapped on it; one with no accession or only a paper's; or a PDB chain.
+_PARTIAL_MAP = re.compile(r"tdbD\d+|CP\d+|None|PMID:\d+|\d\w{3}_\w+")
+
 
 @dataclass(frozen=True)
 class ModomicsRecord:
@@ -61,6 +65,11 @@ class ModomicsRecord:
     def modified(self) -> int:
         """How many bases are modified. `.` and `_` stand for unknown bases, not for modifications."""
         return len(re.sub("[-._ACGUacgut]", "", self.symbols))
+
+    @property
+    def partial_map(self) -> bool:
+        """Whether the record may lack D where the molecule has it. This never looks at D."""
+        return bool(_PARTIAL_MAP.fullmatch(self.fields.get("Name", "")))
 
     @property
     def species(self) -> str | None:
@@ -123,9 +132,9 @@ def modomics_records(source: Source, any_header: bool = True) -> Iterator[Modomi
             if not (any_header or is_modomics_header(line)):
                 reason = (
                     "this header is not in MODOMICS's style, so the record's alphabet is unclear; "
-                    "put plain records in a file of their own, or use --alphabet modomics"
+                    "put plain records in a file of their own, or say that the alphabet is modomics"
                 )
-                raise InputError(reason, source.name, number)
+                raise InputError(reason, source.name, number).mended_by("alphabet")
             if header_line:
                 yield _record(header, parts, header_line)
             header, header_line, parts = line, number, []

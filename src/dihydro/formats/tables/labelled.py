@@ -21,13 +21,15 @@ from dihydro.sequences import Batch, decode
 _POSITIONS = pl.List(pl.Int64)
 _LINEAGE_STEMS = {"eukar": "eukaryote", "bacter": "bacteria", "archae": "archaea", "mito": "mitochondrion"}
 _LINEAGE_STEMS |= dict.fromkeys(["plastid", "chloroplast"], "plastid")
-_PARTIAL_MAP = re.compile(r"tdbD\d+|None|\d\w{3}_\w+")  # by a MODOMICS record's Name
+NO_MAP = "?"  # in the column d_positions
+_COMPLETE = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
 _NOT_GIVEN = ("", "-", "na", "n/a", "#n/a", "nan", "null", "none", "unknown")
 
 
 def read_labelled(path: StrPath, remarks: list[str] | None = None) -> pl.DataFrame:
     """Windows (`id`, `sequence`, `label`) or molecules (`id`, `sequence`, `d_positions`, from 1).
 
+    `d_positions` is null for a molecule with no map, and `complete`, if there, is False for a partial map.
     Sequences are clean. `species`, `lineage` and any other columns follow as text, null where not given.
     MODOMICS records that were left out get a line in `remarks`.
     """
@@ -39,9 +41,9 @@ def read_labelled(path: StrPath, remarks: list[str] | None = None) -> pl.DataFra
             return _from_table(read_table(source), source.name)
         reason = (
             f"this is {kind.value}, with no labels that dihydro can find; give a table with the columns "
-            "sequence and label (or d_positions), a MODOMICS FASTA, or --positive A.fa --negative B.fa"
+            "sequence and label (or d_positions), a MODOMICS FASTA, or a file of D windows and one of others"
         )
-        raise InputError(reason, source.name)
+        raise InputError(reason, source.name).mended_by("positive")
 
 
 def _from_modomics(source: Source, remarks: list[str]) -> pl.DataFrame:
@@ -50,7 +52,7 @@ def _from_modomics(source: Source, remarks: list[str]) -> pl.DataFrame:
         raise InputError("no sequence found; give a file that holds at least one", source.name)
     # "Cytoplasm" is used for bacteria and eukaryotes alike; other records of the species tell which.
     cytosol = {r.species: r.lineage for r in records if r.lineage in ("eukaryote", "bacteria")} | {None: None}
-    whole = [record for record in records if not _PARTIAL_MAP.fullmatch(record.fields.get("Name", ""))]
+    whole = [record for record in records if not record.partial_map]
     if whole and len(whole) < len(records):
         remarks.append(
             f"{source.name}: left out {counted(len(records) - len(whole), 'record')} "
@@ -99,6 +101,9 @@ def _from_table(table: Table, name: str) -> pl.DataFrame:
         rows = zip(cells["d_positions"], sequences, lines, strict=True)
         positions = [_positions(cell, sequence, name, line) for cell, sequence, line in rows]
         columns["d_positions"] = pl.Series(positions, dtype=_POSITIONS)
+        if "complete" in cells:
+            answers = zip(cells["complete"], lines, strict=True)
+            columns["complete"] = pl.Series([_complete(cell, name, line) for cell, line in answers])
     if "lineage" in cells:
         lineages = [_lineage(cell, name, line) for cell, line in zip(cells["lineage"], lines, strict=True)]
         columns["lineage"] = pl.Series(lineages, dtype=pl.String)
@@ -124,14 +129,17 @@ def _labels(cells: list[str], name: str, lines: list[int]) -> list[int | None]:
     return labels
 
 
-def _positions(cell: str, sequence: str, name: str, line: int) -> list[int]:
+def _positions(cell: str, sequence: str, name: str, line: int) -> list[int] | None:
+    if cell == NO_MAP:
+        return None
     if cell.lower() in ("none", "-"):
         return []
     words = re.findall(r"[^\s,;|\[\](){}']+", cell)
     # To a spreadsheet with a decimal comma, 16,20 is a number, and it saves that as 16,2.
     if not all(re.fullmatch(r"\d{1,9}(\.0+)?", word) for word in words) or re.fullmatch(r"\d\d+,\d", cell):
         reason = (
-            f"cannot tell which positions {cell!r} means; write whole numbers, such as 16;17;20, or nothing"
+            f"cannot tell which positions {cell!r} means; write whole numbers, such as 16;17;20, "
+            f"nothing if there is no D, or {NO_MAP} if that is not known"
         )
         raise InputError(reason, name, line)
     positions = sorted({int(float(word)) for word in words})
@@ -144,6 +152,13 @@ def _positions(cell: str, sequence: str, name: str, line: int) -> list[int]:
             continue
         raise InputError(f"D position {position} {found}; count from 1, without gaps", name, line)
     return positions
+
+
+def _complete(cell: str, name: str, line: int) -> bool:
+    if cell and cell.lower() not in _COMPLETE:
+        reason = f"{cell!r} does not say whether the map is complete; write yes, no, or nothing for yes"
+        raise InputError(reason, name, line)
+    return _COMPLETE.get(cell.lower(), True)
 
 
 def _lineage(cell: str, name: str, line: int) -> str | None:

@@ -1,6 +1,6 @@
 """Every form of DATA: the named data sets, and the user's own labelled files."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -14,12 +14,19 @@ from dihydro.formats.read_summary import ReadSummary
 from dihydro.formats.reader import read_sequences
 from dihydro.formats.sequences.centres import centre_sites
 from dihydro.formats.tables.labelled import read_labelled
-from dihydro.training.datasets.derived import MODOMICS_FILE, irnad_reconstruction, matches_trna, whole_trna
+from dihydro.training.datasets.derived import (
+    MODOMICS_FILE,
+    irnad_reconstruction,
+    matches_trna,
+    more_trna,
+    whole_trna,
+)
 from dihydro.training.datasets.downloads import fetch
+from dihydro.training.datasets.genes import GENE_FILES, trna_genes
 from dihydro.training.datasets.labelled_sites import Dataset
 from dihydro.training.recipes import suggestion
 
-__all__ = ["DATA_SETS", "fetch", "irnad_reconstruction", "load_data"]
+__all__ = ["DATA_SETS", "credit_of", "fetch", "irnad_reconstruction", "load_data"]
 
 _DHU_PRED = ("dhu-pred/Sup1.fasta", "dhu-pred/Sup2.fasta")
 _DPRED = ("dpred/D_sequence_mRNA.fasta", "dpred/neg_sequence_mRNA.fasta")
@@ -30,6 +37,12 @@ _MODOMICS_CREDIT = (
     "MODOMICS (Boccaletto et al., Nucleic Acids Res 2018, 46:D303) and the laboratories it cites"
 )
 _STACK_CREDIT = "Harun-Or-Roshid et al., Comput Biol Med 2024, 169:107848"
+_GENES_CREDIT = (
+    "GtRNAdb (Chan and Lowe); PtRNAdb; RNAcentral; CYANO-MLP (Lawrence et al. 2019); mitotRNAdb (Jühling et "
+    "al. 2009); tRNAviz; the Erill laboratory; RefSeq, GenBank and their submitters"
+)
+
+AnyData = Dataset | str | Path
 
 
 class NamedData(NamedTuple):
@@ -40,7 +53,7 @@ class NamedData(NamedTuple):
 
 
 def load_data(
-    data: Dataset | str | Path | None = None,
+    data: AnyData | Sequence[AnyData] | None = None,
     *,
     positive: str | Path | None = None,
     negative: str | Path | None = None,
@@ -48,12 +61,14 @@ def load_data(
 ) -> Dataset:
     """A named data set, a labelled table or MODOMICS FASTA, or windows from a file of each class.
 
-    `summary` collects what was odd about the user's files.
+    A list of them is joined, in its order. `summary` collects what was odd about the user's files.
     """
     if data is None and positive is not None and negative is not None:
         return _read_pair(positive, negative, summary)
     if data is None or positive is not None or negative is not None:
-        raise UsageError("give either DATA, or both --positive and --negative")
+        raise UsageError("give either data, or both a positive and a negative file")
+    if not isinstance(data, AnyData):
+        return _join([load_data(part, summary=summary) for part in data])
     if isinstance(data, Dataset):
         return data
     if isinstance(data, str) and data in DATA_SETS:
@@ -64,6 +79,28 @@ def load_data(
             f"the named data sets are {', '.join(DATA_SETS)}"
         )
     return _read_table(data, summary)
+
+
+def _join(parts: list[Dataset]) -> Dataset:
+    if not parts:
+        raise UsageError("name at least one data set or file")
+    kinds = {part.kind: part.name for part in parts}
+    if len(kinds) > 1:
+        raise InputError(
+            f"{kinds['windows']} holds windows and {kinds['molecules']} whole molecules, which cannot be "
+            "joined; give data of one kind"
+        )
+    parts = list({part.digest(): part for part in parts}.values())  # what is named twice counts once
+    if len(parts) == 1:
+        return parts[0]
+    narrowest = min((part.window for part in parts if part.window), default=None)
+    return replace(Dataset.concat(parts), window=narrowest)
+
+
+def credit_of(data: Dataset) -> str | None:
+    """Whom to credit for the named data sets in `data`."""
+    credits = [DATA_SETS[name].credit for name in data.name.split(" + ") if name in DATA_SETS]
+    return "; ".join(dict.fromkeys(credits)) or None
 
 
 def _read_table(path: str | Path, summary: ReadSummary | None = None) -> Dataset:
@@ -103,6 +140,18 @@ DATA_SETS = {
         _MODOMICS_CREDIT,
         (MODOMICS_FILE,),
         whole_trna,
+    ),
+    "more-trna": NamedData(
+        "Further tRNAs from MODOMICS: 44 whose map of D looks complete, and 72 with a partial map",
+        _MODOMICS_CREDIT,
+        (MODOMICS_FILE,),
+        more_trna,
+    ),
+    "trna-genes": NamedData(
+        "tRNA genes of known species and lineage, with no map of D",
+        _GENES_CREDIT,
+        GENE_FILES,
+        trna_genes,
     ),
     "irnad-reconstruction": NamedData(
         "A reconstruction of iRNAD's 23-nt tRNA windows, to its design; not the authors' data",

@@ -1,6 +1,5 @@
 """Data sets that follow by a rule from the tRNAs in MODOMICS."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -26,24 +25,43 @@ IRNAD_SPECIES = (
 IRNAD_IDENTITY = 0.9
 IRNAD_NEGATIVES_PER_POSITIVE = 374 / 176
 
-# Other names are PDB chains and partial maps, which lack D where the molecule has it.
-_FULLY_SEQUENCED = re.compile("tdbR|LC53")
+# The MODOMICS ids of tRNAs that `whole_trna` leaves out and that are more than two edits from all of their
+# species in it. Which of the maps look complete is model-labelled, from their patterns of modifications.
+_MORE_COMPLETE = (
+    *(25, 29, 33, 38, 43, 44, 76, 84, 108, 116, 169, 175, 178, 179, 197, 242, 290, 314, 598, 626, 638, 682),
+    *(781, 834, 838, 846, 849, 885, 887, 888, *range(890, 902), 903, 992),
+)
+_MORE_PARTIAL = set(range(904, 992)) - {908, 915, 917, 933, 936, 938, 948, 949, 950, 957, 959, 961, 973}
+_MORE_PARTIAL -= {984, 986, 988}
 
 
 def whole_trna() -> Dataset:
     """Every fully sequenced tRNA of a cellular organism, once. The rule never looks at D."""
     copies: dict[tuple[str | None, str, str], list[ModomicsRecord]] = {}
     for record in sorted(read_modomics(fetch(MODOMICS_FILE)), key=lambda record: int(record.fields["id"])):
-        if _FULLY_SEQUENCED.match(record.fields["Name"]) and record.modified and record.lineage:
+        if not record.partial_map and record.modified and record.lineage:
             copies.setdefault((record.species, record.lineage, record.sequence), []).append(record)
-    firsts = [records[0] for records in copies.values()]
+    return _as_molecules(list(copies.values()))
+
+
+def more_trna() -> Dataset:
+    """Further tRNAs from MODOMICS, with complete or partial maps."""
+    by_id = {int(record.fields["id"]): record for record in read_modomics(fetch(MODOMICS_FILE))}
+    ids = sorted({*_MORE_COMPLETE, *_MORE_PARTIAL})
+    return _as_molecules([[by_id[each]] for each in ids], complete=[each in _MORE_COMPLETE for each in ids])
+
+
+def _as_molecules(copies: list[list[ModomicsRecord]], **columns: list[bool]) -> Dataset:
+    """A molecule for each list of copies, with the D of them all and the first one's id."""
+    firsts = [records[0] for records in copies]
     return Dataset.of_molecules(
         [record.sequence for record in firsts],
-        [sorted({p for record in records for p in record.d_positions}) for records in copies.values()],
+        [sorted({p for record in records for p in record.d_positions}) for records in copies],
         id=[f"modomics_{record.fields['id']}" for record in firsts],
         species=[record.species for record in firsts],
         lineage=[record.lineage for record in firsts],
         amino_acid=[record.amino_acid for record in firsts],
+        **columns,
     )
 
 

@@ -18,11 +18,17 @@ Features = NDArray[np.float32]
 Labels = NDArray[np.int8]
 Notes = tuple[str | None, ...]
 NOTES = ("species", "lineage", "amino_acid")
+# How much is known of a record's uridines: all of them, only that some are D, or nothing.
+COMPLETE, PARTIAL, UNMAPPED = range(3)
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """One row for each labelled uridine: the middle base of a window, or any uridine of a molecule."""
+    """One row for each labelled uridine: the middle base of a window, or any uridine of a molecule.
+
+    A uridine that is unknown has no row. So a partial map has rows for its D alone, and a molecule with no
+    map has none: it teaches lineage.
+    """
 
     name: str
     kind: Literal["windows", "molecules"]
@@ -32,6 +38,8 @@ class Dataset:
     species: Notes  # these three have one entry for each record, None where unknown
     lineage: Notes
     amino_acid: Notes
+    maps: Indices  # for each record: COMPLETE, PARTIAL or UNMAPPED
+    parts: Indices  # for each record: which of the data sets that were joined it is from, counted from 0
     window: int | None = None  # the widest window that the records fill; None for molecules
     held_out: NDArray[np.bool_] | None = None  # the test rows, where the data set comes with a split
 
@@ -43,15 +51,21 @@ class Dataset:
         species, lineage, amino_acid = (
             tuple(table[note]) if note in table.columns else (None,) * len(table) for note in NOTES
         )
+        maps, parts = np.full(len(table), COMPLETE), np.zeros(len(table), np.int64)
+        notes = species, lineage, amino_acid, maps, parts
         if "d_positions" in table.columns:
+            if "complete" in table.columns:
+                maps[~table["complete"].fill_null(True).to_numpy()] = PARTIAL
+            maps[table["d_positions"].is_null().to_numpy()] = UNMAPPED
             sites = batch.uridines()
             labels = _mark(batch, sites, table["d_positions"])
-            return cls(name, "molecules", batch, sites, labels, species, lineage, amino_acid)
+            known = (labels == 1) | (maps[batch.records_of(sites)] == COMPLETE)
+            return cls(name, "molecules", batch, sites[known], labels[known], *notes)
         if not np.isin(table["label"].to_numpy(), (0, 1)).all() or not np.diff(batch.offsets).all():
             raise InputError("each window needs a sequence, and the label 1 (D) or 0")
         labels = table["label"].to_numpy().astype(np.int8)
         window = _common_length(np.diff(batch.offsets), labels)
-        return cls(name, "windows", batch, centre_sites(batch), labels, species, lineage, amino_acid, window)
+        return cls(name, "windows", batch, centre_sites(batch), labels, *notes, window)
 
     @classmethod
     def of_windows(cls, sequences: Sequence[str], labels: ArrayLike, **columns: Sequence[Any]) -> "Dataset":
@@ -60,10 +74,14 @@ class Dataset:
 
     @classmethod
     def of_molecules(
-        cls, sequences: Sequence[str], d_positions: Sequence[Sequence[int]], **columns: Sequence[Any]
+        cls, sequences: Sequence[str], d_positions: Sequence[Sequence[int] | None], **columns: Sequence[Any]
     ) -> "Dataset":
-        """From clean molecules and their 1-based D positions. `columns` are as for `of_windows`."""
-        positions = pl.Series([list(each) for each in d_positions], dtype=pl.List(pl.Int64))
+        """From clean molecules and their 1-based D positions, or None for one with no map.
+
+        `columns` are as for `of_windows`, and `complete`, which is False for a partial map.
+        """
+        lists = [None if each is None else list(each) for each in d_positions]
+        positions = pl.Series(lists, dtype=pl.List(pl.Int64))
         return cls.from_table(pl.DataFrame({"sequence": sequences, "d_positions": positions, **columns}))
 
     @classmethod
@@ -75,6 +93,7 @@ class Dataset:
             [name for part in parts for name in part.batch.ids],
         )
         species, lineage, amino_acid = (sum((getattr(part, note) for part in parts), ()) for note in NOTES)
+        firsts = np.cumsum([0, *(part.parts.max(initial=0) + 1 for part in parts)])
         return cls(
             " + ".join(part.name for part in parts),
             parts[0].kind,
@@ -84,6 +103,8 @@ class Dataset:
             species,
             lineage,
             amino_acid,
+            np.concatenate([part.maps for part in parts]),
+            np.concatenate([part.parts + first for part, first in zip(parts, firsts, strict=False)]),
             parts[0].window,
         )
 
@@ -109,10 +130,17 @@ class Dataset:
         sites = self.sites[rows] + shifts[np.searchsorted(kept, self.records[rows])]
         species, lineage, amino_acid = (tuple(getattr(self, note)[i] for i in kept) for note in NOTES)
         held_out = None if self.held_out is None else self.held_out[rows]
-        labels = self.labels[rows]
-        return Dataset(
-            self.name, self.kind, batch, sites, labels, species, lineage, amino_acid, self.window, held_out
-        )
+        notes = species, lineage, amino_acid, self.maps[kept], self.parts[kept]
+        return Dataset(self.name, self.kind, batch, sites, self.labels[rows], *notes, self.window, held_out)
+
+    def d_positions(self) -> list[list[int] | None]:
+        """Each record's D, counted from 1, or None where it has no map."""
+        found: list[list[int]] = [[] for _ in self.maps]
+        records = self.records[self.labels == 1]
+        positions = self.batch.positions_of(self.sites[self.labels == 1], records)
+        for record, position in zip(records, positions.tolist(), strict=True):
+            found[record].append(position)
+        return [None if kind == UNMAPPED else own for own, kind in zip(found, self.maps, strict=True)]
 
     def digest(self) -> str:
         """SHA-256 of what a model can learn from. The layout of the file and the ids play no part."""

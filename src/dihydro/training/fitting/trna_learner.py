@@ -59,7 +59,7 @@ class _CloverleafLearner:
 
 
 class PositionRuleLearner(_CloverleafLearner):
-    def fit(self, rows: Indices, seed: int) -> PositionRule:
+    def fit(self, rows: Indices, seed: int, records: Indices | None = None) -> PositionRule:
         d, every = self._counts(rows)
         self._require_d(d[:-1].max() >= _LEAST_D)
         d[-1] = 0
@@ -71,14 +71,16 @@ class PositionRuleLearner(_CloverleafLearner):
             rates.append(own_d / (own + 1e-3) if own.any() else pooled)
         return PositionRule(np.column_stack([*rates, pooled]))
 
-    def score(self, model: PositionRule, rows: Indices, lineage_given: bool = False) -> Doubles:
+    def score(
+        self, model: PositionRule, rows: Indices, lineage_given: bool = False, together: bool = False
+    ) -> Doubles:
         return self._by_lineage(
             rows, lineage_given, lambda own, lineage: model.rates_in(lineage)[self.columns[own]]
         )
 
 
 class TrnaLearner(_CloverleafLearner):
-    def fit(self, rows: Indices, seed: int) -> TrnaModel:
+    def fit(self, rows: Indices, seed: int, records: Indices | None = None) -> TrnaModel:
         d, every = self._counts(rows)
         positions = np.flatnonzero(d[:-1] >= _LEAST_D)
         rare = np.setdiff1d(np.arange(len(LABELS)), positions)
@@ -118,7 +120,9 @@ class TrnaLearner(_CloverleafLearner):
         }
         return TrnaModel.from_arrays(model.arrays(), about)  # rounded as its file will be
 
-    def score(self, model: TrnaModel, rows: Indices, lineage_given: bool = False) -> Doubles:
+    def score(
+        self, model: TrnaModel, rows: Indices, lineage_given: bool = False, together: bool = False
+    ) -> Doubles:
         def score(own: Indices, lineage: str) -> Doubles:
             inside = self.molecules[own] >= 0
             used, molecules = np.unique(self.molecules[own][inside], return_inverse=True)
