@@ -24,6 +24,7 @@ from dihydro.prediction.tracks import LONGEST_TRACK, BestTracks
 from dihydro.report.accuracy import accuracy, words
 from dihydro.report.heat_map import draw_heat_map
 from dihydro.report.html import render
+from dihydro.report.sections import Section
 from dihydro.report.track import caption, draw_track
 from dihydro.sequences import Batch, Indices
 from dihydro.trna.sprinzl import D_POSITIONS, columns_of
@@ -54,7 +55,7 @@ class SiteReport:
     ) -> None:
         self.run, self.model_name, self.inputs, self.alphabet = run, model_name, inputs, alphabet
         self.rows = 0
-        self.table = pl.DataFrame()
+        self.kept = pl.DataFrame()
         self.copies: dict[bytes, Copies] = {}
         self.lineages: Counter[int] = Counter()
         self.uridines, self.calls = np.zeros((2, len(D_POSITIONS)), np.int64)  # at each of D_POSITIONS
@@ -65,11 +66,9 @@ class SiteReport:
         for part in self.run.listed(map(self._note, self.run.results(batches, all_bases=True))):
             numbered = part.with_columns(row=pl.int_range(self.rows, self.rows + len(part)))
             self.rows += len(part)
-            self.table = pl.concat([self.table, numbered], how="diagonal")
-            if len(self.table) > MAX_ROWS:
-                self.table = self.table.top_k(MAX_ROWS, by=["score", "row"], reverse=[False, True]).sort(
-                    "row"
-                )
+            self.kept = pl.concat([self.kept, numbered], how="diagonal")
+            if len(self.kept) > MAX_ROWS:
+                self.kept = self.kept.top_k(MAX_ROWS, by=["score", "row"], reverse=[False, True]).sort("row")
             yield part
 
     def _note(self, result: Result) -> Result:
@@ -113,7 +112,16 @@ class SiteReport:
         with open_output(output, inputs) as file:
             for _ in self.listed(batches):
                 pass
-            file.write(render("sites.html", **self.context()).encode())
+            file.write(self.page().encode())
+
+    def body(self, extra: Sequence[Section] = ()) -> Markup:
+        return Markup(render("site_report.html", extra=extra, **self.context()))
+
+    def page(self, extra: Sequence[Section] = ()) -> str:
+        return render("sites.html", extra=extra, **self.context())
+
+    def table(self, frame: pl.DataFrame) -> Markup:
+        return Markup(frame.head(MAX_ROWS)._repr_html_())
 
     def context(self) -> dict[str, Any]:
         """What the template `site_report.html` shows."""
@@ -124,7 +132,7 @@ class SiteReport:
         lineages = {name: self.lineages[at] for at, name in enumerate(LINEAGES) if self.lineages[at]}
         windows = model.outside.judgement == "calls"
         tracks = self.tracks.tracks()
-        table = self.table.drop("row")
+        table = self.kept.drop("row")
         return {
             "svg": svg,
             "counted": counted,

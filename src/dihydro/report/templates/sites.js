@@ -108,6 +108,10 @@ function saveFigure(figure) {
   setTimeout(() => URL.revokeObjectURL(link.href), 60000);
 }
 
+function startReport() {
+  makeLists();
+}
+
 function makeLists() {
   document.querySelectorAll("section[data-step]").forEach(makeList);
 }
