@@ -41,8 +41,19 @@ def bgzipped(text, path):
         VCF.replace("TC\tT,TCC", "uc\tu,ucc"),
         VCF + "\n\t\t\n" + HEADER,
         gzip.compress(VCF.encode()),
+        VCF.replace("3243", "3243.0") + "```\n",
     ],
-    ids=["plain", "no last newline", "Windows", "spaces", "quoted", "lower-case RNA", "joined", "gzip"],
+    ids=[
+        "plain",
+        "no last newline",
+        "Windows",
+        "spaces",
+        "quoted",
+        "lower-case RNA",
+        "joined",
+        "gzip",
+        "pasted",
+    ],
 )
 def test_a_row_for_each_allele_that_names_bases(content):
     summary = VcfSummary()

@@ -75,7 +75,7 @@ def _data_lines(source: Source) -> Iterator[pl.DataFrame]:
         texts = pl.Series("text", ["".join(blocks)]).str.split("\n")[0].head(-1)
         lines = pl.DataFrame({"text": texts}).with_columns(line=pl.int_range(pl.len()) + first_line)
         first_line += len(lines)
-        yield lines.filter(~pl.col("text").str.contains(r'^\s*("?#|$)'))
+        yield lines.filter(~pl.col("text").str.contains(r'^\s*("?#|```|$)'))
 
 
 def _gathered(blocks: Iterator[str]) -> Iterator[list[str]]:
@@ -110,7 +110,7 @@ def _split(lines: pl.DataFrame, cells: pl.Expr) -> pl.DataFrame:
     return (
         lines.select("line", cells.struct.unnest())
         .with_columns(
-            position.str.to_integer(strict=False),
+            position.str.strip_suffix(".0").str.to_integer(strict=False),
             ref.str.to_uppercase(),
             alt.str.to_uppercase().str.split(","),
             written=position,

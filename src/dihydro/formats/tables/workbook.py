@@ -15,9 +15,7 @@ MAX_SHEET_COLUMNS = 2000
 
 _CELL = re.compile(rb"<(?:\w+:)?c[\s/>]")
 # The column and row of a cell such as <c r="B7" s="1">, and its next bytes if they show that it is empty.
-_PLACED_CELL = re.compile(
-    rb"""<(?:\w+:)?c\s(?:[^<>]*?\s)?r\s*=\s*["']([A-Za-z]{1,9})(\d{1,12})[^<>/]*(/>|>\s*</)?"""
-)
+_PLACED_CELL = re.compile(rb"""<(?:\w+:)?c\s(?:[^<>]*?\s)?r\s*=\s*["']([A-Za-z]+)(\d+)[^<>/]*(/>|>\s*</)?""")
 
 
 def is_workbook(head: bytes) -> bool:
