@@ -1,4 +1,7 @@
-"""Real browsers for tests. A test file asks for them with `pytest_plugins = ["tests.browsers"]`."""
+"""Real browsers for tests. A test file asks for them with `pytest_plugins = ["tests.browsers"]`.
+
+PYTEST_DONT_REWRITE, as test files import from here before pytest could.
+"""
 
 import os
 import shutil
@@ -68,14 +71,14 @@ def tab(browser):
     faults, requests = [], []
     with browser.new_context(viewport=DESKTOP) as context:
         page = context.new_page()
-        page.on("pageerror", faults.append)
+        page.on("pageerror", lambda error: faults.append(error))
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
         page.on("console", lambda line: "Security" in line.text and faults.append(line.text))
         page.on("request", lambda request: requests.append(request.url))
         yield page
-    assert faults == []
+    assert not faults, faults
     own = ("http://127.0.0.1:", "file:", "blob:", "data:", "about:")
-    assert [asked for asked in requests if not asked.startswith(own)] == []
+    assert all(asked.startswith(own) for asked in requests), requests
 
 
 def saved(page, control):
