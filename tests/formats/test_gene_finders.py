@@ -144,6 +144,7 @@ WITH_A_PSEUDOGENE = {
 # Each has the first gene, named F, and perhaps lines that are no tRNA.
 ONE_GENE = {
     "BED6+6": "c 100 176 F 0 + Phe GAA none 74 url1 url2",
+    "BED with each gene's bases": "c 100 176 F 0 + GCCCGGATAGCTCAGTCGGTAGAGCAGGGG",
     "BED4": "c 100 176 F",
     "UCSC's table": "#bin\tchrom\tchromStart\n585 c 100 176 F 1000 + Phe GAA none 74.1",
     "UCSC's GTF": 'c hg38_tRNAs exon 101 176 1000.000000 + . gene_id "F"; transcript_id "F";',
@@ -289,6 +290,13 @@ def test_exons_that_spoil_the_cloverleaf_are_named_and_mended(end, start, contig
     found = run(fasta(contig), tabbed(f"c x tRNA 501 591 . + . ID=b\n{exons}"))
     assert listed(found) == [SPLICED]
     assert "check the bounds of the exons: b (c:501-591)" in found.err
+
+
+@pytest.mark.parametrize("format", ["bed", "gff3"])
+@pytest.mark.parametrize("name", ["@read", "a,b;c", "585", "sequence"])
+def test_output_with_an_odd_id_serves_as_an_annotation(name, format, contig, run):
+    genome = fasta(contig, name)
+    assert listed(run(genome, run(genome, None, "--format", format).out)) == [PHE, LYS, SPLICED]
 
 
 def test_an_id_that_begins_with_a_hash(contig, run):

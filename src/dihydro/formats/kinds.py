@@ -90,6 +90,8 @@ def identify(source: Source) -> Kind:
         return Kind.TABLE
     refuse_binary(source)
     _refuse_foreign(source)
+    if source.preview.startswith("##gff-version"):
+        return Kind.GFF
     lines = [line[:2000].strip() for line in source.preview.split("\n", 200)[:200]]
     first = next((line for line in lines if line and line[0] not in ";#"), "")
     if first.startswith(">"):

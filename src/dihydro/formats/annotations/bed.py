@@ -19,6 +19,11 @@ _OTHER_NAME = re.compile(
 )
 
 
+def has_bed_line(text: str) -> bool:
+    """An odd id, or a further column of sequences, makes BED look like another kind of file."""
+    return any(_fits(cells) or _fits(cells[1:]) for cells in (line.split("\t") for line in text.split("\n")))
+
+
 def bed_genes(source: Source, remarks: list[str]) -> Found:
     """Every line is a tRNA gene, unless its name says otherwise. The blocks of BED12 are its exons."""
     halves: dict[tuple[str, Gene], dict[str, list[Span]]] = defaultdict(dict)

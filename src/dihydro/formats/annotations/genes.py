@@ -4,7 +4,7 @@ from typing import IO
 
 from dihydro.errors import InputError
 from dihydro.formats.annotations.aragorn import aragorn_genes
-from dihydro.formats.annotations.bed import bed_genes
+from dihydro.formats.annotations.bed import bed_genes, has_bed_line
 from dihydro.formats.annotations.coordinates import Found, by_sequence, kept_genes
 from dihydro.formats.annotations.features import record_genes
 from dihydro.formats.annotations.gff import gff_genes
@@ -51,7 +51,7 @@ def _parse(source: Source, remarks: list[str]) -> Found:
     kind = identify(source)
     if kind in _PARSERS:
         return _PARSERS[kind](source)
-    if kind is Kind.BED:
+    if kind is Kind.BED or has_bed_line(source.preview):
         return bed_genes(source, remarks)
     if kind is Kind.GENBANK:
         return (
