@@ -15,7 +15,7 @@ import dihydro
 from benchmarks.common import THREADS, Row, best_time, race
 from benchmarks.trna_accuracy import ECOLI, INPUTS, YEAST_CDS, fasta, random_bases
 from dihydro.sequences import LETTERS
-from dihydro.training.profile_estimation import ALIGNMENT_COLUMNS, read_alignment
+from dihydro.training.profile_estimation.sources import ALIGNMENT_COLUMNS, read_alignment
 from dihydro.trna.sprinzl import PAIRS
 
 COMMAND = [str(Path(sys.executable).with_name("dihydro"))]

@@ -18,9 +18,11 @@ import dihydro
 from benchmarks.common import SHARED, Row
 from dihydro.sequences import Batch
 from dihydro.training.evaluation import Evaluation
-from dihydro.training.profile_estimation import estimate_parameters, read_alignment
+from dihydro.training.profile_estimation import estimate_parameters
+from dihydro.training.profile_estimation.sources import read_alignment, read_animal_genes
 from dihydro.trna.cloverleaves import find_cloverleaves
-from dihydro.trna.profile import Profile, build_profile
+from dihydro.trna.profile import build_profile
+from dihydro.trna.search import Scoring
 from dihydro.trna.sprinzl import D_POSITIONS, INTRON, LABELS
 
 INPUTS = SHARED / "inputs"
@@ -62,13 +64,13 @@ def numbering(held_out: bool) -> dict[bool, Share]:
     aligned = read_alignment() if held_out else []
     right, every = Counter(), Counter()
     for _, fold in reference.group_by("family_fold"):
-        profile = None
+        scoring = None
         if held_out:
             sequences = [trna.sequence for trna in aligned]
             alike = cdist(sequences, fold["sequence"].to_list(), scorer=Levenshtein.normalized_similarity)
             kept = [trna for trna, best in zip(aligned, alike.max(axis=1), strict=True) if best < 0.8]
-            profile = build_profile(estimate_parameters(kept))
-        ours = _labels(fold["sequence"].to_list(), profile)
+            scoring = Scoring.of(build_profile(estimate_parameters(kept, read_animal_genes())))
+        ours = _labels(fold["sequence"].to_list(), scoring)
         for found, labels, lineage in zip(ours, fold["sprinzl"].str.split(","), fold["lineage"], strict=True):
             long_arm = "e" in labels
             same = [_coarse(a, long_arm) == _coarse(b, long_arm) for a, b in zip(found, labels, strict=True)]
@@ -77,9 +79,9 @@ def numbering(held_out: bool) -> dict[bool, Share]:
     return {inside: (right[inside], every[inside]) for inside in (False, True)}
 
 
-def _labels(sequences: list[str], profile: Profile | None) -> list[np.ndarray]:
+def _labels(sequences: list[str], scoring: Scoring | None) -> list[np.ndarray]:
     batch = Batch.of(sequences)
-    _, sites, columns = find_cloverleaves(batch, profile=profile).along()
+    _, sites, columns = find_cloverleaves(batch, scoring=scoring).along()
     labels = np.full(len(batch.bases), "", object)
     labels[sites] = np.array([*LABELS, INTRON])[columns]
     return np.split(labels, batch.offsets[1:-1])
@@ -174,6 +176,16 @@ def planted_yeast() -> Share:
     return recovered(genes, {"planted": genome + random_bases(rng, 500)})[0], len(genes)
 
 
+def coding_sequences_called() -> tuple[int, int]:
+    """Yeast's coding sequences with a call: those that hold 30 bases of a real tRNA gene, and the others."""
+    genes = list(fasta(INPUTS / "genes/sacCer3-tRNAs.fa").values())
+    genes += [reverse_complement(gene) for gene in genes]
+    words = {gene[at : at + 30] for gene in genes for at in range(len(gene) - 29)}
+    records, called = fasta(YEAST_CDS), set(dihydro.predict(YEAST_CDS)["sequence_id"])
+    real = sum(any(word in records[name] for word in words) for name in called)
+    return real, len(called) - real
+
+
 def calibration_errors(evaluation: Evaluation) -> list[float]:
     """Expected calibration error of `trna` at the six D positions, in ten bins of equal count.
 
@@ -216,7 +228,7 @@ def run() -> list[Row]:
     ]
     kept = calls_kept()
     found, others = recovered(ecoli_genes(), INPUTS / f"{ECOLI}.fna.gz")
-    coding = len(dihydro.predict(YEAST_CDS))
+    coding = coding_sequences_called()[1]
     return [
         *rows,
         _row("Anticodon, nuclear and bacterial tRNAs", anticodons(INPUTS.glob("trnas/*"), "mito"), 0.99),
@@ -233,7 +245,9 @@ def run() -> list[Row]:
         _row("E. coli K-12 genes found", (found, 86), 85 / 86),
         Row("E. coli K-12, other finds", str(others), target="≤ 3", met=others <= 3),
         _row("Yeast genes found when planted in random sequence", planted_yeast(), 0.97),
-        Row("Calls in yeast coding sequences", str(coding), target="≤ 10", met=coding <= 10),
+        Row(
+            "Yeast coding sequences with a call but no tRNA gene", str(coding), target="≤ 1", met=coding <= 1
+        ),
         *_calibration_rows("family"),
         *_calibration_rows("genus"),
     ]

@@ -40,7 +40,7 @@ def test_no_two_bases_of_a_real_trna_overlap(shared):
     trnas = dihydro.number_trnas([*files, *whole])
     shapes = {trna.sprinzl: trna for trna in trnas}
     assert len(trnas) > 2500
-    assert len(shapes) > 200
+    assert len(shapes) > 150
     assert [trna.id for labels, trna in shapes.items() if least_gap(labels) < 0] == []
     for trna in shapes.values():
         assert {f"D{label}" for label in trna.calls} <= set(texts(trna.svg()))

@@ -1,16 +1,17 @@
 """Finding and numbering, against MODOMICS, GtRNAdb and RefSeq."""
 
-import json
 import random
 
+import numpy as np
 import pytest
 from Bio.Seq import reverse_complement
 
 import dihydro
 from benchmarks import trna_accuracy as measured
 from benchmarks.trna_accuracy import ECOLI, INPUTS
-from dihydro.training.profile_estimation import estimate_parameters, read_alignment
-from dihydro.trna.profile import PARAMETERS_FILE
+from dihydro.training.profile_estimation import estimate_parameters
+from dihydro.training.profile_estimation.sources import read_alignment, read_animal_genes
+from dihydro.trna.profile import bundled_parameters
 
 pytestmark = pytest.mark.usefixtures("shared")
 
@@ -20,7 +21,7 @@ def share(counts):
 
 
 def test_the_bundled_parameters_are_those_of_the_alignment():
-    assert json.loads(PARAMETERS_FILE.read_text()) == estimate_parameters(read_alignment())
+    np.testing.assert_equal(bundled_parameters(), estimate_parameters(read_alignment(), read_animal_genes()))
 
 
 @pytest.mark.parametrize("held_out", [False, True])
@@ -47,10 +48,8 @@ def test_calls_survive_flanks_and_cuts():
     assert share(kept["windows"]) >= 0.85
 
 
-def test_the_genes_of_e_coli_are_found():
-    found, others = measured.recovered(measured.ecoli_genes(), INPUTS / f"{ECOLI}.fna.gz")
-    assert found >= 85
-    assert others <= 3
+def test_all_86_genes_of_e_coli_are_found_and_nothing_else():
+    assert measured.recovered(measured.ecoli_genes(), INPUTS / f"{ECOLI}.fna.gz") == (86, 0)
 
 
 def test_e_coli_gets_the_same_calls_searched_annotated_and_cut_out():
@@ -88,5 +87,7 @@ def test_the_trnas_of_an_animal_mitochondrial_genome_are_found_unasked():
     assert set(found["lineage"]) == {"mitochondrion"}
 
 
-def test_yeast_coding_sequences_get_almost_no_call():
-    assert len(dihydro.predict(measured.YEAST_CDS)) <= 10
+def test_yeast_coding_sequences_are_called_only_where_they_hold_a_trna_gene():
+    real, others = measured.coding_sequences_called()
+    assert 1 <= real <= 11
+    assert others <= 1

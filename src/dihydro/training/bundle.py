@@ -17,8 +17,7 @@ from dihydro.training.datasets.labelled_sites import Dataset
 from dihydro.training.evaluation import evaluate
 from dihydro.training.evaluation.metrics import measure
 from dihydro.training.fitting import train
-from dihydro.training.profile_estimation import estimate_parameters, parameters_as_json, read_alignment
-from dihydro.trna.profile import PARAMETERS_FILE
+from dihydro.training.profile_estimation import rebuild_parameters
 
 # The share of uridines outside tRNA that are taken to be D. The yeast mRNA data hold about a hundred sites,
 # against 2.4 million uridines in yeast's coding sequences; this allows for as many again that were missed.
@@ -71,8 +70,7 @@ BUILDERS = {
 
 def rebuild(name: str) -> Path:
     if name == "cloverleaf":
-        PARAMETERS_FILE.write_text(parameters_as_json(estimate_parameters(read_alignment())))
-        return PARAMETERS_FILE
+        return rebuild_parameters()
     path = FOLDER / f"{name}.safetensors"
     save_model(BUILDERS[name](), path)
     return path

@@ -6,15 +6,18 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from dihydro.sequences import COMPLEMENT, A, Bases, Batch, C, G, Indices, N, U
-from dihydro.trna import search as fit
-from dihydro.trna.profile import BIT, LONGEST_SHAPE, Profile, bundled_profile
-from dihydro.trna.sprinzl import COLUMN, INTRON_COLUMN, LABELS, columns_of
+from dihydro.sequences import Bases, Batch, Indices
+from dihydro.trna.profile import BIT, Table
+from dihydro.trna.search import Scoring, best_fits, bundled_scoring
+from dihydro.trna.search.bars import search_bars
+from dihydro.trna.search.numbering import number
+from dihydro.trna.search.overlaps import spans
+from dihydro.trna.search.strands import Strands, in_record, lay_out
+from dihydro.trna.shapes import REDUCED
+from dihydro.trna.sprinzl import GAP as GAP
+from dihydro.trna.sprinzl import INTRON_COLUMN
 
-GAP = N + 1  # in an alignment: the molecule has no such position. N there means that it is not known.
-SHORT_RECORD = 200  # up to this length a record may be one tRNA of any kind, with flanks, or a fragment
-_LARGEST_MITOGENOME = 25_000  # of animals
-_SHARED_BASES = 8  # neighbouring genes, in mitochondria above all, may overlap by this much
+SHORT_RECORD = 200  # a record up to this long that holds one tRNA is shown as that tRNA, with its flanks
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class Cloverleaves:
     aligned: Bases  # [row, column of LABELS]: the base as read on the tRNA's strand, N or GAP
     pseudogene: NDArray[np.bool_]  # a decayed copy, or a repeat derived from a tRNA
     bounds: Indices  # [row]: where its record starts and ends in the buffer. Read only where sites wrap round
+    schemes: Indices  # the scores that it was fitted by: see `dihydro.trna.profile`
 
     def __len__(self) -> int:
         return len(self.records)
@@ -96,118 +100,34 @@ def bounds_of(batch: Batch, records: Indices) -> Indices:
     return np.column_stack([batch.offsets[records], batch.offsets[records + 1]])
 
 
-def _without_overlaps(low: Indices, high: Indices, merits: Indices) -> Indices:
-    """Rows of the fits that no better one overlaps, by place."""
-    order = np.argsort(low, kind="stable")
-    low, high, merits = low[order], high[order], merits[order]
-    kept = np.ones(len(order), np.bool_)
-    for step in range(1, len(order)):
-        overlap = low[step:] + _SHARED_BASES < high[:-step]
-        if not overlap.any():
-            break
-        later_wins = merits[step:] > merits[:-step]
-        kept[:-step] &= ~(overlap & later_wins)
-        kept[step:] &= ~(overlap & ~later_wins)
-    return order[kept]
-
-
-def _places(fits: NDArray[np.int64], profile: Profile) -> tuple[Indices, NDArray[np.bool_]]:
-    """For each fit and column: the place along the fit's strand, and whether the fit has the column."""
-    places = np.zeros((len(fits), len(LABELS) + 1), np.int64)
-    present = np.zeros(places.shape, np.bool_)
-    rows, steps = np.arange(len(fits))[:, None], np.arange(LONGEST_SHAPE)
-    start, end = fits[:, fit.START], fits[:, fit.END]
-    at = start + (fits[:, fit.D_ARM] >= 0) * profile.shapes[fits[:, fit.ACCEPTOR], fit.BEFORE_GAP]
-    for part in range(5):
-        shape = fits[:, part]
-        length, before_gap = (
-            profile.shapes[shape, fit.LENGTH] * (shape >= 0),
-            profile.shapes[shape, fit.BEFORE_GAP],
-        )
-        after_gap = steps >= before_gap[:, None]
-        used = steps < length[:, None]
-        if part == fit.ACCEPTOR:
-            origin, gap = start, end - start - length
-            used &= np.where(after_gap, fits[:, [fit.T_ARM]], fits[:, [fit.D_ARM]]) >= 0
-        else:
-            origin, gap = at, fits[:, fit.INTRON] * (part == fit.ANTICODON_ARM)
-            at = at + length + gap
-        columns = np.where(used, profile.columns[shape], len(LABELS))
-        places[rows, columns] = origin[:, None] + steps + after_gap * gap[:, None]
-        present[rows, columns] = True
-    places[:, COLUMN["-1"]] = start - 1
-    places[:, COLUMN["74"] : len(LABELS)] = end[:, None] + np.arange(3)
-    present[:, COLUMN["-1"]] = present[:, COLUMN["1"]]
-    present[:, COLUMN["74"] : len(LABELS)] = present[:, [COLUMN["73"]]]
-    return places[:, :-1], present[:, :-1]
-
-
-_PART_COLUMNS = {
-    fit.D_ARM: slice(COLUMN["1"], COLUMN["27"]),
-    fit.ANTICODON_ARM: slice(COLUMN["27"], COLUMN["44"]),
-    fit.T_ARM: slice(COLUMN["44"], COLUMN["74"]),
-}
-
-
-def _best_fits(batch: Batch, efforts: Bases, strands: int, profile: Profile) -> Indices:
-    fits = fit.search(batch.bases, batch.offsets, efforts, strands, profile)
-    records = fits[:, fit.RECORD]
-    low = np.where(
-        fits[:, fit.REVERSE], np.diff(batch.offsets)[records] - fits[:, fit.END], fits[:, fit.START]
-    )
-    low += batch.offsets[records] + records * 4 * fit.PADDING  # keeps fits that overhang their records apart
-    return fits[_without_overlaps(low, low + fits[:, fit.END] - fits[:, fit.START], fits[:, fit.MERIT])]
-
-
-def _fit_records(batch: Batch, strands: int, mitochondrial: bool, profile: Profile) -> Indices:
-    sizes = np.diff(batch.offsets)
-    efforts = np.full(len(sizes), fit.AT_SEEDS, np.uint8)
-    efforts[sizes <= _LARGEST_MITOGENOME] = fit.REDUCED_EVERYWHERE if mitochondrial else fit.REDUCED_AT_SEEDS
-    efforts[sizes <= SHORT_RECORD] = fit.EXHAUSTIVELY
-    efforts[batch.cut_records] = fit.AT_SEEDS
-    fits = _best_fits(batch, efforts, strands, profile)
-    # One clear reduced tRNA marks its record as an animal's mitochondrial DNA.
-    marked = fits[fits[:, fit.KIND] == fit.REDUCED, fit.RECORD]
-    marked = marked[efforts[marked] == fit.REDUCED_AT_SEEDS]
-    efforts[marked] = fit.REDUCED_EVERYWHERE
-    return _best_fits(batch, efforts, strands, profile) if len(marked) else fits
-
-
 def find_cloverleaves(
-    batch: Batch, *, both_strands: bool = True, mitochondrial: bool = False, profile: Profile | None = None
+    batch: Batch, *, both_strands: bool = True, mitochondrial: bool = False, scoring: Scoring | None = None
 ) -> Cloverleaves:
     """The tRNAs and fragments in a batch. `mitochondrial` says that its records are known to be."""
-    profile = bundled_profile() if profile is None else profile
-    fits = _fit_records(batch, 1 + both_strands, mitochondrial, profile)
-    records, reverse = fits[:, fit.RECORD], fits[:, fit.REVERSE].astype(np.bool_)
-    sizes = np.diff(batch.offsets)[records, None]
+    strands = lay_out(batch, both_strands, circular=True)
+    fits = best_fits(strands, scoring or bundled_scoring(), search_bars(), mitochondrial)
+    return cloverleaves_of(batch, strands, fits)
 
-    places, present = _places(fits, profile)
-    inside = present & (places >= 0) & (places < sizes)
-    sites = np.where(reverse[:, None], sizes - 1 - places, places) + batch.offsets[records, None]
-    aligned = batch.bases.take(sites, mode="clip") if len(fits) else np.zeros(sites.shape, np.uint8)
-    aligned[reverse] = COMPLEMENT[aligned[reverse]]
-    aligned[~inside] = N
-    aligned[~present] = GAP
-    for part, columns in _PART_COLUMNS.items():
-        aligned[fits[:, part] < 0, columns] = N
 
-    # The base before 1 belongs if the record starts with it, or if it is histidine tRNA's G.
-    histidine = (aligned[:, columns_of(["-1", "34", "35", "36"])] == (G, G, U, G)).all(axis=1)
-    inside[:, 0] &= histidine | (places[:, 0] == 0)
-    # So does CCA, or as much of it as the record has room for.
-    tail = slice(COLUMN["74"], None)
-    inside[:, tail] &= ((aligned[:, tail] == (C, C, A)) | ~inside[:, tail]).all(axis=1, keepdims=True)
-    sites[~inside] = -1
-    fragment = fits[:, fit.FRAGMENT].astype(np.bool_)
+def cloverleaves_of(batch: Batch, strands: Strands, fits: Table) -> Cloverleaves:
+    """Number the fits, and place them in the batch that `strands` was laid out from."""
+    records, lows = strands.texts["record"][fits["text"]], spans(strands, fits)[0]
+    fits = fits[np.lexsort([lows, lows < 0, records])]  # one across the origin starts at its record's end
+    texts = strands.texts[fits["text"]]
+    places, aligned = number(strands, fits)
+    sites = in_record(texts[:, None], places)
+    bounds = bounds_of(batch, texts["record"])
+    sites += np.where(sites < 0, bounds[:, 1:], bounds[:, :1])
+    sites[places < 0] = -1
     return Cloverleaves(
-        records,
-        reverse,
-        fits[:, fit.KIND] == fit.REDUCED,
-        fragment,
-        fits[:, fit.SCORE] / BIT,
-        sites,
-        aligned,
-        np.zeros(len(fits), np.bool_),
-        bounds_of(batch, records),
+        records=texts["record"].copy(),
+        reverse=texts["reverse"].copy(),
+        reduced=fits["scheme"] >= REDUCED,
+        fragment=fits["fragment"].astype(np.bool_),
+        scores=fits["score"] / BIT,
+        sites=sites,
+        aligned=aligned,
+        pseudogene=np.zeros(len(fits), np.bool_),
+        bounds=bounds,
+        schemes=fits["scheme"].copy(),
     )

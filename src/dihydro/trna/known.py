@@ -6,19 +6,29 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dihydro.sequences import Bases, Batch
-from dihydro.trna.cloverleaves import Cloverleaves, find_cloverleaves
-
-
-def fit_known(batch: Batch) -> Cloverleaves:
-    """The best cloverleaf of each record, which is one spliced tRNA from 5′ to 3′. At most one row each."""
-    return find_cloverleaves(batch, both_strands=False)
+from dihydro.trna.cloverleaves import Cloverleaves, cloverleaves_of
+from dihydro.trna.profile import BIT
+from dihydro.trna.search import Scoring, best_fits, bundled_scoring
+from dihydro.trna.search.bars import known_bars
+from dihydro.trna.search.strands import lay_out
+from dihydro.trna.terms import score_terms
 
 
 class Rescored(NamedTuple):
     bits: NDArray[np.float64]
-    fits: NDArray[np.bool_]
+    fits: NDArray[np.bool_]  # the cloverleaf would still pass the bar of `fit_known`
+
+
+def fit_known(batch: Batch, scoring: Scoring | None = None) -> Cloverleaves:
+    """The best cloverleaf of each record, which is one spliced tRNA from 5′ to 3′. At most one row each."""
+    strands = lay_out(batch, both_strands=False, circular=False)
+    fits = best_fits(strands, scoring or bundled_scoring(), known_bars(), mitochondrial=True)
+    return cloverleaves_of(batch, strands, fits[np.unique(fits["text"], return_index=True)[1]])
 
 
 def rescore(found: Cloverleaves, aligned: Bases) -> Rescored:
-    """Whether each cloverleaf holds with the bases of `aligned`: it does if nine in ten of them stay."""
-    return Rescored(found.scores, (aligned == found.aligned).mean(axis=1) >= 0.9)
+    """The score of each cloverleaf if its bases were those of `aligned`, which has the same gaps."""
+    before, after = (score_terms(bases, found.schemes).sum(axis=1) for bases in (found.aligned, aligned))
+    bits = found.scores + (after - before) / BIT
+    # A cloverleaf that its genome's other tRNAs vouched for may lie under the bar as it is.
+    return Rescored(bits, (bits > known_bars().whole[0] / BIT) | (after >= before))

@@ -1,102 +1,115 @@
-"""The cloverleaf's scores, laid out as the arrays that the search reads."""
+"""The cloverleaf's scores, as they are stored and as the search reads them.
 
-import json
-from functools import cache, reduce
+A scheme is one set of scores for bases, pairs and shapes. Each kind of cloverleaf has one, under the kind's
+own number, except the reduced kind: it has one for each clade and isotype.
+"""
+
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple, TypedDict
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from safetensors.numpy import load_file
 
-from dihydro.trna.shapes import KINDS, Shape
-from dihydro.trna.sprinzl import COLUMN, PAIRS, SELENOCYSTEINE_PAIRS
+from dihydro.sequences import N
+from dihydro.trna.animals import ANY_CLADE, ANY_ISOTYPE
+from dihydro.trna.shapes import KINDS, REDUCED, Shape, terms_of
+from dihydro.trna.sprinzl import COLUMN
 
-PARAMETERS_FILE = Path(__file__).with_name("parameters.json")
+PARAMETERS_FILE = Path(__file__).with_name("parameters.safetensors")
 BIT = 100  # scores are whole hundredths of a bit, so that sums do not depend on their order
-LONGEST_SHAPE = 26
+
+Scores = NDArray[np.int16]
+Table = NDArray[Any]  # an array with named fields
 
 
-class KindParameters(TypedDict):
-    """Log-odds of each base ("8": 4 values) or pair ("1:72": 16), and log-probabilities of the shapes."""
-
-    bases: dict[str, list[int]]
-    shapes: list[list[int]]
+def reduced_scheme(clade: Any, isotype: Any) -> Any:
+    return REDUCED + clade * (ANY_ISOTYPE + 1) + isotype
 
 
-Parameters = dict[str, KindParameters]
+def clade_and_isotype(schemes: Any) -> tuple[Any, Any]:
+    """The inverse of `reduced_scheme`."""
+    return np.divmod(schemes - REDUCED, ANY_ISOTYPE + 1)
+
+
+SCHEMES = reduced_scheme(ANY_CLADE, ANY_ISOTYPE) + 1
+
+# The shapes of all kinds and parts are numbered in one run, and so are the tables that their terms name.
+SHAPES: list[tuple[int, Shape]] = [
+    (kind, shape) for kind, parts in enumerate(KINDS.values()) for part in parts for shape in part
+]
+_TERMS = [terms_of(kind, shape) for kind, shape in SHAPES]
+BASE_TABLES = sorted({term.name for terms in _TERMS for term in terms if term.first == term.second})
+PAIR_TABLES = sorted({term.name for terms in _TERMS for term in terms if term.first != term.second})
+TABLE = {name: number for number, name in enumerate(BASE_TABLES + PAIR_TABLES)}
+
+
+def _columns() -> NDArray[np.int32]:
+    longest = max(len(shape) for _, shape in SHAPES)
+    rows = [[COLUMN[label] for label in shape] + [-1] * (longest - len(shape)) for _, shape in SHAPES]
+    return np.array(rows, np.int32)
+
+
+SHAPE_COLUMNS = _columns()  # [shape, base]: its column in LABELS, and -1 past the shape's end
+
+
+class Parameters(NamedTuple):
+    """What is learned. Scores of bases and pairs are log-odds against even frequencies."""
+
+    bases: Scores  # [scheme, BASE_TABLES, base]
+    pairs: Scores  # [scheme, PAIR_TABLES, 5′ base, 3′ base]
+    priors: Scores  # [scheme, shape]: its log-probability among the shapes of its part
 
 
 class Profile(NamedTuple):
-    """Shapes of all kinds and parts, numbered in one run."""
+    """The shapes and their scores, laid out for compiled code."""
 
-    parts: NDArray[np.int32]  # [kind, part]: the first shape; the next entry ends the run
-    shapes: NDArray[np.int32]  # [shape]: length, prior, first term, end of terms, bases before the gap
-    terms: NDArray[np.int32]  # [term]: offsets of two bases (the same for an unpaired one), and their table
-    tables: NDArray[np.int32]  # [table, 5 × first base + second base]
-    columns: NDArray[np.int32]  # [shape, base]: its column in LABELS
-    seeds: NDArray[np.bool_]  # [bases 53 to 61, two bits each]: worth a search in a long record
-
-
-def terms_of(kind: str, shape: Shape) -> list[tuple[int, int, str]]:
-    """The two offsets and the name of each pair or unpaired base of a shape."""
-    partners = PAIRS | SELENOCYSTEINE_PAIRS if kind.startswith("selenocysteine") else PAIRS
-    offset = {label: i for i, label in enumerate(shape)}
-    pairs = {label: partners[label] for label in shape if partners.get(label) in offset}
-    return [
-        (i, offset[pairs[label]], f"{label}:{pairs[label]}") if label in pairs else (i, i, label)
-        for i, label in enumerate(shape)
-        if label not in pairs.values()
-    ]
+    parts: NDArray[np.int64]  # [kind, part]: its first shape; the next entry ends the run
+    shapes: Table  # of _SHAPE
+    terms: Table  # of _TERM
+    tables: Scores  # [scheme, table, 5 × first base + second base]
+    priors: Scores
 
 
-def _table(log_odds: list[int]) -> NDArray[np.float64]:
+# Other bases may lie inside a shape, after `before_gap` of its own: the rest of the molecule between the
+# acceptor's strands, and an intron after 37.
+_SHAPE = np.dtype([("length", "i4"), ("before_gap", "i4"), ("first_term", "u4"), ("end_term", "u4")])
+_TERM = np.dtype([("first", "u2"), ("second", "u2"), ("table", "u4")])
+
+
+def _tables(parameters: Parameters) -> Scores:
     """Scores by two base codes. An unknown base scores what the four bases do on average."""
-    table = np.zeros((5, 5))
-    if len(log_odds) == 4:
-        table[range(4), range(4)] = log_odds
-        return table
-    table[:4, :4] = np.reshape(log_odds, (4, 4))
-    odds = 2 ** (table[:4, :4] / BIT)
-    table[:4, 4], table[4, :4] = BIT * np.log2(odds.mean(axis=1)), BIT * np.log2(odds.mean(axis=0))
-    return table
+    unpaired = np.zeros((SCHEMES, len(BASE_TABLES), N + 1, N + 1), np.int16)
+    unpaired[:, :, range(N), range(N)] = parameters.bases
+    paired = np.zeros((SCHEMES, len(PAIR_TABLES), N + 1, N + 1), np.int16)
+    paired[:, :, :N, :N] = parameters.pairs
+    odds = np.exp2(parameters.pairs / BIT)
+    paired[:, :, :N, N] = np.rint(BIT * np.log2(odds.mean(axis=3)))
+    paired[:, :, N, :N] = np.rint(BIT * np.log2(odds.mean(axis=2)))
+    return np.concatenate([unpaired, paired], axis=1).reshape(SCHEMES, len(TABLE), -1)
 
 
-def _seeds(bases: dict[str, list[int]]) -> NDArray[np.bool_]:
-    loop = reduce(np.add.outer, [np.array(bases[str(label)], np.int16) for label in range(54, 61)])
-    closing = np.array(bases["53:61"], np.int16).reshape(4, 1, 4)
-    return (closing + loop.reshape(1, -1, 1) >= 2 * BIT).ravel()
+@cache
+def _layout() -> tuple[NDArray[np.int64], Table, Table]:
+    """The fields of a profile that are not learned."""
+    shapes, terms = [], []
+    for (_, shape), own in zip(SHAPES, _TERMS, strict=True):
+        before_gap = next((shape.index(label) + 1 for label in ("7", "37") if label in shape), len(shape))
+        terms += [(term.first, term.second, TABLE[term.name]) for term in own]
+        shapes.append((len(shape), before_gap, len(terms) - len(own), len(terms)))
+    sizes = np.array([[0, *map(len, parts)] for parts in KINDS.values()], np.int64)
+    return sizes.cumsum().reshape(sizes.shape), np.array(shapes, _SHAPE), np.array(terms, _TERM)
 
 
 def build_profile(parameters: Parameters) -> Profile:
-    parts, columns = [], []
-    shapes: list[tuple[int, ...]] = []
-    terms: list[tuple[int, int, int]] = []
-    tables: list[NDArray[np.float64]] = []
-    for kind, kind_parts in KINDS.items():
-        bases = parameters[kind]["bases"]
-        table_of = {name: len(tables) + i for i, name in enumerate(bases)}
-        tables += map(_table, bases.values())
-        parts.append(np.cumsum([len(shapes), *map(len, kind_parts)]))
-        for part, priors in zip(kind_parts, parameters[kind]["shapes"], strict=True):
-            for shape, prior in zip(part, priors, strict=True):
-                first = len(terms)
-                terms += [(i, j, table_of[name]) for i, j, name in terms_of(kind, shape) if name in table_of]
-                # The rest of the molecule lies between the acceptor's strands, and an intron follows 37.
-                before_gap = next(
-                    (shape.index(label) + 1 for label in ("7", "37") if label in shape), len(shape)
-                )
-                shapes.append((len(shape), prior, first, len(terms), before_gap))
-                columns.append([COLUMN[label] for label in shape] + [0] * (LONGEST_SHAPE - len(shape)))
-    return Profile(
-        np.array(parts, np.int32),
-        np.array(shapes, np.int32),
-        np.array(terms, np.int32),
-        np.rint(tables).astype(np.int32).reshape(-1, 25),
-        np.array(columns, np.int32),
-        _seeds(parameters["standard"]["bases"]),
-    )
+    return Profile(*_layout(), _tables(parameters), parameters.priors)
+
+
+def bundled_parameters() -> Parameters:
+    return Parameters(**load_file(PARAMETERS_FILE))
 
 
 @cache
 def bundled_profile() -> Profile:
-    return build_profile(json.loads(PARAMETERS_FILE.read_bytes()))
+    return build_profile(bundled_parameters())

@@ -4,7 +4,15 @@ from collections.abc import Iterable
 from itertools import product
 from typing import NamedTuple
 
-from dihydro.trna.sprinzl import COLUMN, VARIABLE_LOOP, VARIABLE_STEM_3, VARIABLE_STEM_5, run
+from dihydro.trna.sprinzl import (
+    COLUMN,
+    PAIRS,
+    SELENOCYSTEINE_PAIRS,
+    VARIABLE_LOOP,
+    VARIABLE_STEM_3,
+    VARIABLE_STEM_5,
+    run,
+)
 
 Shape = tuple[str, ...]
 
@@ -89,16 +97,23 @@ _SELENOCYSTEINE = _STANDARD._replace(
     d_arm=_d_arms([1], [2]), variable=[shape for shape in _VARIABLE_ARMS if len(shape) >= 15]
 )
 
-_SMALL_D_LOOPS = [("14", "15", "16", "17", "17a")[:size] for size in range(6)]
-_REDUCED_D_ARMS = _d_arms(range(4), range(4)) + [
-    (*run(8, 13), *loop, *run(21, 26)) for loop in _SMALL_D_LOOPS[2:]
+# Few loops in animal mitochondria have G18 G19 to go by, so they are numbered as MODOMICS numbers them: a
+# loop of 3 or 4 has no 18 and 19, and in a longer one those two lie near the middle.
+_REDUCED_D_ARMS = [
+    (*run(8, 15), *run(21, 26)),
+    (*run(8, 16), *run(21, 26)),
+    *(
+        arm
+        for before, afters in enumerate([(0,), (0, 1, 2, 3), (0, 1, 2, 3), (1, 2, 3)])
+        for arm in _d_arms([before], afters)
+    ),
 ]
-_REDUCED_T_LOOPS = [(*run(54, 60), "60a", "60b")[:size] for size in range(2, 10)]
+_REDUCED_T_LOOPS = [(*run(54, 60), "60a", "60b")[:size] for size in range(1, 10)]
 _REDUCED = Parts(
     [_ACCEPTOR],
     [
-        *_with_slips(_REDUCED_D_ARMS, "", "8"),
-        *(_edit(shape, ["26a"], ["8"]) for shape in _REDUCED_D_ARMS[-4:]),  # mammalian Ser(UCN)
+        *_with_slips(_REDUCED_D_ARMS, "26a", "8 26"),
+        *(_edit(shape, ["26a"], ["8"]) for shape in _REDUCED_D_ARMS[:6]),  # mammalian Ser(UCN)
         *(("8", "9", *run(27 - size, 26)) for size in range(1, 11)),  # a loop in place of the arm
     ],
     _with_slips([_ANTICODON_ARM], "32a 41a", ""),
@@ -106,11 +121,10 @@ _REDUCED = Parts(
     [
         (*run(49, 48 + pairs), *loop, *run(66 - pairs, 65))
         for pairs, loop in product((5, 4, 3, 2, 0), _REDUCED_T_LOOPS)
-        if len(loop) > 2 or not pairs
+        if len(loop) > 2 or not pairs  # with no pairs, the loop stands in place of the arm
     ],
 )
 
-# The kinds of cloverleaf, in the order in which they are tried.
 KINDS = {
     "standard": _STANDARD,
     "selenocysteine-8/5": _SELENOCYSTEINE._replace(acceptor=[_edit(_ACCEPTOR, ["5a", "67b"])]),
@@ -120,3 +134,38 @@ KINDS = {
     "irregular": _IRREGULAR,  # bulges and odd loops
     "reduced": _REDUCED,  # animal mitochondria: short or missing arms, few conserved bases
 }
+STANDARD, SELENOCYSTEINE_8_5, SELENOCYSTEINE_9_4, IRREGULAR, REDUCED = range(len(KINDS))
+ACCEPTOR, D_ARM, ANTICODON_ARM, VARIABLE, T_ARM = range(len(Parts._fields))
+
+
+class Term(NamedTuple):
+    """A pair of a shape, or an unpaired base, which is its own `second`. Both are offsets in the shape."""
+
+    first: int
+    second: int
+    name: str  # of its table of scores, such as "8" or "1:72"
+
+
+def terms_of(kind: int, shape: Shape) -> list[Term]:
+    """What a shape's score adds up."""
+    partners = PAIRS | SELENOCYSTEINE_PAIRS if kind in (SELENOCYSTEINE_8_5, SELENOCYSTEINE_9_4) else PAIRS
+    offset = {label: i for i, label in enumerate(shape)}
+    pairs = {label: partners[label] for label in shape if partners.get(label) in offset}
+    paired_with_earlier = set(pairs.values())
+    setting = _setting(shape) if kind == REDUCED else ""
+    return [
+        Term(i, offset[pairs[label]], f"{label}:{pairs[label]}")
+        if label in pairs
+        else Term(i, i, label + setting)
+        for i, label in enumerate(shape)
+        if label not in paired_with_earlier
+    ]
+
+
+def _setting(shape: Shape) -> str:
+    """What sets a reduced arm's unpaired bases apart from those with the same numbers in a full arm."""
+    if ("9" in shape and "10" not in shape) or ("54" in shape and "49" not in shape):
+        return " without a stem"
+    if "54" in shape and ("60" not in shape or "60a" in shape or "53" not in shape):
+        return " in an odd T-arm"
+    return ""

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from dihydro.sequences import N
+
 VARIABLE_STEM_5 = tuple(f"e1{i}" for i in range(1, 8))
 VARIABLE_LOOP = tuple(f"e{i}" for i in range(1, 6))
 VARIABLE_STEM_3 = tuple(f"e2{i}" for i in range(7, 0, -1))
@@ -25,6 +27,7 @@ def _all_labels() -> tuple[str, ...]:
 LABELS = _all_labels()
 COLUMN = {label: column for column, label in enumerate(LABELS)}
 INTRON, INTRON_COLUMN = "i", len(LABELS)
+GAP = N + 1  # in an alignment: the molecule has no such position. N there means that it is not known.
 
 PAIRS = {
     **{str(n): str(73 - n) for n in range(1, 8)},

@@ -1,0 +1,133 @@
+"""Estimate the reduced schemes, one for each clade and isotype, from genes that come with no structure.
+
+Each gene is fitted with the present scores, and the scores are estimated again from the fits. A clade has
+only a few genes of an isotype, so its scores lean on what that isotype is like in all clades, and on how
+that clade's tRNAs differ from the others.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dihydro.sequences import Batch, Indices, N
+from dihydro.training.profile_estimation.sources import AnimalGene
+from dihydro.trna.animals import ANY_CLADE, ANY_ISOTYPE, ISOTYPES
+from dihydro.trna.profile import (
+    BASE_TABLES,
+    BIT,
+    SHAPES,
+    TABLE,
+    Parameters,
+    Profile,
+    Table,
+    clade_and_isotype,
+    reduced_scheme,
+)
+from dihydro.trna.search.bars import known_bars
+from dihydro.trna.search.fits import HOPELESS
+from dihydro.trna.search.reduced import TRIAL, fit_reduced, isotypes_at
+from dihydro.trna.search.strands import Strands, lay_out
+from dihydro.trna.shapes import ANTICODON_ARM, REDUCED, Parts
+
+Counts = NDArray[np.float64]
+
+# How many genera the expectation counts for, against those seen: of all tRNAs, of an isotype's or a clade's
+# in general, and of one isotype in one clade. Chosen with genera held out.
+_LEAN_ALL, _LEAN_MARGIN, _LEAN_CELL = 3.0, 8.0, 8.0
+_SHAPES_LEAN = 1.5  # times as much for shapes, of which there are many more than bases
+_MUTATED = 0.02  # the share of bases and pairs that are taken to be random
+_WRONG_STRAND = 10 * BIT  # what the other strand must gain to overrule an annotation
+_ANTICODON_FROM_START = range(14, 40)  # where base 34 may lie in a gene
+
+
+class Fitted(NamedTuple):
+    strands: Strands
+    fits: Table
+    genes: Indices  # of each fit
+
+
+def fit_genes(genes: Sequence[AnimalGene], profile: Profile) -> Fitted:
+    """The best fit of each gene that has an anticodon for its amino acid, by its own clade's scheme."""
+    strands = lay_out(Batch.of([gene.sequence for gene in genes]), both_strands=True, circular=False)
+    trials = np.zeros(len(strands.texts) * len(_ANTICODON_FROM_START), TRIAL)
+    trials["text"] = np.repeat(np.arange(len(strands.texts)), len(_ANTICODON_FROM_START))
+    trials["at"] = np.add.outer(strands.texts["start"], _ANTICODON_FROM_START).ravel()
+    own = strands.texts["record"][trials["text"]]
+    isotypes = isotypes_at(strands, trials["at"])
+    trials["scheme"] = reduced_scheme(np.array([gene.clade for gene in genes])[own], isotypes)
+    trials["least_arm"], trials["least_score"] = -8 * BIT, HOPELESS
+    reads = np.array([*(name[:3] for name in ISOTYPES), ""])[isotypes]
+    trials = trials[reads == np.array([gene.amino_acid for gene in genes])[own]]
+
+    _, fits = fit_reduced(strands, trials, profile, known_bars())
+    texts = strands.texts[fits["text"]]
+    order = np.argsort(_WRONG_STRAND * texts["reverse"] - fits["merit"], kind="stable")
+    fitted, best = np.unique(texts["record"][order], return_index=True)
+    return Fitted(strands, fits[order[best]], fitted)
+
+
+def count(fitted: Fitted, genes: Sequence[AnimalGene], profile: Profile) -> tuple[Counts, Counts]:
+    """Weighted counts by clade and isotype: of the two bases at each table's terms, and of each shape."""
+    fits, bases = fitted.fits, fitted.strands.bases
+    weights = np.array([gene.weight for gene in genes])[fitted.genes]
+    clades, isotypes = clade_and_isotype(fits["scheme"])
+    seen = np.zeros((ANY_CLADE + 1, ANY_ISOTYPE + 1, len(TABLE), N + 1, N + 1))
+    shapes = np.zeros((ANY_CLADE + 1, ANY_ISOTYPE + 1, len(SHAPES)))
+    at = fits["start"].copy()
+    for part in Parts._fields:
+        about = profile.shapes[fits[part]]
+        np.add.at(shapes, (clades, isotypes, fits[part]), weights)
+        gaps = (fits["end"] - fits["start"] - about["length"]) * (part == "acceptor")
+        rows, steps = np.nonzero(
+            np.arange(about["length"].max()) < (about["end_term"] - about["first_term"])[:, None]
+        )
+        terms = profile.terms[about["first_term"][rows] + steps]
+        first, second = (
+            bases[at[rows] + offsets + gaps[rows] * (offsets >= about["before_gap"][rows])]
+            for offsets in (terms["first"], terms["second"])
+        )
+        np.add.at(seen, (clades[rows], isotypes[rows], terms["table"], first, second), weights[rows])
+        at += about["before_gap"] if part == "acceptor" else about["length"]
+    return seen[..., :N, :N], shapes
+
+
+def _lean(counts: Counts, expected: Counts, weight: float) -> Counts:
+    """Frequencies along the last axis, drawn towards `expected` as if that had been seen `weight` times."""
+    expected = expected / expected.sum(axis=-1, keepdims=True)
+    return np.asarray((counts + weight * expected) / (counts.sum(axis=-1, keepdims=True) + weight))
+
+
+def _frequencies(counts: Counts, expected: Counts, lean: float = 1) -> Counts:
+    """From counts by clade and isotype, the frequencies for each, and for any clade or isotype."""
+    overall = _lean(counts.sum(axis=(0, 1)), expected, lean * _LEAN_ALL)
+    by_isotype = _lean(counts.sum(axis=0), overall, lean * _LEAN_MARGIN)
+    by_clade = _lean(counts.sum(axis=1), overall, lean * _LEAN_MARGIN)[:, None]
+    frequencies = _lean(counts, by_clade * by_isotype / overall, lean * _LEAN_CELL)
+    frequencies[ANY_CLADE] = by_isotype
+    return frequencies.reshape(-1, *expected.shape)
+
+
+def estimate_reduced(seen: Counts, shapes: Counts, start: Parameters, profile: Profile) -> Parameters:
+    """The reduced schemes, in their order. `start` is one scheme, for what the counts do not show."""
+    unpaired = seen[:, :, : len(BASE_TABLES)].diagonal(axis1=-2, axis2=-1)
+    paired = seen[:, :, len(BASE_TABLES) :].reshape(*seen.shape[:2], -1, N * N)
+    bases = N * _frequencies(unpaired, np.exp2(start.bases / BIT))
+    pairs = N * N * _frequencies(paired, np.exp2(start.pairs / BIT).reshape(-1, N * N))
+
+    chances = np.ones((len(bases), len(SHAPES)))
+    for part in range(len(Parts._fields)):
+        own = slice(*profile.parts[REDUCED, part : part + 2])
+        chances[:, own] = _frequencies(shapes[..., own], np.ones(own.stop - own.start), _SHAPES_LEAN)
+    # A scheme is one of many, and pays for being picked. That is put on the part which is scored first.
+    chances[:, slice(*profile.parts[REDUCED, ANTICODON_ARM : ANTICODON_ARM + 2])] /= len(ISOTYPES)
+    return Parameters(
+        _scores((1 - _MUTATED) * bases + _MUTATED),
+        _scores((1 - _MUTATED) * pairs + _MUTATED).reshape(len(pairs), -1, N, N),
+        _scores(chances),
+    )
+
+
+def _scores(odds: Counts) -> NDArray[np.int16]:
+    return np.asarray(np.rint(BIT * np.log2(odds)), np.int16)

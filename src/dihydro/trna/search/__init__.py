@@ -1,0 +1,84 @@
+"""The search for cloverleaves: each way to explain a stretch of sequence is tried, and the best ones win."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from dihydro.sequences import Indices
+from dihydro.trna.profile import BIT, Profile, Table, bundled_profile
+from dihydro.trna.search.bars import Bars
+from dihydro.trna.search.fragments import fit_fragments
+from dihydro.trna.search.long_introns import fit_spliced
+from dihydro.trna.search.mitochondria import Search, fit_mitochondrial
+from dihydro.trna.search.overlaps import is_certain, is_due, winners
+from dihydro.trna.search.reduced import anticodon_loop_words
+from dihydro.trna.search.strands import Strands, Words, seam_costs, within
+from dihydro.trna.search.whole import LONGEST_INTRON, find_t_arms, fit_whole, least_t_loops, t_loop_words
+from dihydro.trna.shapes import IRREGULAR, REDUCED, SELENOCYSTEINE_8_5, SELENOCYSTEINE_9_4, STANDARD
+
+_SHORTEST_PIECE = 24  # a record that certain tRNAs fill but for fewer bases than this is searched no further
+_LONGEST_READ = 1500  # in a longer record no fragment could pass its bar
+# Irregular cloverleaves are rare and have many shapes to try, so they need a T-loop that is this much better.
+_IRREGULAR_LOOP = 3 * BIT
+
+
+class Scoring(NamedTuple):
+    """A profile, with the tables of words that follow from it."""
+
+    profile: Profile
+    t_loops: Words
+    anticodon_loops: Words
+
+    @classmethod
+    def of(cls, profile: Profile) -> "Scoring":
+        return cls(profile, t_loop_words(profile), anticodon_loop_words(profile))
+
+
+@cache
+def bundled_scoring() -> Scoring:
+    return Scoring.of(bundled_profile())
+
+
+def best_fits(strands: Strands, scoring: Scoring, bars: Bars, mitochondrial: bool) -> Table:
+    """The fits that pass their bars and that no better one overlaps, best first."""
+    profile = scoring.profile
+    t_arms = find_t_arms(strands, scoring.t_loops, bars)
+    usual_kinds = (STANDARD, SELENOCYSTEINE_8_5, SELENOCYSTEINE_9_4)
+    fits = _passing(strands, [fit_whole(strands, t_arms, kind, profile, bars) for kind in usual_kinds])
+
+    # What certain genes leave unexplained may be any of the rarer things.
+    certain = fits[is_certain(fits)]
+    open_texts = _unexplained(strands, certain) >= _SHORTEST_PIECE
+    t_arms = t_arms[open_texts[t_arms["text"]]]
+    t_arms = t_arms[~within(strands, certain, t_arms["at"])]
+    good_loops = t_arms["score"] >= least_t_loops(strands, bars)[t_arms["text"]] + _IRREGULAR_LOOP
+    reads = np.flatnonzero(open_texts & (strands.texts["size"] <= _LONGEST_READ) & ~strands.texts["seam"])
+    rarer = [
+        fit_whole(strands, t_arms[good_loops], IRREGULAR, profile, bars),
+        fit_spliced(strands, t_arms, profile, bars),
+        fit_fragments(strands, reads, profile, bars),
+    ]
+    fits = np.concatenate([fits, _passing(strands, rarer)])
+    search = Search(strands, profile, bars, scoring.anticodon_loops, mitochondrial)
+    fits = np.concatenate([fits, fit_mitochondrial(search, open_texts, fits)])
+
+    # A certain gene keeps the standard numbering, even if a mitochondrial scheme scores it higher.
+    unrivalled = is_certain(fits) & (fits["intron_length"] <= LONGEST_INTRON)
+    rivals = (fits["scheme"] >= REDUCED) | (fits["intron_length"] > LONGEST_INTRON)
+    fits = fits[~(rivals & within(strands, fits[unrivalled], (fits["start"] + fits["end"]) // 2))]
+    return fits[winners(strands, fits, fits["merit"])]
+
+
+def _passing(strands: Strands, found: list[Table]) -> Table:
+    """The fits as one table, once those across an origin have paid for it."""
+    fits = np.concatenate(found)
+    fits["merit"] -= seam_costs(strands.texts[fits["text"]])
+    return fits[(fits["merit"] > 0) & is_due(strands, fits)]
+
+
+def _unexplained(strands: Strands, fits: Table) -> Indices:
+    """For each text, how many bases of its record lie outside the longest of these fits."""
+    longest = np.zeros(len(strands.texts), np.int64)
+    np.maximum.at(longest, strands.texts["record"][fits["text"]], fits["end"] - fits["start"])
+    return np.asarray(strands.texts["size"] - longest[strands.texts["record"]])
