@@ -19,7 +19,8 @@ BLUE, PALE_BLUE, CALLED, OUTLINE = "#0063a0", "#bfdff5", "#8a2606", "#c9a35b"
 _RAMP = np.array([(255, 247, 222), (253, 212, 138), (246, 150, 62), (200, 74, 14), (138, 38, 6)])
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
-KEY_WIDTH, KEY_HEIGHT = 330, 40
+LONGEST_LABEL = 64  # letters of a gene's name that fit under a drawing's heading
+SCALE_WIDTH, SCALE_HEIGHT = 330, 40
 
 
 def shade(score: float) -> str:
@@ -60,6 +61,11 @@ def text(x: float, y: float, words: str, attributes: str = "") -> str:
     return f'<text x="{x:.0f}" y="{y:.0f}"{attributes and " "}{attributes}>{html.escape(words)}</text>'
 
 
+def moved(x: float, y: float) -> str:
+    """Opens a group whose origin is this point."""
+    return f'<g transform="translate({x:.0f} {y:.0f})">'
+
+
 def tooltip(words: str) -> str:
     return f"<title>{html.escape(words)}</title>"
 
@@ -70,12 +76,12 @@ def document(width: float, height: float, label: str, parts: list[str]) -> str:
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:.0f}" height="{height:.0f}" '
         f'viewBox="0 0 {width:.0f} {height:.0f}" role="img" aria-label="{html.escape(label)}" '
         f'font-family="Helvetica,Arial,sans-serif" font-size="12" text-anchor="middle" fill="{INK}">'
-        f'<rect width="100%" height="100%" fill="#fff"/>{"".join(parts)}</svg>'
+        f'<rect width="{width:.0f}" height="{height:.0f}" fill="#fff"/>{"".join(parts)}</svg>'
     )
 
 
-def key_parts() -> str:
-    """The scale of shades, in a box of `KEY_WIDTH` by `KEY_HEIGHT`."""
+def scale() -> str:
+    """The scale of shades, in a box of `SCALE_WIDTH` by `SCALE_HEIGHT`."""
     left, width = 122, 200
     steps = "".join(
         f'<rect x="{left + 10 * i}" y="4" width="10.5" height="14" fill="{shade((i + 0.5) / 20)}"/>'
@@ -89,7 +95,3 @@ def key_parts() -> str:
         + "".join(text(left + width * score, 34, words) for score, words in ticks)
         + "</g>"
     )
-
-
-def key() -> str:
-    return document(KEY_WIDTH, KEY_HEIGHT, "The darker a uridine, the likelier it is D", [key_parts()])

@@ -80,7 +80,7 @@ def number_trnas(
     run = Prediction(model, options)
     trnas = Trnas()
     for result in run.results(read_sequences(source, alphabet=alphabet, summary=run.summary.read)):
-        trnas += trnas_of(result, np.flatnonzero(result.owned))
+        trnas += trnas_of(result, np.flatnonzero(result.owned), options.without)
     run.summary.warn()
     return trnas
 

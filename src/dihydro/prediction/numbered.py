@@ -1,6 +1,8 @@
 """Numbered and scored tRNAs as objects, which a notebook shows as cloverleaves."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -9,15 +11,18 @@ from dihydro.drawing.cloverleaf_svg import draw_cloverleaf
 from dihydro.formats.output.files import atomic_file
 from dihydro.formats.output.writers import round_scores
 from dihydro.formats.read_summary import counted
-from dihydro.lineages import LINEAGES
+from dihydro.lineages import LINEAGES, lineage_index
 from dihydro.models.calls import CALL_THRESHOLD
+from dihydro.prediction.enzymes import enzyme_names, enzymes_at
 from dihydro.prediction.score import Scored
 from dihydro.prediction.trna_table import labels_along, steps_from_five_prime, structures
 from dihydro.sequences import COMPLEMENT, Bases, Batch, Indices, decode
 from dihydro.trna.cloverleaves import Cloverleaves
-from dihydro.trna.sprinzl import INTRON_COLUMN, LABELS
+from dihydro.trna.sprinzl import INTRON_COLUMN, LABELS, run
 
 _SHOWN_IN_NOTEBOOK = 24
+# An arm is known by the 5′ strand of its stem. Some mitochondrial tRNAs have a plain loop instead.
+_STEMS = {"D-arm": set(run(10, 13)), "T-arm": set(run(49, 53))}
 
 
 @dataclass(frozen=True)
@@ -46,12 +51,35 @@ class Trna:
     isotype: str | None = field(default=None, repr=False)
     source: str | None = field(default=None, repr=False)
     pseudogene: bool = field(default=False, repr=False)
+    without: tuple[str, ...] = field(default=(), repr=False)  # the enzymes that were knocked out
 
     @property
     def name(self) -> str:
         """For example `tRNA-Phe-GAA`."""
-        kind = " pseudogene" if self.pseudogene else " fragment" if self.fragment else ""
-        return "-".join(filter(None, ["tRNA", self.amino_acid, self.anticodon])) + kind
+        return self._named(self.amino_acid)
+
+    @property
+    def title(self) -> str:
+        """The name, with the isotype for the amino acid: `tRNA-iMet-CAU`."""
+        return self._named(self.isotype or self.amino_acid)
+
+    @property
+    def label(self) -> str:
+        """Which gene it is: its place, after the gene's name if that says more than the record's id."""
+        named = self.gene and not self.gene.startswith(self.id)
+        return f"{self.gene} · " * bool(named) + self.place + ", across the origin" * (self.start > self.end)
+
+    @property
+    def traits(self) -> list[str]:
+        """Its lineage, and whatever makes its drawing unusual."""
+        traits = [self.lineage] if self.lineage else []
+        if self.pseudogene:
+            traits.append("no D is called in a pseudogene")
+        elif self.without:
+            traits.append(f"without {', '.join(self.without)}")
+        if self.fragment:
+            return [*traits, "the dotted part is missing"]
+        return traits + [f"no {arm}" for arm, stem in _STEMS.items() if not stem & set(self.sprinzl)]
 
     @property
     def calls(self) -> list[str]:
@@ -67,6 +95,10 @@ class Trna:
         with atomic_file(path) as file:
             file.write(self.svg().encode())
 
+    def _named(self, carried: str | None) -> str:
+        kind = " pseudogene" if self.pseudogene else " fragment" if self.fragment else ""
+        return "-".join(filter(None, ["tRNA", carried, self.anticodon])) + kind
+
     def _repr_svg_(self) -> str:
         return self.svg()
 
@@ -78,6 +110,14 @@ class Trnas(list[Trna]):
         more = f" The first {_SHOWN_IN_NOTEBOOK} are drawn." * (len(self) > _SHOWN_IN_NOTEBOOK)
         drawings = "".join(trna.svg() for trna in self[:_SHOWN_IN_NOTEBOOK])
         return f"<p>{counted(len(self), 'tRNA')}.{more}</p><div>{drawings}</div>"
+
+
+@cache
+def enzymes_by_position(lineage: str | None) -> Mapping[str, str]:
+    """As the column `enzyme` names them."""
+    columns = np.arange(len(LABELS))
+    names = enzyme_names(enzymes_at(np.full_like(columns, lineage_index(lineage)), columns))
+    return {label: name for label, name in zip(LABELS, names, strict=True) if name}
 
 
 def column_scores(scored: Scored) -> np.ndarray:
@@ -94,7 +134,7 @@ def bases_along(batch: Batch, found: Cloverleaves) -> Bases:
     return np.where(found.reverse[owners], COMPLEMENT[batch.bases[indices]], batch.bases[indices])
 
 
-def trnas_of(scored: Scored, rows: Indices) -> list[Trna]:
+def trnas_of(scored: Scored, rows: Indices, without: Iterable[str] = ()) -> list[Trna]:
     """These cloverleaves of a batch, as objects."""
     batch, found = scored.batch, scored.cloverleaves.take(rows)
     steps = steps_from_five_prime(found)
@@ -129,6 +169,7 @@ def trnas_of(scored: Scored, rows: Indices) -> list[Trna]:
             isotype=names["isotype"],
             source=batch.input_of(record).source,
             pseudogene=bool(found.pseudogene[at]),
+            without=tuple(without),
         )
         trnas.append(trna)
     return trnas

@@ -7,6 +7,7 @@ import numpy as np
 from dihydro.features.sums import Doubles
 from dihydro.formats.output.writers import round_scores
 from dihydro.models.protocol import Outside
+from dihydro.prediction.numbered import trnas_of
 from dihydro.prediction.site_table import Result
 from dihydro.sequences import Batch, Indices, Input, U
 
@@ -19,6 +20,7 @@ class Span(NamedTuple):
     start: int
     end: int
     strand: str
+    name: str
 
 
 class Track(NamedTuple):
@@ -83,14 +85,8 @@ def _unscored(result: Result, record: int) -> Track:
     start, stop = batch.offsets[record : record + 2]
     uridines = np.flatnonzero(batch.bases[start:stop] == U) + start
     others = np.setdiff1d(uridines, result.by_molecule.indices)
-    spans = [
-        Span(
-            int(found.first[row] - start + 1),
-            int(found.last[row] - start + 1),
-            "-" if found.reverse[row] else "+",
-        )
-        for row in np.flatnonzero(found.records == record)
-    ]
+    trnas = trnas_of(result, np.flatnonzero(found.records == record))
+    spans = [Span(trna.start, trna.end, trna.strand, trna.title) for trna in trnas]
     return Track(
         batch.ids[record],
         batch.input_of(record),

@@ -3,7 +3,8 @@
 from typing import Any, NamedTuple
 
 from dihydro.drawing.svg import shorten
-from dihydro.models.bundled import Model
+from dihydro.lineages import INFERRED, LINEAGES
+from dihydro.models.protocol import Model
 
 
 class Accuracy(NamedTuple):
@@ -30,7 +31,13 @@ def words(model: Model, *keys: str) -> str:
     return shorten(value, 400) if isinstance(value, str) else ""
 
 
-def accuracy(model: Model, lineage: str, *, given: bool) -> Accuracy | None:
+def accuracy_by_lineage(model: Model, option: str) -> dict[str, Accuracy]:
+    """As measured under this value of the option `lineage`, with a last row for all lineages together."""
+    rows = (_accuracy(model, name, given=option not in INFERRED) for name in (*LINEAGES, "all"))
+    return {row.lineage: row for row in rows if row}
+
+
+def _accuracy(model: Model, lineage: str, *, given: bool) -> Accuracy | None:
     """None if the model was not measured on `lineage`."""
     place = ("cross_validation", "lineage_given" if given else "sequence_alone", lineage)
     trnas, found, false, missed = counts = [_entry(model, *place, key) for key in ("trnas", "tp", "fp", "fn")]

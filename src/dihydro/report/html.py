@@ -5,22 +5,26 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from dihydro.drawing import svg
+from dihydro.formats.read_summary import counted
 from dihydro.models.calls import CALL_THRESHOLD
 from dihydro.version import __version__
 
 
 def render(template: str, **context: Any) -> str:
-    return _environment().get_template(template).render(**context)
+    return environment().get_template(template).render(**context)
 
 
 @cache
-def _environment() -> Environment:
-    environment = Environment(
+def environment() -> Environment:
+    made = Environment(
         loader=PackageLoader("dihydro.report"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(version=__version__, threshold=CALL_THRESHOLD)
-    return environment
+    made.globals.update(version=__version__, threshold=CALL_THRESHOLD, counted=counted, svg=svg)
+    made.filters["thousands"] = "{:,}".format
+    made.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    return made

@@ -1,0 +1,108 @@
+"""Several inputs side by side: organism by isoacceptor by position."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from dihydro.lineages import LINEAGES
+from dihydro.report.cells import Cell, shade_class
+from dihydro.report.inputs import InputNames
+from dihydro.report.searched import site_facts
+from dihydro.trna.sprinzl import D_POSITIONS
+
+MAX_ORGANISMS = 48  # about 6 kB each
+_IN_A_TABLE = 4  # as many as fit across a laptop's screen, or a printed page
+
+Tally = Mapping[str, Any]  # a row of `Tallies.frame`
+
+
+class Organism(NamedTuple):
+    """A file's nuclear and mitochondrial tRNAs are two of these, since different enzymes act on them."""
+
+    number: int  # of the input
+    lineage: str
+
+
+class Row(NamedTuple):
+    isoacceptor: str
+    cells: list[list[Cell]]  # for each organism: how many molecules, and then each position
+    differing: list[str]  # positions
+    facts: dict[str, Any]
+
+
+class Table(NamedTuple):
+    organisms: list[Organism]
+    rows: list[Row]
+
+
+def compare(tallies: pl.DataFrame, names: InputNames) -> tuple[list[Table], int]:
+    """The tables, none unless two inputs hold tRNAs, and how many organisms there was no room for."""
+    known = tallies.drop_nulls(["lineage", "isotype", "anticodon"]).filter(
+        pl.col("trnas") + pl.col("fragments") > 0
+    )
+    if known["input"].n_unique() < 2:
+        return [], 0
+    tallied: dict[Organism, dict[str, Tally]] = {}
+    for tally in known.iter_rows(named=True):
+        own = tallied.setdefault(Organism(tally["input"], tally["lineage"]), {})
+        own[f"{tally['isotype']}-{tally['anticodon']}"] = tally
+    # Like stands beside like.
+    organisms = sorted(tallied, key=lambda each: (LINEAGES.index(each.lineage), each.number))[:MAX_ORGANISMS]
+    tables = []
+    for start in range(0, len(organisms), _IN_A_TABLE):
+        shown = organisms[start : start + _IN_A_TABLE]
+        isoacceptors = sorted({name for each in shown for name in tallied[each]}, key=_by_amino_acid)
+        rows = [_row(name, [tallied[each].get(name) for each in shown], names) for name in isoacceptors]
+        tables.append(Table(shown, rows))
+    return tables, len(tallied) - len(organisms)
+
+
+def _by_amino_acid(isoacceptor: str) -> tuple[str, str]:
+    """iMet and fMet follow Met."""
+    return isoacceptor.lstrip("if"), isoacceptor
+
+
+def _row(isoacceptor: str, tallies: Sequence[Tally | None], names: InputNames) -> Row:
+    present = [tally for tally in tallies if tally]
+    sites = {
+        tuple(site_facts(label, True, tally["lineage"]))
+        for tally in present
+        for label in D_POSITIONS
+        if tally[f"D{label}"]
+    }
+    facts = {
+        "kinds": [f"tRNA-{isoacceptor}", f"tRNA-{present[0]['amino_acid']}-{present[0]['anticodon']}"],
+        "lineages": [tally["lineage"] for tally in present],
+        "files": [names.all[tally["input"]] for tally in present],
+        "sites": sorted(sites),
+    }
+    differing = [label for label in D_POSITIONS if _differ(present, label)]
+    return Row(isoacceptor, [_cells(tally) for tally in tallies], differing, facts)
+
+
+def _differ(tallies: Sequence[Tally], label: str) -> bool:
+    """Whether most molecules have D there in some of the organisms, but not in all."""
+    seen = [tally for tally in tallies if tally[f"seen{label}"]]
+    return len({2 * tally[f"D{label}"] > tally[f"seen{label}"] for tally in seen}) > 1
+
+
+def _cells(tally: Tally | None) -> list[Cell]:
+    if tally is None:
+        return [Cell("0", "count"), *(Cell("") for _ in D_POSITIONS)]
+    count = Cell(f"{tally['trnas'] + tally['fragments']:,}", "count")
+    return [
+        count,
+        *(_cell(*(tally[f"{what}{label}"] for what in ("D", "U", "seen"))) for label in D_POSITIONS),
+    ]
+
+
+def _cell(calls: int, uridines: int, molecules: int) -> Cell:
+    if not uridines:
+        return Cell("·" if molecules else "?")
+    if not calls:
+        return Cell("U", shade_class(0))
+    if calls == molecules:
+        return Cell("D", f"{shade_class(1)} called")
+    percent = min(max(round(100 * calls / molecules), 1), 99)  # never all or none, by rounding
+    return Cell(f"{percent}%", shade_class(calls / molecules))

@@ -1,0 +1,67 @@
+"""Each input at a glance: its genes by isotype, and its sites by position and enzyme."""
+
+from typing import NamedTuple
+
+import polars as pl
+
+from dihydro.prediction.numbered import enzymes_by_position
+from dihydro.trna.anticodons import AMINO_ACIDS
+from dihydro.trna.sprinzl import D_POSITIONS
+
+LEAST_MOLECULES = 10  # fewer are no set, and their cloverleaves say it all
+MAX_INPUTS = 100  # about 5 kB each
+
+# Every genome should have these, so a zero is worth showing.
+_STANDARD = [name for name in AMINO_ACIDS if name not in ("Sec", "Sup")]
+
+
+class Position(NamedTuple):
+    label: str
+    enzyme: str | None
+    molecules: int  # that reach it
+    uridines: int
+    calls: int
+
+
+class TrnaSet(NamedTuple):
+    """The molecules of one lineage in one input."""
+
+    lineage: str
+    trnas: int
+    fragments: int
+    pseudogenes: int
+    isotypes: dict[str, int]
+    positions: list[Position]
+    elsewhere: int
+
+
+def sets_by_input(tallies: pl.DataFrame) -> dict[int, list[TrnaSet]]:
+    """For each input that has enough molecules, its sets from the largest down."""
+    by_input = {}
+    for (number,), own in tallies.drop_nulls("lineage").group_by("input", maintain_order=True):
+        sets = [_set_of(str(lineage), rows) for (lineage,), rows in own.group_by("lineage")]
+        sets.sort(key=lambda each: (-each.trnas - each.fragments, each.lineage))
+        if large := [each for each in sets if each.trnas + each.fragments >= LEAST_MOLECULES]:
+            by_input[number] = large
+    return by_input
+
+
+def _set_of(lineage: str, rows: pl.DataFrame) -> TrnaSet:
+    total = rows.select(pl.col(pl.Int64).sum()).row(0, named=True)
+    by_isotype = rows.group_by(pl.col("isotype").fill_null("unknown")).agg(
+        (pl.col("trnas") + pl.col("fragments")).sum()
+    )
+    counts = dict.fromkeys(_STANDARD, 0) | {name: count for name, count in by_isotype.rows() if count}
+    enzymes = enzymes_by_position(lineage)
+    return TrnaSet(
+        lineage,
+        total["trnas"],
+        total["fragments"],
+        total["pseudogenes"],
+        dict(sorted(counts.items(), key=lambda pair: (pair[0] == "unknown", pair[0].lstrip("if"), pair[0]))),
+        [
+            Position(label, enzymes.get(label), total[f"seen{label}"], total[f"U{label}"], total[f"D{label}"])
+            for label in D_POSITIONS
+        ],
+        total["elsewhere"],
+    )

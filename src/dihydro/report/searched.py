@@ -1,0 +1,30 @@
+"""What the report's search knows of a drawing. `search.js` reads it from the attribute `data-facts`."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from dihydro.models.calls import CALL_THRESHOLD
+from dihydro.prediction.numbered import Trna, enzymes_by_position
+
+
+def site_facts(label: str, called: bool, lineage: str | None) -> list[str]:
+    """The position, D or U, and the enzyme of a call."""
+    return [label, "D", enzymes_by_position(lineage).get(label, "")] if called else [label, "U"]
+
+
+def trna_facts(trna: Trna, file: str, sites: Iterable[list[str]]) -> dict[str, Any]:
+    return {
+        "kinds": list(dict.fromkeys([trna.title, trna.name])),
+        "lineages": [trna.lineage],
+        "files": [file],
+        "sites": list(sites),
+    }
+
+
+def sites_of(trna: Trna, least_score: float) -> list[list[str]]:
+    scored = zip(trna.sprinzl, trna.scores, strict=True)
+    return [
+        site_facts(label, score >= CALL_THRESHOLD, trna.lineage)
+        for label, score in scored
+        if score is not None and score >= least_score
+    ]

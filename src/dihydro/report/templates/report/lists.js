@@ -1,0 +1,172 @@
+// The report's lists (drawings, or a table's rows), which one search narrows together and each pages through.
+
+const SHOW_MORE = 4; // steps at a click
+const thousands = (count) => count.toLocaleString("en");
+
+function drawingFacts(element) {
+  const genes = [...element.querySelectorAll(".genes li")].map(({ textContent, dataset }) => ({
+    names: [textContent, dataset.gene ?? ""],
+    span: dataset.span.split(" ").map(Number),
+    label: dataset.short ?? textContent,
+  }));
+  return { ...JSON.parse(element.dataset.facts), ...(genes.length && { genes }) };
+}
+
+// `known` holds the facts of earlier items by id, since a row of the heat map shares its cloverleaf's.
+function readList(element, known) {
+  const holder = element.querySelector(".items");
+  const table = element.querySelector("table.sites");
+  const valuesOf = table && rowReader(table);
+  const items = [...holder.children].map((child) => {
+    const values = valuesOf?.(child);
+    const facts = known.get(child.dataset.like) ?? withWords(values ? rowFacts(values) : drawingFacts(child));
+    if (child.id) known.set(child.id, facts);
+    return { element: child, values, facts };
+  });
+  const step = Number(element.dataset.step);
+  return { element, holder, table, items, step, limit: step, found: items };
+}
+
+function showList(list, search, searching) {
+  list.found = [];
+  for (const item of list.items) {
+    const gene = geneFound(item.facts, search);
+    const hidden = !gene || list.found.push(item) > list.limit;
+    if (item.element.hidden !== hidden) item.element.hidden = hidden;
+    if (gene?.label && gene !== item.gene) {
+      for (const label of item.element.querySelectorAll(".label")) label.textContent = gene.label;
+      item.gene = gene;
+    }
+  }
+  const [found, all, { noun }] = [list.found.length, list.items.length, list.element.dataset];
+  const more = list.element.querySelector(".more");
+  const matching = searching ? ` that match, out of ${thousands(all)}` : "";
+  more.hidden = !searching && all <= list.step;
+  more.firstElementChild.textContent = found
+    ? `Showing ${thousands(Math.min(found, list.limit))} of ${thousands(found)} ${noun}${matching}.`
+    : `None of the ${thousands(all)} ${noun} matches.`;
+  for (const control of more.querySelectorAll("button, .printed")) control.hidden = found <= list.limit;
+  if (list.holder.matches("tbody")) {
+    list.element.querySelector(".save").hidden = !found;
+    list.element.querySelector("[data-extent]").textContent = searching
+      ? ` of the ${thousands(found)} found`
+      : ` of all ${thousands(all)} rows`;
+  }
+}
+
+// A filter offers the values that the report has, and is left out if there is nothing to choose between.
+function fillFilters(report, lists, labels) {
+  const facts = lists.flatMap((list) => list.items.map((item) => item.facts));
+  const sites = facts.flatMap((each) => each.sites);
+  const positions = new Set(sites.map(([label]) => label));
+  const values = {
+    position: labels.filter((label) => positions.has(label)),
+    enzyme: sites.map(enzymeOf).sort(),
+    lineage: facts.flatMap((each) => each.lineages),
+    file: facts.flatMap((each) => each.files),
+  };
+  for (const select of report.querySelectorAll("[data-filter]")) {
+    const choices = [...new Set(values[select.dataset.filter])].filter(Boolean);
+    const shown = (value) => (select.dataset.filter === "position" && value === "i" ? "intron" : value);
+    select.append(...choices.map((value) => new Option(shown(value), value)));
+    select.hidden = choices.length < 2;
+  }
+}
+
+function download(text, type, nameParts, extension) {
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(new Blob([text], { type }));
+  link.download = `${nameParts.filter(Boolean).join(" ").replace(/[^\w-]+/g, "_").replace(/^_|_$/g, "")}.${extension}`;
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60000);
+}
+
+class Report {
+  constructor(element) {
+    const known = new Map();
+    this.element = element;
+    this.labels = element.dataset.labels.split(" ");
+    this.lists = [...element.querySelectorAll(".list")].map((list) => readList(list, known));
+    this.allWords = this.lists.flatMap(({ items }) => items.flatMap(({ facts }) => facts.genes.map((gene) => gene.words))).join("\n");
+    this.controls = [...element.querySelectorAll(".filters :is(input, select)")];
+    fillFilters(element, this.lists, this.labels);
+    element.querySelector(".filters").addEventListener("input", () => this.search());
+    element.addEventListener("click", (event) => this.click(event));
+    this.search();
+  }
+
+  search() {
+    const [box, ...selects] = this.controls;
+    const filters = Object.fromEntries(selects.map((select) => [select.dataset.filter, select.value]));
+    const asked = Object.entries({ search: box.value.trim(), ...filters }).filter(([, value]) => value);
+    this.asked = asked.map(([name, value]) => `${name} “${value}”`).join(", ");
+    const search = parseSearch(box.value, filters, this.labels, this.allWords);
+    for (const list of this.lists) showList(list, search, Boolean(this.asked));
+
+    const printed = this.element.querySelector("[data-searched]");
+    printed.textContent = `Only what matches is printed: ${this.asked}.`;
+    printed.hidden = this.element.querySelector("[data-reset]").hidden = !this.asked;
+    for (const link of this.element.querySelectorAll("nav a")) this.summarise(link);
+  }
+
+  // The menu says how much each section holds. Of several files, those with no match give way.
+  summarise(link) {
+    const lists = this.lists.filter((list) => list.element.closest("section").id === link.hash.slice(1));
+    const found = lists.reduce((sum, list) => sum + list.found.length, 0);
+    link.querySelector("output").textContent = this.asked && lists.length ? thousands(found) : "";
+    for (const list of lists) {
+      list.element.hidden = !list.found.length && (found > 0 || list !== lists[0]);
+      if (this.asked && list.found.length) list.element.closest("details")?.setAttribute("open", "");
+    }
+  }
+
+  click(event) {
+    const control = event.target.closest("button, a[href^='#']");
+    if (!control) return;
+    const list = this.lists.find((each) => each.element.contains(control));
+    if (control.hash) {
+      event.preventDefault(); // the web page's history is for its results
+      return this.reveal(this.element.querySelector(control.hash));
+    }
+    if (control.dataset.save) return this.save(control, list);
+    if (control.matches(".sort")) sortRows(list, control.parentNode, this.labels);
+    else if (control.dataset.show) list.limit += control.dataset.show === "all" ? Infinity : SHOW_MORE * list.step;
+    else if ("reset" in control.dataset) for (const each of this.controls) each.value = "";
+    this.search();
+  }
+
+  reveal(target) {
+    const list = this.lists.find((each) => each.holder === target.parentNode);
+    if (list) {
+      list.limit = Math.max(list.limit, list.found.findIndex((item) => item.element === target) + 1);
+      target.closest("details")?.setAttribute("open", "");
+      this.search();
+    }
+    target.tabIndex = -1;
+    target.focus({ preventScroll: true });
+    target.scrollIntoView();
+  }
+
+  // A table is saved with every row that the search finds, on show or not.
+  save(control, list) {
+    const { name, credit } = this.element.dataset;
+    const figure = control.closest("figure");
+    const item = list.items.find((each) => each.element === figure);
+    if (item) {
+      const parts = [figure.dataset.name, item.gene?.label];
+      return download(figureFile(figure, [], [credit]), "image/svg+xml", parts, "svg");
+    }
+    const parts = [name.replace(/(\.[a-z]\w{0,4}){1,2}$/i, ""), list.element.dataset.name, this.asked && "found"];
+    if (list.table) return download(csvOf(list.table, list.found), "text/csv", parts, "csv");
+    const narrowed = `These are the ${thousands(list.found.length)} of ${thousands(list.items.length)} rows that match: ${this.asked}.`;
+    const file = figureFile(figure, list.found.map((each) => each.element), [this.asked && narrowed, credit]);
+    return download(file, "image/svg+xml", parts, "svg");
+  }
+}
+
+const started = new WeakMap();
+
+function startReport(root) {
+  const element = root.querySelector(".report");
+  if (element && !started.has(element)) started.set(element, new Report(element));
+}

@@ -1,0 +1,56 @@
+// Tables of sites and of effects: their facts, their order and their CSV.
+
+// Gives a row's values by the names of the columns, those that the table leaves unwritten too.
+function rowReader(table) {
+  const { implied } = JSON.parse(table.dataset.columns);
+  const names = [...table.tHead.rows[0].cells].map((heading) => heading.dataset.column);
+  return (row) => {
+    const values = Object.fromEntries(names.map((name, at) => [name, row.cells[at].textContent]));
+    for (const [name, { value }] of Object.entries(implied)) values[name] = value;
+    for (const [name, { like }] of Object.entries(implied)) if (like) values[name] = values[like];
+    return values;
+  };
+}
+
+function rowFacts(row) {
+  const kinds = [row.trna, row.isoacceptor].filter(Boolean).map((kind) => `tRNA-${kind}`);
+  // Where a table has no calls, its rows are sites that something calls.
+  const sites = [[row.sprinzl ?? "", row.call ?? "D", row.enzyme], ...(row.variant_sprinzl ? [[row.variant_sprinzl, ""]] : [])];
+  const place = Number(row.position || NaN);
+  return {
+    kinds: [...kinds, row.context === "trna" ? "" : row.context, row.effect].filter(Boolean),
+    genes: [{ names: [row.sequence_id, row.gene, row.variant].filter(Boolean), span: [place, place] }],
+    sites,
+    lineages: row.lineage ? [row.lineage] : [],
+    files: row.source ? [row.source] : [],
+  };
+}
+
+const naturally = new Intl.Collator("en", { numeric: true });
+
+function sortRows(list, heading, labels) {
+  const direction = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
+  for (const other of heading.parentNode.cells) other.removeAttribute("aria-sort");
+  heading.setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
+  const { column } = heading.dataset;
+  // Sprinzl positions go from 5′ to 3′, so the variable arm stands between 45 and 46.
+  const compare = column.endsWith("sprinzl")
+    ? (a, b) => labels.indexOf(a) - labels.indexOf(b)
+    : (a, b) => a - b || naturally.compare(a, b);
+  list.items.sort((first, second) => {
+    const [a, b] = [first.values[column], second.values[column]];
+    return !a - !b || compare(a, b) * direction; // empty cells stay last
+  });
+  list.holder.append(...list.items.map((item) => item.element));
+}
+
+// An apostrophe goes before users' text that a spreadsheet would run as a formula.
+function csvOf(table, items) {
+  const { saved, usersText } = JSON.parse(table.dataset.columns);
+  const cell = (name, value) => {
+    const text = usersText.includes(name) && /^\s*[=+\-@]/.test(value) ? `'${value}` : value;
+    return /[",\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+  };
+  const rows = items.map(({ values }) => saved.map((name) => cell(name, values[name])));
+  return [saved, ...rows].map((row) => `${row.join(",")}\n`).join("");
+}
