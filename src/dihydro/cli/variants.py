@@ -45,6 +45,7 @@ def variants(
     threads: Threads = None,
 ) -> None:
     """Say which D sites a mutation removes, makes or may affect."""
+    from dihydro.formats.output.writers import format_of
     from dihydro.formats.reader import read_sequences
     from dihydro.prediction.options import Options
     from dihydro.prediction.variants.run import VariantRun
@@ -62,6 +63,12 @@ def variants(
     protected = [*inputs, *filter(None, [vcf]), *files_among(annotation, model)]
     with progress("Trying variants", input_bytes(inputs)) as advance:
         batches = read_sequences(inputs, alphabet=alphabet, summary=run.summary.read, progress=advance)
-        emit((effects.table for effects in run.effects(batches)), output, format, protected)
+        if format_of(output, format) == "html":
+            from dihydro.report.variants import VariantReport
+
+            name = "standard input" if reference == "-" else Path(reference).name
+            VariantReport(run, Path(model).name, [name], alphabet).save(batches, output, protected)
+        else:
+            emit((effects.table for effects in run.effects(batches)), output, format, protected)
     for line in run.summary.lines():
         note(line)

@@ -44,7 +44,7 @@ def verdicts(summary: SearchSummary) -> list[str]:
     ]
 
 
-def _shortest_distinct(paths: dict[str | None, tuple[str, ...]]) -> dict[str | None, str]:
+def _shortest_distinct(paths: dict[str, tuple[str, ...]]) -> dict[str | None, str]:
     names: dict[str | None, str] = {}
     for depth in range(1, max(map(len, paths.values()), default=0) + 1):
         times = Counter(parts[-depth:] for parts in paths.values())

@@ -8,6 +8,7 @@ import polars as pl
 from dihydro.lineages import LINEAGES
 from dihydro.report.cells import Cell, shade_class
 from dihydro.report.inputs import InputNames
+from dihydro.report.overview import LEAST_MOLECULES
 from dihydro.report.searched import site_facts
 from dihydro.trna.sprinzl import D_POSITIONS
 
@@ -47,8 +48,11 @@ def compare(tallies: pl.DataFrame, names: InputNames) -> tuple[list[Table], int]
     for tally in known.iter_rows(named=True):
         own = tallied.setdefault(Organism(tally["input"], tally["lineage"]), {})
         own[f"{tally['isotype']}-{tally['anticodon']}"] = tally
-    # Like stands beside like.
-    organisms = sorted(tallied, key=lambda each: (LINEAGES.index(each.lineage), each.number))[:MAX_ORGANISMS]
+    # Whole sets come before stray tRNAs, and like stands beside like.
+    organisms = sorted(
+        tallied,
+        key=lambda each: (len(tallied[each]) < LEAST_MOLECULES, LINEAGES.index(each.lineage), each.number),
+    )[:MAX_ORGANISMS]
     tables = []
     for start in range(0, len(organisms), _IN_A_TABLE):
         shown = organisms[start : start + _IN_A_TABLE]

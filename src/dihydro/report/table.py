@@ -20,7 +20,7 @@ _HEADINGS = {
     "ref_score": "Before",
     "alt_score": "After",
     "delta": "Change",
-    "mature_position": "In mature tRNA",
+    "mature_position": "Mature position",
     "source": "File",
     "called_by": "Called by",
 }
@@ -47,7 +47,9 @@ def draw_table(frame: pl.DataFrame, names: InputNames, noun: str, left_out: str 
     """`left_out` says which rows are missing. `isoacceptor`, if there is one, is shown in place of `trna`."""
     if "source" in frame:
         files = {source: names.of(source) for source in frame["source"].unique()}
-        frame = frame.with_columns(source=pl.Series([files[source] for source in frame["source"]], dtype=str))
+        frame = frame.with_columns(
+            source=pl.Series([files[source] for source in frame["source"]], dtype=pl.String)
+        )
     implied = _implied(frame)
     written = sorted(set(frame.columns) - set(implied), key=lambda name: _place(name, frame))
     hidden = {"trna"} if "isoacceptor" in written else set()

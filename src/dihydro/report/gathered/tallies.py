@@ -28,7 +28,7 @@ class Tallies:
         batch, found = scored.batch, scored.cloverleaves
         working, present = ~found.pseudogene, found.sites >= 0
         first, last = present.argmax(axis=1), present.shape[1] - 1 - present[:, ::-1].argmax(axis=1)
-        sums = {
+        sums: dict[str, np.ndarray] = {
             "trnas": working & ~found.fragment,
             "fragments": working & found.fragment,
             "pseudogenes": found.pseudogene,

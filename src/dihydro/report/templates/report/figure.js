@@ -117,9 +117,10 @@ function figureFile(figure, rows, remarks) {
   const table = figure.querySelector("table");
   const main = table ? tableBlock(table, rows) : joined([...figure.querySelectorAll("svg")].map(drawing), true, 20);
   const width = Math.max(main.width, LEAST_WIDTH);
-  const key = figure.closest("section").querySelector(".key svg");
+  const section = figure.closest("section");
+  const key = section.querySelector(".key svg");
   const entries = [...figure.querySelectorAll(".legend li")].map(legendEntry);
-  const said = [...figure.querySelectorAll(".said")].map((element) => element.textContent);
+  const said = [...figure.querySelectorAll(".said"), ...section.querySelectorAll(".said.shared")].map((each) => each.textContent);
   const blocks = [
     figure.dataset.title && paragraph(figure.dataset.title, width, 13, true),
     main,

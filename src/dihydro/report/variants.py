@@ -1,0 +1,64 @@
+"""The report of what variants do."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import polars as pl
+from markupsafe import Markup
+
+from dihydro.drawing.cloverleaf_svg import draw_key
+from dihydro.prediction.variants.run import VariantRun
+from dihydro.report.base import Report
+from dihydro.report.gathered.changes import MERIT, MERITS, BestChanges, SaturatedTrnas
+from dihydro.report.gathered.rows import BestRows
+from dihydro.report.html import render
+from dihydro.report.inputs import verdicts
+from dihydro.report.pairs import draw_pair
+from dihydro.report.saturation import draw_legend, draw_map
+from dihydro.report.sections import Section, section
+from dihydro.report.table import draw_table
+from dihydro.sequences import Batch
+
+
+class VariantReport(Report):
+    title = "Variants and dihydrouridine in"
+
+    def __init__(
+        self, run: VariantRun, model_name: str, inputs: Sequence[str], alphabet: str = "auto"
+    ) -> None:
+        super().__init__(run.model, run.options, run.summary.read, model_name, inputs, alphabet)
+        self.run = run
+        self.rows = BestRows(MERIT)
+        # Of all substitutions, most do nothing, and the map shows that.
+        self.changes = BestChanges(least_merit=MERITS["weaker" if run.saturate else "none"])
+        self.saturated = SaturatedTrnas()
+
+    def listed(self, batches: Iterable[Batch]) -> Iterator[pl.DataFrame]:
+        for effects in self.run.effects(batches):
+            self.rows.add(effects.table)
+            for tried in effects.tried:
+                self.changes.add(tried)
+                if self.run.saturate:
+                    self.saturated.add(tried)
+            yield effects.table
+
+    def _summary(self) -> Markup:
+        summary = self.run.summary
+        context = {"verdicts": verdicts(summary), "names": self.names, "settings": self.settings}
+        return Markup(render("report/variant-summary.html", summary=summary, **context))
+
+    def _sections(self) -> Iterator[Section]:
+        if maps := [draw_map(each, self.names.of(each.trna.source)) for each in self.saturated.kept]:
+            context = {"maps": maps, "key": Markup(draw_legend()), "left_out": self.saturated.left_out}
+            yield section("maps", "Every substitution", **context)
+        if pairs := [
+            draw_pair(each, self.names.of(each.pair.reference.source)) for each in self.changes.kept
+        ]:
+            context = {"pairs": pairs, "key": Markup(draw_key()), "seen": self.changes.seen}
+            yield section("pairs", "Cloverleaves", saturate=self.run.saturate, **context)
+        frame, seen = self.rows.frame, self.rows.seen
+        left_out = (
+            f"These are the {len(frame):,} rows of {seen:,} whose effects matter most, and the search sees "
+            "no others. TSV output has them all."
+        ) * (seen > len(frame))
+        table = draw_table(frame, self.names, "effects", left_out) if seen else None
+        yield section("effects", "Effects", table=table, noise=self.run.model.noise)
