@@ -17,7 +17,7 @@ from urllib.request import ProxyHandler, build_opener
 
 import dihydro
 from benchmarks.common import SHARED, Row, best_time
-from dihydro.web.app import EXAMPLE
+from dihydro.web.page import EXAMPLE
 
 CLIENTS = 8
 SECONDS = float(os.environ.get("DIHYDRO_LOAD_SECONDS", 60))

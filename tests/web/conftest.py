@@ -1,10 +1,12 @@
-import re
-import subprocess
-import sys
+import threading
+from types import SimpleNamespace
 
 import pytest
 
+from dihydro.prediction import runs
 from dihydro.web.app import create_app
+from dihydro.web.server import Server, warm_up
+from tests.web.inputs import BED, CONTIG, VCF
 
 
 @pytest.fixture(scope="session")
@@ -14,13 +16,35 @@ def client():
 
 @pytest.fixture(scope="session")
 def url():
-    """The address of a real `dihydro serve`."""
-    command = [sys.executable, "-m", "dihydro", "serve", "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            address = next(filter(None, (re.search(r"http://\S+", line) for line in server.stderr)), None)
-            assert address, "the server stopped before it said where it listens"
-            yield address[0]
-        finally:
-            server.terminate()
-        assert "Traceback" not in server.communicate(timeout=20)[1]
+    """The address of a real server. It runs in this process, so that tests can hold it up."""
+    server = Server()
+    warm_up(server.app)
+    threading.Thread(target=server.run, daemon=True).start()
+    return server.url
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """The working folder, with a small genome, its annotation and a variant."""
+    for name, text in {"contig.fa": CONTIG, "copy.fa": CONTIG, "genes.bed": BED, "calls.vcf": VCF}.items():
+        (tmp_path / name).write_text(text)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def slow(monkeypatch):
+    """The search of a record called `slow` waits until `release` is set. `searched` counts its batches."""
+    slow = SimpleNamespace(begun=threading.Event(), release=threading.Event(), searched=0)
+    locate = runs.locate
+
+    def held_up(batch, options):
+        if "slow" in batch.ids:
+            slow.searched += 1
+            slow.begun.set()
+            slow.release.wait(60)
+        return locate(batch, options)
+
+    monkeypatch.setattr(runs, "locate", held_up)
+    yield slow
+    slow.release.set()

@@ -1,186 +1,265 @@
+"""The form, in real browsers. The report that it shows has its own tests."""
+
 import gzip
 import os
-import shutil
-import xml.etree.ElementTree as ET
-from pathlib import Path
+import re
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-import dihydro
 from dihydro.cli.main import main
-from dihydro.web.app import EXAMPLE
-from dihydro.web.jobs import MAX_BYTES
+from dihydro.web import downloads
+from dihydro.web.limits import MAX_BYTES
+from dihydro.web.page import EXAMPLE
+from tests.browsers import PHONE, PHONE_SIDEWAYS, chromium_only, saved
+from tests.web.inputs import CONTIG, FASTA, PHE
 
-PHE = "GCGGAUUUAGCUCAGUUGGGAGAGCGCCAGACUGAAGAUCUGGAGGUCCUGUGUUCGAUCCACAGAAUUCGCACCA"
-FLAGS = "gpu quic background-networking component-update sync"
+pytest_plugins = ["tests.browsers"]
 
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = os.environ.get("DIHYDRO_CHROMIUM") or shutil.which("chromium")
-    if not program:
-        reason = "needs Chromium: put `chromium` on PATH or name the program in DIHYDRO_CHROMIUM"
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
-    with sync_playwright() as playwright:
-        flags = ["--no-first-run", *(f"--disable-{name}" for name in FLAGS.split())]
-        yield playwright.chromium.launch(executable_path=program, args=flags)
+ONE, TWO = f">one\n{PHE}\n", f">two\n{PHE}\n"
 
 
 @pytest.fixture
-def page(browser, url):
-    """The blank form. No test may see a script fail, the policy broken, a dialog or another host."""
-    faults, requests = [], []
-    with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
-        page = context.new_page()
-        page.on("pageerror", faults.append)
-        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(url)
-        yield page
-    assert faults == []
-    assert [asked for asked in requests if not asked.startswith((url, "file:", "blob:", "data:"))] == []
+def page(tab, url):
+    tab.goto(url)
+    return tab
+
+
+def press(page, name):
+    page.locator("button:visible, a.button:visible").get_by_text(name, exact=True).first.click()
 
 
 def predict(page, text=None):
     if text is not None:
-        page.get_by_label("Paste RNA").fill(text)
-    page.get_by_role("button", name="Predict").click()
-    expect(page.locator("form")).not_to_have_attribute("aria-busy", "true")
+        page.locator("#sequences").fill(text)
+    page.locator("#predict").click()
+    expect(page.locator("#job")).to_have_attribute("aria-busy", "false")
 
 
-def column(page, number):
-    return page.locator(f"#sites tbody tr:not([hidden]) td:nth-child({number})").all_text_contents()
+def shows(page, text, result):
+    """Wait for this text in the box, and for the result of that name or none."""
+    expect(page.locator("#sequences")).to_have_value(text)
+    expect(page.locator(".results bdi")).to_have_text([result] if result else [])
 
 
-def saved(page, control):
-    with page.expect_download() as download:
-        control.click()
-    return download.value.suggested_filename, Path(download.value.path()).read_text("utf-8")
+def download(page, label):
+    return saved(page, page.locator(".downloads").get_by_text(label, exact=True))
 
 
-def test_paste_and_download(page, capsys):
-    page.get_by_label("Lineage").select_option("eukaryote")
-    predict(page, EXAMPLE.read_text())
-    assert list(map(float, column(page, 9))) == list(dihydro.predict(EXAMPLE, lineage="eukaryote")["score"])
-    expect(page.locator("#cloverleaves figure:visible")).to_have_count(5)
-    for format in ("tsv", "bed", "gff3"):
-        main(["predict", str(EXAMPLE), "--lineage", "eukaryote", "--format", format])
-        link = page.get_by_role("link", name=format.upper())
-        assert saved(page, link) == (f"dihydro-sites.{format}", capsys.readouterr().out)
+def drop(page, place, name, text):
+    script = """(element, [name, text]) => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([text], name));
+        element.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+    }"""
+    page.locator(place).evaluate(script, [name, text])
 
 
-def test_an_upload_is_kept_for_the_next_run(page):
-    upload = {
-        "name": "t.fa.gz",
-        "mimeType": "application/gzip",
-        "buffer": gzip.compress(EXAMPLE.read_bytes()),
-    }
-    page.get_by_label("upload a file").set_input_files(upload)
+def test_each_result_has_its_place_in_the_history(page, url):
+    page.locator("#lineage").select_option("cytosol")
+    predict(page, ONE)
+    shows(page, ONE, "one")
+    page.get_by_label("MODOMICS").check()
+    expect(page.locator("#stale")).to_be_visible()
+    predict(page, TWO)
+    shows(page, TWO, "two")
+    expect(page.locator("#stale")).to_be_hidden()
+
+    page.locator("#sequences").fill(TWO + ">unfinished")
+    page.reload()
+    shows(page, TWO + ">unfinished", "two")
+    expect(page.get_by_label("MODOMICS")).to_be_checked()
+    expect(page.locator("#stale")).to_be_visible()
+    page.evaluate("history.back()")
+    shows(page, ONE, "one")
+    expect(page.locator("#lineage")).to_have_value("cytosol")
+    expect(page.get_by_label("MODOMICS")).not_to_be_checked()
+    expect(page.locator("#stale")).to_be_hidden()
+    assert saved(page, page.locator("#cloverleaves").get_by_text("Save SVG").first)[0].endswith(".svg")
+    page.evaluate("history.forward()")
+    shows(page, TWO + ">unfinished", "two")
+    press(page, "Put the form back")
+    shows(page, TWO, "two")
+    page.goto(url)
+    shows(page, TWO, "two")
+
+    address = page.url
+    with page.expect_navigation():
+        press(page, "Forget them now")
+    page.goto(address)
+    expect(page.locator("#notice")).to_contain_text("no longer has")
+    shows(page, "", None)
+
+
+def test_clear_and_the_example_can_be_undone(page):
+    page.locator("#sequences").fill(ONE)
+    press(page, "Load the example")
+    shows(page, EXAMPLE.read_text(), None)
+    press(page, "Clear")
+    shows(page, "", None)
+    page.keyboard.press("Control+z")
+    shows(page, EXAMPLE.read_text(), None)
+    press(page, "Undo")
+    shows(page, ONE, None)
+
+
+def test_files_stand_in_for_the_text_and_outlast_a_reload(page, folder, capsys):
+    page.locator("#sequences").fill(ONE)
+    (folder / "contig.fa.gz").write_bytes(gzip.compress(CONTIG.encode()))
+    page.locator("#file").set_input_files(folder / "contig.fa.gz")
+    drop(page, "#files", "copy.fa", CONTIG)
+    page.locator("#annotation").set_input_files(folder / "genes.bed")
+    expect(page.locator("#files bdi")).to_have_text(["contig.fa.gz", "copy.fa"])
+    expect(page.locator("#sequences")).to_be_hidden()
     predict(page)
-    expect(page.locator("#run")).to_contain_text("t.fa.gz: 5 records")
-    page.locator("[name=model]").select_option("dhu-pred")
-    page.get_by_label("Compare the three").check()
+    shows(page, ONE, "contig.fa.gz and 1 more")
+
+    page.reload()
+    expect(page.locator("#annotation-list")).to_contain_text("genes.bed")
+    page.locator("#lineage").select_option("cytosol")
     predict(page)
-    assert list(map(float, column(page, 9))) == list(dihydro.predict(EXAMPLE, model="dhu-pred")["score"])
-    expect(page.locator("#comparison thead")).to_contain_text("irnad-xgboost")
+    expect(page.locator("#stale")).to_be_hidden()
+    main(["predict", "contig.fa.gz", "copy.fa", "--annotation", "genes.bed", "--lineage", "cytosol"])
+    assert download(page, "TSV") == ("contig-and-1-more-sites.tsv", capsys.readouterr().out)
+
+    for _ in range(3):
+        press(page, "Remove")
+    expect(page.locator("#stale")).to_be_visible()
+    predict(page)
+    shows(page, ONE, "one")
 
 
-def test_an_error_stands_beside_the_input_and_selects_its_line(page):
-    predict(page, PHE)
-    typed = f">a\n{PHE}\n>b\nACG!U\n"
-    predict(page, typed)
-    box = page.get_by_label("Paste RNA")
-    expect(page.locator("textarea + [role=alert]")).to_contain_text("Line 4")
-    expect(box).to_have_value(typed)
+def test_a_file_that_was_edited_is_never_read_as_it_was(page, folder):
+    file = folder / "mine.fa"
+    file.write_text(ONE)
+    page.locator("#file").set_input_files(file)
+    predict(page)
+    file.write_text(TWO + ONE)
+    os.utime(file, (2e9, 2e9))
+    predict(page)
+    if page.locator("#sequences-error").text_content():  # browsers differ on whether they read it afresh
+        expect(page.locator("#sequences-error")).to_contain_text(
+            re.compile("mine.fa.*changed.*Choose it again")
+        )
+        page.locator("#file").set_input_files(file)
+        expect(page.locator("#files bdi")).to_have_text(["mine.fa"])
+        predict(page)
+    assert re.findall(">(one|two)", download(page, "FASTA")[1]) == ["two", "one"]
+
+
+def test_a_new_run_takes_the_place_of_one_in_progress(page, slow):
+    page.locator("#sequences").fill(f">slow\n{PHE}")
+    page.locator("#predict").click()
+    expect(page.locator("#running")).to_be_visible()
+    assert slow.begun.wait(60)
+    with page.expect_event("requestfailed"):
+        predict(page, TWO)
+    shows(page, TWO, "two")
+
+    page.locator("#sequences").fill(f">slow\n{PHE}")
+    page.locator("#predict").click()
+    press(page, "Stop")
+    expect(page.locator("#running")).to_be_hidden()
+    shows(page, f">slow\n{PHE}", "two")
+
+    page.locator("#predict").click()
+    page.locator("#sequences").fill(ONE)
+    slow.release.set()
+    shows(page, ONE, "slow")
+    expect(page.locator("#stale")).to_be_in_viewport()
+
+
+def test_an_expired_download_is_a_message(page, monkeypatch):
+    monkeypatch.setattr(downloads, "MAX_RESULTS", 1)
+    predict(page, ONE)
+    predict(page, TWO)
+    page.evaluate("history.back()")
+    shows(page, ONE, "one")
+    page.locator(".downloads").get_by_text("TSV").click()
+    expect(page.locator("#downloads-error")).to_contain_text("Predict again")
+    predict(page)
+    assert download(page, "FASTA")[0] == "one-trnas.fa"
+
+
+def test_an_error_selects_its_character_on_a_phone_held_sideways(page):
+    page.set_viewport_size(PHONE_SIDEWAYS)
+    predict(page, f">\N{DNA DOUBLE HELIX}\n{PHE}\n" + ONE * 20 + f">b\n{PHE}\u200b{PHE * 3}7{PHE}\n")
+    box, error = page.locator("#sequences"), page.locator("#sequences-error")
+    expect(error).to_contain_text("Line 44")
+    expect(error).to_be_in_viewport(ratio=0.99)
+    expect(box).to_be_in_viewport(ratio=0.99)
     expect(box).to_be_focused()
-    assert box.evaluate("box => box.value.slice(box.selectionStart, box.selectionEnd)") == "ACG!U"
-    expect(page.locator("#result")).to_be_empty()
-    predict(page, PHE)
-    expect(page.locator("#error")).to_be_empty()
+    assert box.evaluate("box => box.value.slice(box.selectionStart, box.selectionEnd)") == "7"
+    assert box.evaluate("box => box.scrollLeft > 2000 && box.scrollTop > 500")
+    press(page, "Go to “Read MODOMICS symbols”")
+    page.keyboard.press("Space")
+    predict(page)
+    expect(error).to_be_empty()
+    expect(page.locator(".results")).to_be_visible()
 
 
-def test_a_large_file_is_refused(page, tmp_path):
+def test_variants_have_their_own_controls(page, folder):
+    page.locator("#variants").select_option("change")
+    expect(page.get_by_label("Sites to list")).to_be_hidden()
+    page.locator("#change").fill("116A>C")
+    predict(page, CONTIG)
+    expect(page.locator("#change-error")).to_contain_text("116A>C")
+    expect(page.locator("#change")).to_be_focused()
+    page.locator("#variants").select_option("vcf")
+    page.locator("#vcf").set_input_files(folder / "calls.vcf")
+    predict(page)
+    assert "contig:116T>C" in download(page, "TSV")[1]
+
+
+@chromium_only
+def test_a_large_file_and_a_stopped_server_are_told_apart(page, tmp_path):
     (tmp_path / "big.fa").write_bytes(b"A" * (MAX_BYTES + 1))
-    page.get_by_label("upload a file").set_input_files(tmp_path / "big.fa")
-    predict(page, PHE)
-    expect(page.get_by_role("alert")).to_contain_text("limit of 20 MB")
-    expect(page.get_by_label("Paste RNA")).to_have_value(PHE)
+    page.locator("#sequences").fill(ONE)
+    page.locator("#file").set_input_files(tmp_path / "big.fa")
+    predict(page)
+    expect(page.locator("#sequences-error")).to_contain_text("limit of 20 MB")
+    press(page, "Use the text instead")
+    page.route("**/*", lambda route: route.abort())
+    predict(page)
+    expect(page.locator("#predict-error")).to_contain_text("does not answer")
+    shows(page, ONE, None)
 
 
+@chromium_only
 def test_the_keyboard_alone_is_enough(page):
-    def press(name):
-        for _ in range(40):
+    def reach(name):
+        for _ in range(60):
             page.keyboard.press("Tab")
             if page.evaluate("document.activeElement.textContent") == name:
                 return page.keyboard.press("Enter")
         return pytest.fail(f"Tab never reaches {name}")
 
-    press("Load the example")
-    expect(page.get_by_label("Paste RNA")).to_have_value(EXAMPLE.read_text())
-    press("Predict")
+    reach("Load the example")
+    shows(page, EXAMPLE.read_text(), None)
+    reach("Predict")
     expect(page.get_by_role("heading", name="Results")).to_be_focused()
-    for name in ("TSV", "Save SVG"):
-        with page.expect_download():
-            press(name)
-    press("Position")
-    positions = list(map(int, column(page, 2)))
-    assert positions == sorted(dihydro.predict(EXAMPLE)["position"])
+    with page.expect_download():
+        reach("TSV")
 
 
-def test_a_saved_report_sorts_searches_and_saves_figures(page, tmp_path):
-    variants = "".join(f">v{n}\n{PHE[:n]}C{PHE[n + 1 :]}\n" for n in (15, 16, 19, 44, 46, 58))
-    (tmp_path / "in.fa").write_text(EXAMPLE.read_text() + variants + ">rna\n" + "ACUGGUCAUUAGC" * 20)
-    assert main(["predict", str(tmp_path / "in.fa"), "--all", "-o", str(tmp_path / "r.html")]) == 0
-    sites = dihydro.predict(tmp_path / "in.fa", all_sites=True)
-    page.goto((tmp_path / "r.html").as_uri())
-
-    assert len(column(page, 1)) == 25
-    page.locator("#sites").get_by_role("button", name="Show all").click()
-    for descending in (False, True):
-        page.get_by_role("button", name="Score").click()
-        assert list(map(float, column(page, 9))) == sorted(sites["score"], reverse=descending)
-    page.get_by_label("Search the sites").fill("SER 20a")
-    assert column(page, 2) == ["20"]
-    page.get_by_label("Search the sites").fill("nonesuch")
-    expect(page.locator("#sites")).to_contain_text("Nothing matches")
-    page.get_by_label("Search the cloverleaves").fill("ecoli")
-    expect(page.locator("#cloverleaves figure:visible")).to_have_count(1)
-    page.locator("#heat-map text", has_text="v58").click()
-    expect(page.locator("figure:target")).to_be_in_viewport()
-
-    for figure, said in [
-        ("figure:target", {"v58", "anticodon"}),
-        ("#heat-map", {"20b", "v58"}),
-        ("#tracks", {"rna"}),
-    ]:
-        name, content = saved(page, page.locator(f"{figure} .save"))
-        assert name.endswith(".svg")
-        assert said <= {text.text for text in ET.fromstring(content).iter("{http://www.w3.org/2000/svg}text")}
-
-
-def test_a_header_stays_text(page):
-    name = "<img/src=x/onerror=alert(1)><script>"
-    predict(page, f">{name}\n{PHE}\n")
-    assert set(column(page, 1)) == {name}
-    expect(page.locator("#result img, #result script")).to_have_count(0)
-    assert name in "".join(ET.fromstring(saved(page, page.locator(".card .save"))[1]).itertext())
-
-
-def test_a_phone_needs_no_sideways_scrolling(page):
-    page.set_viewport_size({"width": 360, "height": 740})
+@chromium_only
+def test_names_stay_text_and_fit_a_phone(page):
+    page.set_viewport_size(PHONE)
+    name = "<img/src=x/onerror=alert(1)><script>" + "x" * 200
+    drop(page, "h1", name, f">{name}\n{PHE}\n{FASTA}")
     page.get_by_label("Compare the three").check()
-    predict(page, f"{EXAMPLE.read_text()}>{'x' * 300}\n{'ACUGGUCAUUAGC' * 20}")
-    expect(page.locator("#tracks")).to_be_visible()
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    predict(page)
+    expect(page.locator("#files bdi")).to_have_text(name)
+    expect(page.locator(".results bdi")).to_contain_text("<img/src=x")
+    expect(page.locator("main img, main script")).to_have_count(0)
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
 
 
+@chromium_only
 def test_the_form_works_without_scripts(browser, url):
     with browser.new_context(java_script_enabled=False) as context:
         page = context.new_page()
         page.goto(f"{url}?example")
         page.get_by_role("button", name="Predict").click()
         expect(page.locator("#cloverleaves figure:visible")).to_have_count(5)
+        assert download(page, "CSV")[0] == "yeast-Phe-GAA-and-4-more-sites.csv"

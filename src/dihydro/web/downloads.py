@@ -9,54 +9,56 @@ import polars as pl
 
 from dihydro.formats.output.writers import write_stream
 
+# Together about a day's work, in less memory than one large run needs.
 MAX_RESULTS = 100
 MAX_BYTES_KEPT = 200_000_000
 
-_SITE_FILES = {"sites.tsv": "TSV", "sites.csv": "CSV", "sites.bed": "BED", "sites.gff3": "GFF3"}
 
+class File(NamedTuple):
+    """A table is written only when it is asked for."""
 
-class Files(NamedTuple):
-    sites: pl.DataFrame
-    report: bytes
-    comparison: pl.DataFrame | None
+    label: str
+    content: pl.DataFrame | bytes
+    format: str
 
-    @property
-    def names(self) -> dict[str, str]:
-        """Each file, and what its button says."""
-        compared = {} if self.comparison is None else {"comparison.tsv": "Comparison"}
-        return _SITE_FILES | {"report.html": "Report"} | compared
-
-    @property
-    def size(self) -> float:
-        tables = [table for table in (self.sites, self.comparison) if table is not None]
-        return len(self.report) + sum(table.estimated_size() for table in tables)
-
-    def content(self, name: str) -> bytes:
-        if name == "report.html":
-            return self.report
+    def open(self) -> io.BytesIO:
+        if isinstance(self.content, bytes):
+            return io.BytesIO(self.content)
         file = io.BytesIO()
-        table = self.sites if name in _SITE_FILES or self.comparison is None else self.comparison
-        write_stream([table], file, name.rpartition(".")[2])
-        return file.getvalue()
+        write_stream([self.content], file, self.format)
+        file.seek(0)
+        return file
+
+
+class _Kept(NamedTuple):
+    files: dict[str, File]
+    size: float
 
 
 class Downloads:
     """The oldest results make way. Each has a token that nobody else can guess."""
 
     def __init__(self) -> None:
-        self._results: dict[str, tuple[Files, float]] = {}
+        self._results: dict[str, _Kept] = {}
         self._lock = threading.Lock()
 
-    def keep(self, files: Files) -> str:
+    def keep(self, files: dict[str, File]) -> str:
         token = secrets.token_urlsafe(16)
+        contents = {id(file.content): file.content for file in files.values()}  # formats share one table
+        size = sum(
+            len(each) if isinstance(each, bytes) else each.estimated_size() for each in contents.values()
+        )
         with self._lock:
-            self._results[token] = files, files.size
-            while len(self._results) > MAX_RESULTS or (
-                len(self._results) > 1 and sum(size for _, size in self._results.values()) > MAX_BYTES_KEPT
-            ):
+            self._results[token] = _Kept(files, size)
+            while len(self._results) > 1 and self._too_much():
                 del self._results[next(iter(self._results))]
         return token
 
-    def get(self, token: str) -> Files | None:
+    def _too_much(self) -> bool:
+        size = sum(kept.size for kept in self._results.values())
+        return len(self._results) > MAX_RESULTS or size > MAX_BYTES_KEPT
+
+    def get(self, token: str, name: str) -> File | None:
         with self._lock:
-            return self._results.get(token, (None,))[0]
+            kept = self._results.get(token)
+        return kept.files.get(name) if kept else None

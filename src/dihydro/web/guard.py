@@ -18,13 +18,9 @@ def check_request(request: Request, listening_on: str) -> None:
     host = request.headers.get("Host", "").lower()
     match = _HOST.fullmatch(host)
     if not match or not _is_ours(match[1] or match[2], listening_on.lower()):
-        raise Forbidden(
-            "this server does not answer to that host name; use the address that `dihydro serve` printed"
-        )
+        raise Forbidden("this server does not answer to that host name; use the address that dihydro printed")
     if request.headers.get("Origin", f"http://{host}").lower() != f"http://{host}":
-        raise Forbidden(
-            "requests from other web sites are refused; use the address that `dihydro serve` printed"
-        )
+        raise Forbidden("requests from other web sites are refused; use the address that dihydro printed")
 
 
 def _is_ours(name: str, listening_on: str) -> bool:

@@ -59,9 +59,10 @@ def _checked(variants: pl.DataFrame, reference: Reference, source: str | None) -
         remedy = "give the reference that the variants were called against"
         if variants["chrom"][row] is None:
             remedy = "count along the sequence as it is given, and not by Sprinzl numbers"
-        return InputError(
+        error = InputError(
             f"{variants['variant'][row][:60]} {problem}; {remedy}", source, variants["line"][row]
         )
+        return error if source else error.mended_by("change")
 
     beyond = (places < reference.offsets[records]) | (places + lengths > reference.offsets[records + 1])
     for row in np.flatnonzero(beyond)[:1].tolist():

@@ -1,0 +1,107 @@
+"""The API: options in the address, sequences in the body, and a table in return."""
+
+import io
+from collections.abc import Callable, Collection
+from typing import Any, NamedTuple
+
+import polars as pl
+from flask import Blueprint, Response, request
+
+from dihydro.errors import UsageError
+from dihydro.formats.output.cells import public
+from dihydro.formats.output.writers import write_stream
+from dihydro.prediction.runs import Prediction
+from dihydro.web.connection import abandoned
+from dihydro.web.jobs import Job
+from dihydro.web.limits import whole_table
+from dihydro.web.uploads import FIELDS, Uploads
+
+api = Blueprint("api", __name__, url_prefix="/api")
+
+
+class Kind(NamedTuple):
+    convert: Callable[[str], Any]
+    words: str
+
+
+_SWITCHES = {"": True, "1": True, "true": True, "0": False, "false": False}
+_SWITCH = Kind(lambda text: _SWITCHES[text.lower()], "true or false")
+_WORD = Kind(lambda text: text[:100], "text")  # messages quote it
+_SHARED = {"model": _WORD, "lineage": _WORD, "strand": _WORD, "alphabet": _WORD, "format": _WORD}
+_PREDICT = _SHARED | {
+    "all": _SWITCH,
+    "min_score": Kind(float, "a number"),
+    "top": Kind(int, "a whole number"),
+    "centre": _SWITCH,
+    "without": _WORD,
+}
+_VARIANTS = _SHARED | {"change": Kind(str, "text"), "saturate": _SWITCH}
+_LISTS = ("without", "change")  # these may be given more than once
+
+_TABLE_FORMATS = ("json", "tsv", "csv")
+
+
+@api.post("/predict")
+def predict() -> Response:
+    options = _options(_PREDICT)
+    format = _format(options, (*_TABLE_FORMATS, "bed", "gff3", "fasta"))
+    job = Job(_uploads(("file", "annotation")), abandoned(), all_sites=options.pop("all", False), **options)
+    run = Prediction(job.model, job.options)
+    results = job.while_wanted(run.results(job.while_wanted(job.read(run.summary.read))))
+    table = pl.concat(run.fasta(results)) if format == "fasta" else whole_table(run.listed(results))
+    return _answer("sites", table, format)
+
+
+@api.post("/variants")
+def variants() -> Response:
+    options = _options(_VARIANTS)
+    format = _format(options, _TABLE_FORMATS)
+    change, saturate = options.pop("change", None), options.pop("saturate", False)
+    job = Job(_uploads(FIELDS), abandoned(), **options)
+    run = job.variant_run(change, saturate)
+    effects = job.while_wanted(run.effects(job.while_wanted(job.read(run.summary.read))))
+    return _answer("variants", whole_table(each.table for each in effects), format)
+
+
+def _options(kinds: dict[str, Kind]) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for spelled, text in request.args.items(multi=True):
+        name = spelled.replace("-", "_")
+        if name not in kinds:
+            raise UsageError(f"unknown option {spelled[:40]!r}; choose from {', '.join(kinds)}")
+        if name in values and name not in _LISTS:
+            raise UsageError(f"{name} is given twice; give it once")
+        try:
+            value = kinds[name].convert(text)
+        except (ValueError, KeyError):
+            raise UsageError(f"{name} must be {kinds[name].words}, not {text[:40]!r}") from None
+        values[name] = f"{values[name]}, {value}" if name in values else value
+    return values
+
+
+def _format(options: dict[str, Any], formats: Collection[str]) -> str:
+    if (format := options.pop("format", "json")) not in formats:
+        raise UsageError(f"unknown format {format!r}; choose from {', '.join(formats)}")
+    return format
+
+
+def _uploads(fields: Collection[str]) -> Uploads:
+    if request.mimetype != "multipart/form-data":
+        uploads = Uploads()
+        uploads.add_text(request.get_data(), "the request")
+        return uploads
+    uploads = Uploads.of_form(request.files)
+    if request.form or set(request.files) - set(fields) or not uploads.inputs:
+        raise UsageError(
+            f"a form holds only files, named {' or '.join(fields)}, with the sequences in file; "
+            "put the options in the address"
+        )
+    return uploads
+
+
+def _answer(key: str, table: pl.DataFrame, format: str) -> Response:
+    if format == "json":
+        return Response(f'{{"{key}":{public(table).write_json()}}}\n', mimetype="application/json")
+    file = io.BytesIO()
+    write_stream([table], file, format)
+    return Response(file.getvalue(), mimetype="text/plain")

@@ -1,0 +1,105 @@
+"""The form: what its controls offer, and the job that their values ask for."""
+
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+from werkzeug.datastructures import FileStorage, MultiDict
+
+from dihydro.errors import InputError, UsageError
+from dihydro.models.bundled import BUNDLED
+from dihydro.trna.sprinzl import E_COLI_ENZYMES, EUKARYOTE_ENZYMES
+from dihydro.web.uploads import Uploads
+
+Form = MultiDict[str, str]
+
+PASTED = "pasted text"
+
+
+class Choice(NamedTuple):
+    """`explained` stands under the control while this is chosen."""
+
+    words: str
+    explained: str = ""
+
+
+LINEAGES = {
+    "auto": Choice("Infer it", "It is inferred from the tRNAs of each file together."),
+    "each": Choice("Infer it for each tRNA alone", "For a mixture: no tRNA’s scores depend on another."),
+    "eukaryote": Choice("Eukaryote", "Cytosol, mitochondrion or plastid is still inferred for each tRNA."),
+    "cytosol": Choice("Eukaryote: cytosol", "Every tRNA is taken for a nuclear one."),
+    "mitochondrion": Choice("Eukaryote: mitochondrion", "Every tRNA is taken for a mitochondrial one."),
+    "plastid": Choice("Eukaryote: plastid", "Every tRNA is taken for a plastid’s, such as a chloroplast’s."),
+    "bacteria": Choice("Bacteria", "Every tRNA is taken for a bacterial one."),
+    "archaea": Choice("Archaea", "Every tRNA is taken for an archaeal one."),
+}
+_WINDOW_MODEL = "A published method, for comparison. It sees only a window: a few bases on each side of a U."
+MODELS = {name: Choice(f"{name} (published)", _WINDOW_MODEL) for name in BUNDLED} | {
+    "default": Choice("default (recommended)", "It finds each tRNA and judges it as a whole.")
+}
+LISTINGS = {
+    "called": Choice("Those called D"),
+    "possible": Choice("Scores of 0.1 or more"),
+    "top": Choice("The 100 highest scores"),
+    "all": Choice("Every uridine"),
+    "centre": Choice(
+        "The middle of each window",
+        "A window is a sequence cut to an odd length around one U, often 41 bases.",
+    ),
+}
+_LISTING_OPTIONS: dict[str, dict[str, Any]] = {
+    "called": {},
+    "possible": {"min_score": 0.1},
+    "top": {"top": 100},
+    "all": {"all_sites": True},
+    "centre": {"centre": True},
+}
+VARIANTS = {
+    "none": Choice("None", "Or see which D sites a mutation removes or makes."),
+    "change": Choice("Changes that I type", "Such as m.3243A>G or chr6:123AT>A. With one sequence, 16U>C."),
+    "vcf": Choice("A VCF file", "The sequences must be the reference that it was called against."),
+    "saturate": Choice("Every substitution", "Each base of each tRNA is changed to the other three."),
+}
+
+
+def _positions(enzymes: dict[str, str]) -> dict[str, list[str]]:
+    return {name: [at for at in enzymes if enzymes[at] == name] for name in sorted(set(enzymes.values()))}
+
+
+KNOCK_OUTS = {"Eukaryotes": _positions(EUKARYOTE_ENZYMES), "E. coli": _positions(E_COLI_ENZYMES)}
+
+
+def uploads_of(form: Form, files: MultiDict[str, FileStorage]) -> Uploads:
+    """One input at a time: the files if there are any, or else the pasted text."""
+    uploads = Uploads.of_form(files)
+    if not uploads.inputs:
+        if not (text := form.get("sequences", "")).strip():
+            raise InputError("Paste a sequence, choose a file or load the example.")
+        uploads.add_text(text.encode(), PASTED)
+    if variants_of(form) != "vcf":
+        uploads.vcf = None
+    elif not uploads.vcf:
+        raise UsageError("Choose the VCF file.").mended_by("vcf")
+    return uploads
+
+
+def options_of(form: Form) -> dict[str, Any]:
+    """For `Job`. With variants, the page hides the controls that shape a list of sites."""
+    options: dict[str, Any] = {
+        name: form[name][:100] for name in ("model", "lineage", "alphabet") if name in form
+    }
+    if not variants_of(form):
+        options |= _LISTING_OPTIONS[_chosen(form, "list", LISTINGS)] | {"without": form.getlist("without")}
+    return options
+
+
+def variants_of(form: Form) -> str | None:
+    """How the variants are given, if they are."""
+    way = _chosen(form, "variants", VARIANTS)
+    return None if way == "none" else way
+
+
+def _chosen(form: Form, name: str, choices: Collection[str]) -> str:
+    """The first of the choices is the default."""
+    if (value := form.get(name, next(iter(choices)))) not in choices:
+        raise UsageError(f"unknown {name} {value[:40]!r}; choose from {', '.join(choices)}")
+    return value

@@ -1,0 +1,45 @@
+"""How much one request may ask for. The server holds a whole job in memory, which the command does not."""
+
+from collections.abc import Iterable
+from http import HTTPStatus
+
+import polars as pl
+
+from dihydro.errors import DihydroError, LimitError
+
+MAX_BYTES = 20_000_000  # a yeast's genome fits
+MAX_REQUEST_BYTES = MAX_BYTES + 500_000  # with room for the form's other fields and the files' names
+MAX_FILES = 20  # as many as a summary names
+MAX_BASES = 60_000_000  # of all files together, which may each be compressed
+MAX_RECORDS = 20_000  # a few seconds' work if each is a tRNA
+MAX_ROWS = 250_000  # about 60 MB of JSON
+MAX_ID_BYTES_LISTED = 50_000_000  # each row repeats its record's id
+MAX_MITOCHONDRIAL_BASES = 5_000_000  # the search for reduced tRNAs tries every place
+MAX_COMPARED_BASES = 500_000  # each model scores every uridine
+MAX_CHANGE_CHARACTERS = 20_000  # some 1,500 changes; more belong in a VCF
+
+_USE_THE_COMMAND = "use the dihydro command in a terminal, which has no such limit"
+TOO_LARGE = f"The input is larger than the limit of {MAX_BYTES // 10**6} MB; {_USE_THE_COMMAND}."
+
+
+def status_of(error: DihydroError) -> HTTPStatus:
+    return HTTPStatus.REQUEST_ENTITY_TOO_LARGE if isinstance(error, LimitError) else HTTPStatus.BAD_REQUEST
+
+
+def at_most(count: int, limit: int, what: str, option: str | None = None) -> None:
+    """`option` is the one that brought the limit on."""
+    if count > limit:
+        error = LimitError(f"more than the limit of {limit:,} {what}; give fewer, or {_USE_THE_COMMAND}")
+        raise error.mended_by(option) if option else error
+
+
+def whole_table(parts: Iterable[pl.DataFrame], option: str | None = None) -> pl.DataFrame:
+    """The parts as one, refused as soon as they are too many."""
+    tables, rows, id_bytes = [], 0, 0
+    for part in parts:
+        tables.append(part)
+        rows += len(part)
+        id_bytes += int(part["sequence_id"].str.len_bytes().cast(pl.Int64).sum())
+        at_most(rows, MAX_ROWS, "sites to list", option)
+        at_most(id_bytes, MAX_ID_BYTES_LISTED, "bytes of ids in the result")
+    return pl.concat(tables)

@@ -1,0 +1,95 @@
+// Sending the form, and saving the files of a result.
+const NO_ANSWER = "dihydro does not answer. Start it again in its terminal, with the command: dihydro serve";
+let running; // the AbortController of the run in progress
+
+// The server stops work when its client hangs up.
+function stopRun() {
+  running?.abort();
+  showRunning(undefined);
+}
+
+function showRunning(controller) {
+  running = controller;
+  form.ariaBusy = String(Boolean(running));
+  $("running").hidden = !running;
+  $("running").firstElementChild.textContent = running ? "Predicting…" : "";
+}
+
+async function predict() {
+  stopRun();
+  clearErrors();
+  showRunning(new AbortController());
+  const [{ signal }, values] = [running, readValues()];
+  const answer = await send(values, signal).catch(() => ({ message: NO_ANSWER, control: "predict" }));
+  if (signal.aborted) return;
+  showRunning(undefined);
+  if (!answer.html) return showError(answer);
+
+  const result = { id: newId(), title: answer.title, values };
+  store.put("parts", result.id, answer.html);
+  // The edits since the last result move on to the new entry, so Back shows that result with its own form.
+  if (entry.result) store.put("entries", entry.id, { ...entry, values: entry.result.values });
+  await step(readValues(), result);
+  $("result").querySelector("h2")?.focus({ preventScroll: true });
+  ($("stale").hidden ? $("result") : $("stale")).scrollIntoView();
+}
+
+// Gives { html, title }, or an error to show.
+async function send(values, signal) {
+  const parts = inUse(values).flatMap(([name, list]) => list.map((value) => ({ name, value })));
+  const size = parts.reduce((sum, { value }) => sum + (value.size ?? value.length), 0);
+  if (size > form.dataset.limit) return { message: form.dataset.tooLarge };
+
+  const body = new FormData();
+  for (const { name, value } of parts) {
+    if (!FILE_CONTROLS.includes(name)) {
+      body.append(name, value);
+      continue;
+    }
+    const content = await contentOf(value);
+    if (!content) {
+      const message = `${value.name} cannot be read: it was changed or moved after you chose it, or is a folder. Choose it again.`;
+      return { message, control: name === "file" ? "sequences" : name };
+    }
+    body.append(name, content, value.name);
+  }
+  const answer = await fetch("/", { method: "POST", body, signal, headers: { Accept: "application/json" } });
+  if (answer.headers.get("Content-Type") === "application/json") return answer.json();
+  return { message: await answer.text(), control: "predict" };
+}
+
+// Following the link would leave the page if the server no longer has the file.
+async function download(link) {
+  const place = $("downloads-error");
+  place.replaceChildren();
+  try {
+    const answer = await fetch(link.href);
+    if (!answer.ok) return place.append(await answer.text());
+    const href = URL.createObjectURL(await answer.blob());
+    Object.assign(document.createElement("a"), { href, download: link.dataset.name }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000); // the browser has begun to save by then
+  } catch {
+    place.append(NO_ANSWER);
+  }
+}
+
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  predict();
+});
+form.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
+    event.preventDefault();
+    predict();
+  }
+});
+onClick($("stop"), () => {
+  stopRun();
+  $("predict").focus();
+});
+$("result").addEventListener("click", (event) => {
+  const link = event.target.closest(".downloads a");
+  if (!link) return;
+  event.preventDefault();
+  download(link);
+});
