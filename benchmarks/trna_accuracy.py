@@ -213,7 +213,7 @@ def _calibration_rows(protocol: str) -> list[Row]:
     ]
 
 
-def _row(work: str, share: Share, target: float, below: bool = False) -> Row:
+def share_row(work: str, share: Share, target: float, below: bool = False) -> Row:
     rate = share[0] / share[1]
     goal = f"{'<' if below else '≥'} {100 * target:.3g}%"
     return Row(work, f"{rate:.2%} ({share[0]:,} of {share[1]:,})", target=goal, met=(rate < target) == below)
@@ -221,7 +221,7 @@ def _row(work: str, share: Share, target: float, below: bool = False) -> Row:
 
 def run() -> list[Row]:
     rows = [
-        _row(f"Numbering {place} mitochondria{', families held out' * held_out}", shares[inside], target)
+        share_row(f"Numbering {place} mitochondria{', families held out' * held_out}", shares[inside], target)
         for held_out in (False, True)
         for shares in [numbering(held_out)]
         for inside, place, target in [(False, "outside", 0.98), (True, "inside", 0.9)]
@@ -231,20 +231,20 @@ def run() -> list[Row]:
     coding = coding_sequences_called()[1]
     return [
         *rows,
-        _row("Anticodon, nuclear and bacterial tRNAs", anticodons(INPUTS.glob("trnas/*"), "mito"), 0.99),
-        _row(
+        share_row("Anticodon, nuclear and bacterial tRNAs", anticodons(INPUTS.glob("trnas/*"), "mito"), 0.99),
+        share_row(
             "Anticodon, yeast genes with their introns", anticodons([INPUTS / "genes/sacCer3-tRNAs.fa"]), 0.97
         ),
-        _row(
+        share_row(
             "Anticodon, human mitochondrial genes", anticodons([INPUTS / "genes/hg38-mitotRNAs.fa"]), 20 / 22
         ),
-        _row("Shuffled tRNAs taken for a tRNA or fragment", shuffled(40), 0.001, below=True),
-        _row("Calls the same with 25 random bases at each end", kept["flanks"], 0.98),
-        _row("D-loop calls kept from the first 35 nt", kept["halves"], 0.85),
-        _row("Calls kept from a 41-nt window", kept["windows"], 0.85),
-        _row("E. coli K-12 genes found", (found, 86), 85 / 86),
+        share_row("Shuffled tRNAs taken for a tRNA or fragment", shuffled(40), 0.001, below=True),
+        share_row("Calls the same with 25 random bases at each end", kept["flanks"], 0.98),
+        share_row("D-loop calls kept from the first 35 nt", kept["halves"], 0.85),
+        share_row("Calls kept from a 41-nt window", kept["windows"], 0.85),
+        share_row("E. coli K-12 genes found", (found, 86), 85 / 86),
         Row("E. coli K-12, other finds", str(others), target="≤ 3", met=others <= 3),
-        _row("Yeast genes found when planted in random sequence", planted_yeast(), 0.97),
+        share_row("Yeast genes found when planted in random sequence", planted_yeast(), 0.97),
         Row(
             "Yeast coding sequences with a call but no tRNA gene", str(coding), target="≤ 1", met=coding <= 1
         ),

@@ -14,10 +14,8 @@ UNKNOWN = len(AMINO_ACIDS)
 ANTICODON = columns_of(["34", "35", "36"])
 
 # The standard genetic code, with codons in A, C, G, U order. A tRNA that reads a stop is a suppressor.
-_CODE = np.array(
-    ["ARNDCQEGHILKMFPSTWYVU*".index(letter) for letter in
-     "KNKNTTTTRSRSIIMIQHQHPPPPRRRRLLLLEDEDAAAAGGGGVVVV*Y*YSSSS*CWCLFLF"]
-)  # fmt: skip
+GENETIC_CODE = "KNKNTTTTRSRSIIMIQHQHPPPPRRRRLLLLEDEDAAAAGGGGVVVV*Y*YSSSS*CWCLFLF"
+_CODE = np.array(["ARNDCQEGHILKMFPSTWYVU*".index(letter) for letter in GENETIC_CODE])
 
 
 def isotypes(aligned: Bases) -> Indices:

@@ -9,7 +9,7 @@ from safetensors.numpy import save_file
 
 from dihydro.sequences import Batch
 from dihydro.training.profile_estimation.from_alignment import Group, estimate_scheme
-from dihydro.training.profile_estimation.from_genes import count, estimate_reduced, fit_genes
+from dihydro.training.profile_estimation.from_genes import estimate_reduced, fit_genes
 from dihydro.training.profile_estimation.sources import (
     AlignedTrna,
     AnimalGene,
@@ -52,7 +52,7 @@ def _estimate(
     parameters = Parameters(*map(np.array, zip(*schemes, *[start] * (SCHEMES - REDUCED), strict=True)))
     for _ in range(rounds):
         profile = build_profile(parameters)
-        learned = estimate_reduced(*count(fit_genes(genes, profile), genes, profile), start, profile)
+        learned = estimate_reduced(genes, start, profile)
         for scores, new in zip(parameters, learned, strict=True):
             scores[REDUCED:] = new
     return parameters

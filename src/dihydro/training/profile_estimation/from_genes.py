@@ -18,20 +18,17 @@ from dihydro.trna.profile import (
     BASE_TABLES,
     BIT,
     SHAPES,
-    TABLE,
     Parameters,
     Profile,
     Table,
-    clade_and_isotype,
     reduced_scheme,
 )
+from dihydro.trna.search.adapting import Counts, count
 from dihydro.trna.search.bars import known_bars
 from dihydro.trna.search.fits import HOPELESS
 from dihydro.trna.search.reduced import TRIAL, fit_reduced, isotypes_at
 from dihydro.trna.search.strands import Strands, lay_out
 from dihydro.trna.shapes import ANTICODON_ARM, REDUCED, Parts
-
-Counts = NDArray[np.float64]
 
 # How many genera the expectation counts for, against those seen: of all tRNAs, of an isotype's or a clade's
 # in general, and of one isotype in one clade. Chosen with genera held out.
@@ -68,31 +65,6 @@ def fit_genes(genes: Sequence[AnimalGene], profile: Profile) -> Fitted:
     return Fitted(strands, fits[order[best]], fitted)
 
 
-def count(fitted: Fitted, genes: Sequence[AnimalGene], profile: Profile) -> tuple[Counts, Counts]:
-    """Weighted counts by clade and isotype: of the two bases at each table's terms, and of each shape."""
-    fits, bases = fitted.fits, fitted.strands.bases
-    weights = np.array([gene.weight for gene in genes])[fitted.genes]
-    clades, isotypes = clade_and_isotype(fits["scheme"])
-    seen = np.zeros((ANY_CLADE + 1, ANY_ISOTYPE + 1, len(TABLE), N + 1, N + 1))
-    shapes = np.zeros((ANY_CLADE + 1, ANY_ISOTYPE + 1, len(SHAPES)))
-    at = fits["start"].copy()
-    for part in Parts._fields:
-        about = profile.shapes[fits[part]]
-        np.add.at(shapes, (clades, isotypes, fits[part]), weights)
-        gaps = (fits["end"] - fits["start"] - about["length"]) * (part == "acceptor")
-        rows, steps = np.nonzero(
-            np.arange(about["length"].max()) < (about["end_term"] - about["first_term"])[:, None]
-        )
-        terms = profile.terms[about["first_term"][rows] + steps]
-        first, second = (
-            bases[at[rows] + offsets + gaps[rows] * (offsets >= about["before_gap"][rows])]
-            for offsets in (terms["first"], terms["second"])
-        )
-        np.add.at(seen, (clades[rows], isotypes[rows], terms["table"], first, second), weights[rows])
-        at += about["before_gap"] if part == "acceptor" else about["length"]
-    return seen[..., :N, :N], shapes
-
-
 def _lean(counts: Counts, expected: Counts, weight: float) -> Counts:
     """Frequencies along the last axis, drawn towards `expected` as if that had been seen `weight` times."""
     expected = expected / expected.sum(axis=-1, keepdims=True)
@@ -109,8 +81,14 @@ def _frequencies(counts: Counts, expected: Counts, lean: float = 1) -> Counts:
     return frequencies.reshape(-1, *expected.shape)
 
 
-def estimate_reduced(seen: Counts, shapes: Counts, start: Parameters, profile: Profile) -> Parameters:
+def estimate_reduced(genes: Sequence[AnimalGene], start: Parameters, profile: Profile) -> Parameters:
     """The reduced schemes, in their order. `start` is one scheme, for what the counts do not show."""
+    strands, fits, fitted = fit_genes(genes, profile)
+    weights = np.array([gene.weight for gene in genes])[fitted]
+    seen, shapes = (
+        counts[REDUCED:].reshape(ANY_CLADE + 1, ANY_ISOTYPE + 1, *counts.shape[1:])
+        for counts in count(strands.bases, fits, weights, profile)
+    )
     unpaired = seen[:, :, : len(BASE_TABLES)].diagonal(axis1=-2, axis2=-1)
     paired = seen[:, :, len(BASE_TABLES) :].reshape(*seen.shape[:2], -1, N * N)
     bases = N * _frequencies(unpaired, np.exp2(start.bases / BIT))

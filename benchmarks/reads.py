@@ -1,0 +1,112 @@
+"""Sequencing reads: cut tRNAs on either strand, and reads that hold no tRNA, beside ARAGORN."""
+
+import gzip
+import random
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from Bio.Seq import reverse_complement
+from Bio.SeqIO.QualityIO import FastqGeneralIterator
+
+import dihydro
+from benchmarks.common import SHARED, THREADS, Row, best_time, race
+from benchmarks.trna_accuracy import ECOLI, INPUTS, Share, calls, fasta, share_row
+
+SHORTEST = 30
+
+
+def cytosolic_trnas() -> list[str]:
+    """The distinct mature tRNAs of man and yeast."""
+    files = [INPUTS / f"trnas/{name}-mito-and-nuclear-tRNAs.fa" for name in ("hg38", "sacCer")]
+    named = {name: bases for path in files for name, bases in fasta(path).items() if "mito" not in name}
+    return sorted({bases.replace("U", "T").removesuffix("CCA") + "CCA" for bases in named.values()})
+
+
+def calls_kept(trnas: list[str], cuts: Iterable[slice], reverse: bool = False) -> list[Share]:
+    """For each cut: of the whole molecules' calls in the part that it covers, how many the reads keep."""
+    whole, shares = calls(trnas), []
+    for cut in cuts:
+        reads = [trna[cut] for trna in trnas]
+        kept = every = 0
+        found = calls(map(reverse_complement, reads) if reverse else reads)
+        for trna, own, called in zip(trnas, whole, found, strict=True):
+            covered = range(1, len(trna) + 1)[cut]  # the molecule's position of each base of the read
+            covered = covered[::-1] if reverse else covered
+            kept += len(own & {covered[position - 1] for position in called})
+            every += len(own & set(covered))
+        shares.append((kept, every))
+    return shares
+
+
+def every_cut(step: int = 1) -> list[slice]:
+    """The first so many bases, and the last so many."""
+    sizes = range(SHORTEST, 76, step)
+    return [*(slice(size) for size in sizes), *(slice(-size, None) for size in sizes)]
+
+
+def worst(shares: list[Share]) -> Share:
+    return min(shares, key=lambda share: share[0] / share[1])
+
+
+def real_reads() -> Share:
+    """The reads of a tRNA sequencing run in which a tRNA or fragment is found."""
+    with gzip.open(SHARED / "reads/mimseq_hek_1.subset.fastq.gz", "rt") as file:
+        reads = [bases for _, bases, _ in FastqGeneralIterator(file) if len(bases) >= SHORTEST]
+    return dihydro.find_trnas(reads)["sequence_id"].n_unique(), len(reads)
+
+
+def random_reads(count: int, gc: float, size: int = 100) -> list[str]:
+    chances = np.array([1 - gc, gc, gc, 1 - gc]) / 2
+    text = np.random.default_rng(0).choice(np.frombuffer(b"ACGT", np.uint8), count * size, p=chances)
+    return text.view(f"S{size}").astype(str).tolist()
+
+
+def reads_between_genes(genome: Path, count: int, size: int = 100) -> list[str]:
+    """Reads from a genome that touch none of its tRNAs."""
+    records = fasta(genome)
+    genes = dihydro.find_trnas(genome).select("sequence_id", "start", "end")
+    stretches = []
+    for name, bases in records.items():
+        bounds = genes.filter(pl.col("sequence_id") == name).drop("sequence_id").to_numpy().ravel()
+        edges = [0, *bounds, len(bases)]
+        stretches += [bases[a : b - 1] for a, b in zip(edges[::2], edges[1::2], strict=True)]
+    every = [own[at : at + size] for own in stretches for at in range(0, len(own) - size, 7)]
+    return random.Random(0).sample(every, min(count, len(every)))
+
+
+def called_per_million(reads: list[str]) -> float:
+    return 1e6 * dihydro.predict(reads)["sequence_id"].n_unique() / len(reads)
+
+
+def _speed() -> Row:
+    import pyaragorn
+
+    reads, finder = random_reads(200_000, 0.5), pyaragorn.RNAFinder(11, tmrna=False)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "reads.fq")
+        path.write_text("".join(f"@r{i}\n{read}\n+\n{'I' * len(read)}\n" for i, read in enumerate(reads)))
+        ours = best_time(lambda: dihydro.predict(path, threads=THREADS), 3)
+    encoded = [read.encode() for read in reads]
+    theirs = best_time(lambda: [finder.find_rna(read) for read in encoded], 1)
+    return race("Predict on 100-nt reads with no tRNA", len(reads), "reads", ours, "pyaragorn", theirs, 3)
+
+
+def run() -> list[Row]:
+    trnas = cytosolic_trnas()
+    rows = [
+        share_row(f"Calls kept at the worst cut from 30 nt up, {strand}", worst(kept), 0.95)
+        for strand, reverse in [("forward", False), ("reverse", True)]
+        for kept in [calls_kept(trnas, every_cut(), reverse)]
+    ]
+    rows.append(share_row("Real tRNA reads of 30 nt or more that are recognised", real_reads(), 0.9))
+    sources = {f"random, {gc:.0%} GC": random_reads(10**6, gc) for gc in (0.3, 0.5, 0.7)}
+    sources["E. coli"] = reads_between_genes(INPUTS / f"{ECOLI}.fna.gz", 10**6)
+    sources["yeast"] = reads_between_genes(next(SHARED.glob("genomes/yeast/*.fa.gz")), 10**6)
+    for source, reads in sources.items():
+        rate = called_per_million(reads)
+        work = f"100-nt reads with no tRNA that get a call: {source}"
+        rows.append(Row(work, f"{rate:.0f} in a million", target="≤ 20", met=rate <= 20))
+    return [*rows, _speed()]
