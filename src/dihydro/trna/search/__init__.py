@@ -8,31 +8,29 @@ import numpy as np
 from dihydro.sequences import Indices
 from dihydro.trna.profile import BIT, Profile, Table, bundled_profile
 from dihydro.trna.search.bars import Bars
-from dihydro.trna.search.fragments import fit_fragments
+from dihydro.trna.search.fragments import d_start_words, fit_fragments
 from dihydro.trna.search.long_introns import fit_spliced
 from dihydro.trna.search.mitochondria import Search, fit_mitochondrial
 from dihydro.trna.search.overlaps import is_certain, is_due, winners
 from dihydro.trna.search.reduced import anticodon_loop_words
 from dihydro.trna.search.strands import Strands, Words, seam_costs, within
-from dihydro.trna.search.whole import LONGEST_INTRON, find_t_arms, fit_whole, least_t_loops, t_loop_words
+from dihydro.trna.search.whole import LONGEST_INTRON, find_t_arms, fit_whole, t_loop_words
 from dihydro.trna.shapes import IRREGULAR, REDUCED, SELENOCYSTEINE_8_5, SELENOCYSTEINE_9_4, STANDARD
 
 _SHORTEST_PIECE = 24  # a record that certain tRNAs fill but for fewer bases than this is searched no further
-_LONGEST_READ = 1500  # in a longer record no fragment could pass its bar
-# Irregular cloverleaves are rare and have many shapes to try, so they need a T-loop that is this much better.
-_IRREGULAR_LOOP = 3 * BIT
 
 
 class Scoring(NamedTuple):
     """A profile, with the tables of words that follow from it."""
 
     profile: Profile
+    d_starts: Words
     t_loops: Words
     anticodon_loops: Words
 
     @classmethod
     def of(cls, profile: Profile) -> "Scoring":
-        return cls(profile, t_loop_words(profile), anticodon_loop_words(profile))
+        return cls(profile, d_start_words(profile), t_loop_words(profile), anticodon_loop_words(profile))
 
 
 @cache
@@ -50,14 +48,11 @@ def best_fits(strands: Strands, scoring: Scoring, bars: Bars, mitochondrial: boo
     # What certain genes leave unexplained may be any of the rarer things.
     certain = fits[is_certain(fits)]
     open_texts = _unexplained(strands, certain) >= _SHORTEST_PIECE
-    t_arms = t_arms[open_texts[t_arms["text"]]]
-    t_arms = t_arms[~within(strands, certain, t_arms["at"])]
-    good_loops = t_arms["score"] >= least_t_loops(strands, bars)[t_arms["text"]] + _IRREGULAR_LOOP
-    reads = np.flatnonzero(open_texts & (strands.texts["size"] <= _LONGEST_READ) & ~strands.texts["seam"])
+    t_arms = t_arms.compress(open_texts[t_arms["text"]] & ~within(strands, certain, t_arms["at"]))
     rarer = [
-        fit_whole(strands, t_arms[good_loops], IRREGULAR, profile, bars),
+        fit_whole(strands, t_arms, IRREGULAR, profile, bars),
         fit_spliced(strands, t_arms, profile, bars),
-        fit_fragments(strands, reads, profile, bars),
+        fit_fragments(strands, open_texts, (scoring.d_starts, scoring.t_loops), profile, bars),
     ]
     fits = np.concatenate([fits, _passing(strands, rarer)])
     search = Search(strands, profile, bars, scoring.anticodon_loops, mitochondrial)

@@ -7,7 +7,7 @@ a step names this file's checksum, and a test says when to renew it.
 import numpy as np
 
 from dihydro.kernels import inlined, kernel
-from dihydro.sequences import A, Bases, C, N
+from dihydro.sequences import A, Bases, C, N, U
 from dihydro.trna.profile import BIT, Profile, Table
 from dihydro.trna.shapes import D_ARM
 
@@ -74,6 +74,12 @@ def skew(bases: Bases, start: int, end: int) -> int:
             bits += count * np.log2(4 * count / known)
     scored = min(1.0, 76 / (known + 1))  # an intron's bases are counted, but only a tRNA's worth is scored
     return max(0, int(BIT * (bits * scored - _FREE_SKEW)))
+
+
+@inlined
+def has_u8_and_a14(bases: Bases, start: int) -> bool:
+    """A quick sign that a standard cloverleaf starts here. Nearly all have it, and one random place in 16."""
+    return bool((bases[np.uint64(start + 7)] == U) & (bases[np.uint64(start + 13)] == A))
 
 
 @inlined

@@ -6,6 +6,7 @@ A fragment may also break off inside its record and give way to other sequence, 
 
 # Compiled with fits.py 00000000
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -27,16 +28,21 @@ from dihydro.trna.search.fits import (
     score_shape,
     skew,
 )
-from dihydro.trna.search.strands import Strands
+from dihydro.trna.search.strands import ANCHOR, Strands, Words, find_anchors
 from dihydro.trna.shapes import ACCEPTOR, ANTICODON_ARM, D_ARM, STANDARD, T_ARM, VARIABLE
 
 _BREAK_COST = 6 * BIT  # for giving way to other sequence, which could begin at any of some sixty bases
 _LEAST_ARM = 5 * BIT  # a D-arm or T-arm that scores less starts no fit
 _LEAST_D_START = 0  # nor does a D-arm whose first eight bases, which all its shapes share, score less
+_LEAST_T_LOOP = -4 * BIT  # nor a T-arm whose loop does, which no stem makes up for
 _PAIRS, _D_START, _ANTICODON_ARM, _T_ARM = 7, 8, 17, 17  # sizes in the standard kind
 _LOOP_SEEN = 11  # bases of an arm that must lie in the record, counted from either end, to show its loop
 _USUAL_VARIABLE = 5  # tried before every good T-arm, in case the fragment breaks off there
-_MARGIN = 64  # how far outside its text an anticodon arm may start
+_D_START_TO_T_END = 72  # bases, with a long variable arm
+_LONGEST_FRAGMENT = 80
+_LONGEST_RECORD = 1500  # in a longer one no fragment could pass its bar
+# Over this bar, the limits on an arm's word rise by a bit for each so many. The best words score about 11.
+_STRICT_BAR, _ARMS_SHARE = 20 * BIT, 6
 
 
 class _Side(NamedTuple):
@@ -49,65 +55,77 @@ class _Side(NamedTuple):
     edge: int  # where the fit starts, or ends
 
 
-def fit_fragments(strands: Strands, texts: Indices, profile: Profile, bars: Bars) -> Table:
-    """The best fragment in each of these texts, where it passes its bar."""
-    fits = np.zeros(len(texts), FIT)
-    if not len(texts):
-        return fits
-    likely = np.empty(strands.texts["size"][texts].max() + 2 * _MARGIN, np.bool_)
-    return fits[: _fit_each(strands, texts, profile, bars.fragment, likely, fits)]
+def d_start_words(profile: Profile) -> Words:
+    """Bases 8 to 15, which all shapes of the D-arm share, with their partners unknown. The anchor is base 8."""
+    tables = profile.tables[STANDARD].reshape(-1, N + 1, N + 1)
+    first_term = profile.shapes[profile.parts[STANDARD, D_ARM]]["first_term"]
+    by_base = [
+        tables[term["table"]].diagonal()[:N]
+        if term["first"] == term["second"]
+        else tables[term["table"], :N, N]
+        for term in profile.terms[first_term : first_term + _D_START]
+    ]
+    return Words(reduce(np.add.outer, by_base).ravel(), length=_D_START, to_anchor=1 - _D_START)
+
+
+def fit_fragments(
+    strands: Strands, wanted: NDArray[np.bool_], words: tuple[Words, Words], profile: Profile, bars: Bars
+) -> Table:
+    """The best fragment in each wanted text, where it passes its bar. `words` mark D-arms and T-loops."""
+    texts = strands.texts
+    numbers = np.flatnonzero(wanted & (texts["size"] <= _LONGEST_RECORD) & ~texts["seam"])
+    if not len(numbers):
+        return np.zeros(0, FIT)
+    reads = strands._replace(texts=texts[numbers])
+    starts, ends = reads.texts["start"], reads.texts["end"]
+    # The higher the bar, the more of it the arm must give.
+    lowest_bars = bars.fragment[(reads.texts["size"] - _LONGEST_FRAGMENT).clip(min=0)]
+    more = np.maximum(0, lowest_bars - _STRICT_BAR) // _ARMS_SHARE
+    d_arms = find_anchors(reads, words[0], starts, ends - _LOOP_SEEN + 1, _LEAST_D_START + more)
+    t_arms = find_anchors(
+        reads, words[1], starts + _LOOP_SEEN, ends + _T_ARM - _LOOP_SEEN + 1, _LEAST_T_LOOP + more
+    )
+
+    # A D-arm that the text begins within has no word to go by. If the text is long, its T-arm will do.
+    short = np.flatnonzero(reads.texts["size"] < _D_START_TO_T_END)
+    cut_d_arms = np.zeros(_D_START * len(short), ANCHOR)
+    cut_d_arms["text"] = np.repeat(short, _D_START)
+    cut_d_arms["at"] = np.add.outer(starts[short], range(-_D_START, 0)).ravel()
+
+    fits = np.zeros(len(numbers), FIT)
+    for anchors, part in [(d_arms, D_ARM), (cut_d_arms, D_ARM), (t_arms, VARIABLE)]:
+        _fit_each(reads, anchors, part, profile, bars.fragment, fits)
+    fits["text"] = numbers
+    return fits[fits["merit"] > 0]
 
 
 @kernel
 def _fit_each(
-    strands: Strands, texts: Indices, profile: Profile, bars: Indices, likely: NDArray[np.bool_], fits: Table
-) -> int:
-    """Fill `fits`, and count them."""
-    found = 0
-    for number in texts:
-        text, fit = strands.texts[number], fits[found]
-        _mark_likely(strands.bases, text, profile, likely)
-        for place in range(text["size"] + 2 * _MARGIN):
-            if likely[place]:
-                _fit_at(strands.bases, text, text["start"] - _MARGIN + place, profile, bars, fit)
-        if fit["merit"] > 0:
-            fit["text"] = number
-            found += 1
-    return found
-
-
-@inlined
-def _mark_likely(bases: Bases, text: Table, profile: Profile, likely: NDArray[np.bool_]) -> None:
-    """Mark where an anticodon arm would start after a good D-arm, or before a good T-arm."""
-    parts, shapes = profile.parts[STANDARD], profile.shapes
-    origin = text["start"] - _MARGIN
-    for place in range(text["size"] + 2 * _MARGIN):
-        likely[place] = False
-    for at in range(text["start"] - _D_START, text["end"] - _LOOP_SEEN + 1):
-        if _score_d_start(bases, at, profile) >= _LEAST_D_START:
-            for d in range(parts[D_ARM], parts[D_ARM + 1]):
-                if score_shape(bases, at, NO_GAP, d, STANDARD, profile) >= _LEAST_ARM:
-                    likely[at + shapes[d]["length"] - origin] = True
-    for at in range(text["start"] + _LOOP_SEEN - _T_ARM, text["end"] - _LOOP_SEEN + 1):
-        if score_shape(bases, at, NO_GAP, parts[T_ARM], STANDARD, profile) >= _LEAST_ARM:
-            for variable in range(parts[VARIABLE], parts[VARIABLE + 1]):
-                arm_start = at - shapes[variable]["length"] - _ANTICODON_ARM
-                if shapes[variable]["length"] == _USUAL_VARIABLE or (
-                    not likely[arm_start - origin]
-                    and (score_shape(bases, arm_start, NO_GAP, parts[ANTICODON_ARM], STANDARD, profile) >= 0)
-                ):
-                    likely[arm_start - origin] = True
-
-
-@inlined
-def _score_d_start(bases: Bases, at: int, profile: Profile) -> int:
-    """The score of bases 8 to 15 alone, with their partners unknown."""
-    first_term, total = profile.shapes[profile.parts[STANDARD, D_ARM]]["first_term"], 0
-    for offset in range(_D_START):
-        term, base = profile.terms[first_term + offset], bases[np.uint64(at + offset)]
-        partner = base if term["first"] == term["second"] else N
-        total += profile.tables[STANDARD, term["table"], np.uint64(5 * base + partner)]
-    return total
+    strands: Strands, anchors: Table, part: int, profile: Profile, bars: Indices, fits: Table
+) -> None:
+    """Improve the fit of each anchor's text. Each shape of `part` leads from the anchor to an anticodon arm."""
+    bases, parts = strands.bases, profile.parts[STANDARD]
+    for anchor in anchors:
+        at, last_length = anchor["at"], 0
+        if (
+            part == VARIABLE
+            and score_shape(bases, at - _T_ARM, NO_GAP, parts[T_ARM], STANDARD, profile) < _LEAST_ARM
+        ):
+            continue
+        for shape in range(parts[part], parts[part + 1]):
+            length = profile.shapes[shape]["length"]
+            if part == D_ARM:
+                arm_start = at + length
+                likely = score_shape(bases, at, NO_GAP, shape, STANDARD, profile) >= _LEAST_ARM
+            else:
+                arm_start = at - _T_ARM - length - _ANTICODON_ARM
+                likely = length != last_length and (
+                    length == _USUAL_VARIABLE
+                    or score_shape(bases, arm_start, NO_GAP, parts[ANTICODON_ARM], STANDARD, profile) >= 0
+                )
+                last_length = length
+            if likely:
+                _fit_at(bases, strands.texts[anchor["text"]], arm_start, profile, bars, fits[anchor["text"]])
 
 
 @inlined

@@ -16,7 +16,7 @@ from dihydro.sequences import A, Bases, Batch, G, Indices, U
 from dihydro.trna.profile import BIT, Profile, Table
 from dihydro.trna.search import whole
 from dihydro.trna.search.bars import LARGEST_FLANK, Bars
-from dihydro.trna.search.fits import FIT, NO_GAP, best_d_arm, score_shape
+from dihydro.trna.search.fits import FIT, NO_GAP, best_d_arm, has_u8_and_a14, score_shape
 from dihydro.trna.search.strands import ANCHOR, Strands, lay_out
 from dihydro.trna.shapes import ACCEPTOR, STANDARD, T_ARM
 
@@ -42,6 +42,8 @@ _GROUP_II_START = [
 ]
 _GROUP_II_END = [(0.76, 0.04, 0.16, 0.04), (0.03, 0.47, 0.03, 0.47)]
 _GROUP_I = 4 * BIT  # for the two bases that mark one: the exon ends in U, and the intron in G
+# Nearly all of them interrupt the anticodon of tRNA-Leu, as U|AA. Without this that often reads as G|AA.
+_IN_LEUCINE = 4 * BIT
 _LEAST_SIGNAL = 3 * BIT  # about one join in ten has this by chance
 
 _JOIN = np.dtype(
@@ -75,6 +77,7 @@ def fit_spliced(strands: Strands, t_arms: Table, profile: Profile, bars: Bars) -
     spliced = lay_out(_splice(strands, joins), both_strands=False, circular=False)
     anchors = np.zeros(len(joins), ANCHOR)
     anchors["text"], anchors["at"] = range(len(joins)), spliced.texts["end"] - 1 - _PAIRS
+    anchors["score"] = _LEAST_LOOP
     fits = whole.fit_whole(spliced, anchors, STANDARD, profile, bars)
     fits = fits[(fits["start"] == spliced.texts["start"][fits["text"]]) & (fits["intron_length"] == 0)]
 
@@ -117,7 +120,7 @@ def _join_each(strands: Strands, t_arms: Table, profile: Profile, signals: _Sign
         end = t_end + _PAIRS + 1
         first = max(strands.texts[anchor["text"]]["start"], end - _GENES[1] - LONGEST_INTRON)
         for start in range(first, end - _GENES[0] - whole.LONGEST_INTRON):
-            if (bases[np.uint64(start + 7)] != U) | (bases[np.uint64(start + 13)] != A):  # bases 8 and 14
+            if not has_u8_and_a14(bases, start):
                 continue
             stem = score_shape(bases, start, t_end - start - _PAIRS, parts[ACCEPTOR], STANDARD, profile)
             if stem < _LEAST_ACCEPTOR:
@@ -146,4 +149,7 @@ def _signal(bases: Bases, start: int, end: int, signals: _Signals) -> int:
         group_ii += signals.start[i, bases[start + i]]
     for i in range(len(signals.end)):
         group_ii += signals.end[i, bases[end - len(signals.end) + i]]
-    return max(group_ii, _GROUP_I if bases[start - 1] == U and bases[end - 1] == G else 0)
+    if bases[start - 1] != U or bases[end - 1] != G:
+        return group_ii
+    in_leucine = bases[start - 2] == U and bases[end] == A and bases[end + 1] == A
+    return max(group_ii, _GROUP_I + _IN_LEUCINE * in_leucine)

@@ -25,6 +25,7 @@ from dihydro.trna.search.fits import (
     best_d_arm,
     flank_of,
     has_tail,
+    has_u8_and_a14,
     score_shape,
     skew,
 )
@@ -46,19 +47,22 @@ SHORTEST_INTRON, LONGEST_INTRON = 6, 125
 _INTRON_COST = 8 * BIT  # about one gene in twenty has one, and it has a dozen likely lengths
 _INTRON_COST_PER_BASE = BIT // 20  # long ones are rare
 
+_NEAR_END = 16  # bases after the acceptor
+_PAIRS = 7  # in the usual acceptor
 _LONGEST_TRNA = 100  # with its tail
 _MOST_FROM_ARM = 25 * BIT  # about the most that the D-arm adds, or the anticodon arm and variable region
 _MOST_FROM_VARIABLE = 5 * BIT
 _STRICT_BAR = 22 * BIT  # `Limits` hold from this bar up. Below it they sink with the bar
-# Where the bar is high, an anchor's T-loop must score this, as under 1 random place in 100 does. Below
-# `_LOOP_BAR` that sinks with the bar, until in a record of one tRNA nearly every place is tried.
-_LEAST_LOOP, _LOOP_BAR = 2 * BIT, 28 * BIT
+# The limit on the T-loop holds from this bar up. Below it that sinks with the bar, until at the end of a
+# record of one tRNA nearly every place is tried.
+_LOOP_BAR = 23 * BIT
 
 
 class Limits(NamedTuple):
     """When a partial fit is dropped. The scores lie just under those of the weakest real genes."""
 
-    t_arm: int  # the least score of the T-arm
+    t_loop: int  # the least score of the T-loop with the pair that closes it
+    t_arm: int  # of the T-arm
     acceptor: int  # of the acceptor alone
     with_acceptor: int  # of those two together
     with_d_arm: int  # of all three
@@ -68,6 +72,7 @@ class Limits(NamedTuple):
 
 
 _SELENOCYSTEINE = Limits(
+    t_loop=5 * BIT,
     t_arm=8 * BIT,
     acceptor=0,
     with_acceptor=18 * BIT,
@@ -78,6 +83,7 @@ _SELENOCYSTEINE = Limits(
 )
 _LIMITS = {
     STANDARD: Limits(
+        t_loop=-9 * BIT // 2,
         t_arm=3 * BIT,
         acceptor=-15 * BIT,
         with_acceptor=11 * BIT,
@@ -89,6 +95,7 @@ _LIMITS = {
     SELENOCYSTEINE_8_5: _SELENOCYSTEINE,
     SELENOCYSTEINE_9_4: _SELENOCYSTEINE,
     IRREGULAR: Limits(
+        t_loop=3 * BIT,  # these are rare, and have many shapes to try
         t_arm=3 * BIT,
         acceptor=2 * BIT,
         with_acceptor=11 * BIT,
@@ -108,19 +115,26 @@ def t_loop_words(profile: Profile) -> Words:
     return Words(scores.ravel(), length=9, to_anchor=66 - 61)
 
 
-def least_t_loops(strands: Strands, bars: Bars) -> Indices:
-    """For each text, what the T-loop of an anchor must score."""
-    lowest_bars = bars.whole[np.clip(strands.texts["size"] - _LONGEST_TRNA, 0, LARGEST_FLANK)]
-    return np.asarray(_LEAST_LOOP + np.minimum(0, lowest_bars - _LOOP_BAR))
-
-
 def find_t_arms(strands: Strands, words: Words, bars: Bars) -> Table:
     """Anchors where a whole cloverleaf could have its base 66."""
     texts = strands.texts
-    first = texts["start"] + _LIMITS[IRREGULAR].narrowest + 7 - OVERHANG
+    first = texts["start"] + _LIMITS[IRREGULAR].narrowest + _PAIRS - OVERHANG
     # A gene that crosses a seam ends in its second half.
     first = np.where(texts["seam"], (texts["start"] + texts["end"]) // 2 - 10, first)
-    return find_anchors(strands, words, first, texts["end"] - 7 + OVERHANG, least_t_loops(strands, bars))
+    end = texts["end"] - _PAIRS + OVERHANG
+    # A gene that ends well before its text leaves some flank, so that its T-loop must be better.
+    last_few = np.maximum(first, texts["end"] - _PAIRS - _NEAR_END)
+    flanks = texts["size"] - _LONGEST_TRNA
+    inner = find_anchors(
+        strands, words, first, last_few, _least_loops(STANDARD, flanks.clip(_NEAR_END - 3), bars)
+    )
+    outer = find_anchors(strands, words, last_few, end, _least_loops(STANDARD, flanks, bars))
+    return np.concatenate([inner, outer])
+
+
+def _least_loops(kind: int, flanks: Indices, bars: Bars) -> Indices:
+    lowest_bars = bars.whole[np.clip(flanks, 0, LARGEST_FLANK)]
+    return np.asarray(_LIMITS[kind].t_loop + np.minimum(0, lowest_bars - _LOOP_BAR))
 
 
 class _Job(NamedTuple):
@@ -133,7 +147,10 @@ class _Job(NamedTuple):
 
 def fit_whole(strands: Strands, anchors: Table, kind: int, profile: Profile, bars: Bars) -> Table:
     """The best fit of a kind at each anchor, where it passes its bar."""
-    fits = np.zeros(len(anchors), FIT)
+    if kind != STANDARD:  # for which the anchors were picked
+        least = _least_loops(kind, strands.texts["size"] - _LONGEST_TRNA, bars)
+        anchors = anchors.compress(anchors["score"] >= least[anchors["text"]])
+    fits = np.empty(len(anchors), FIT)
     job = _Job(kind, _LIMITS[kind], profile, bars.whole, np.empty(len(profile.shapes), np.int64))
     return fits[: _fit_each(strands, anchors, job, fits)]
 
@@ -150,6 +167,9 @@ def _fit_each(strands: Strands, anchors: Table, job: _Job, fits: Table) -> int:
         t_end = anchor["at"] - (kind == SELENOCYSTEINE_9_4)  # whose T-stem is a pair short
         end = t_end + pairs + 1
         tail = has_tail(bases, text, end)
+        lowest_bar = job.bars[flank_of(text, t_end - limits.widest - pairs, end, tail, LARGEST_FLANK)]
+        if anchor["score"] < limits.t_loop + min(0, lowest_bar - _LOOP_BAR):
+            continue
 
         best_t = HOPELESS
         for t in range(profile.parts[kind, T_ARM], profile.parts[kind, T_ARM + 1]):
@@ -157,14 +177,15 @@ def _fit_each(strands: Strands, anchors: Table, job: _Job, fits: Table) -> int:
                 bases, t_end - profile.shapes[t]["length"], NO_GAP, t, kind, profile
             )
             best_t = max(best_t, job.t_scores[t])
-        least_flank = flank_of(text, t_end - limits.widest - pairs, end, tail, LARGEST_FLANK)
-        if best_t < limits.t_arm + min(0, job.bars[least_flank] - _STRICT_BAR):
+        if best_t < limits.t_arm + min(0, lowest_bar - _STRICT_BAR):
             continue
 
         merit = 0
         widest = min(limits.widest + limits.longest_intron, t_end - pairs - text["start"] + OVERHANG)
         for inside in range(widest, limits.narrowest - 1, -1):
             start = t_end - inside - pairs
+            if inside > limits.widest and lowest_bar >= _STRICT_BAR and not has_u8_and_a14(bases, start):
+                continue  # there are many lengths of intron to try
             stem = score_shape(bases, start, inside, acceptor, kind, profile)
             flank = flank_of(text, start, end, tail, LARGEST_FLANK)
             ease = max(0, _STRICT_BAR - job.bars[flank])
@@ -182,6 +203,7 @@ def _fit_each(strands: Strands, anchors: Table, job: _Job, fits: Table) -> int:
                 fit["score"] += stem - skewed
         if merit > 0:
             fit["text"], fit["scheme"], fit["acceptor"], fit["end"] = anchor["text"], kind, acceptor, end
+            fit["fragment"] = False
             found += 1
     return found
 
