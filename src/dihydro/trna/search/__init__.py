@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from dihydro.sequences import Indices
-from dihydro.trna.profile import BIT, Profile, Table, bundled_profile
+from dihydro.trna.profile import Profile, Table, bundled_profile
 from dihydro.trna.search.bars import Bars
+from dihydro.trna.search.crowds import fit_in_crowds
 from dihydro.trna.search.fragments import d_start_words, fit_fragments
 from dihydro.trna.search.long_introns import fit_spliced
 from dihydro.trna.search.mitochondria import Search, fit_mitochondrial
@@ -51,6 +52,7 @@ def best_fits(strands: Strands, scoring: Scoring, bars: Bars, mitochondrial: boo
     t_arms = t_arms.compress(open_texts[t_arms["text"]] & ~within(strands, certain, t_arms["at"]))
     rarer = [
         fit_whole(strands, t_arms, IRREGULAR, profile, bars),
+        fit_in_crowds(strands, t_arms, certain, profile, bars),
         fit_spliced(strands, t_arms, profile, bars),
         fit_fragments(strands, open_texts, (scoring.d_starts, scoring.t_loops), profile, bars),
     ]

@@ -56,7 +56,7 @@ class _Side(NamedTuple):
 
 
 def d_start_words(profile: Profile) -> Words:
-    """Bases 8 to 15, which all shapes of the D-arm share, with their partners unknown. The anchor is base 8."""
+    """Bases 8 to 15, which all D-arms share, with their partners unknown. The anchor is base 8."""
     tables = profile.tables[STANDARD].reshape(-1, N + 1, N + 1)
     first_term = profile.shapes[profile.parts[STANDARD, D_ARM]]["first_term"]
     by_base = [
@@ -103,7 +103,7 @@ def fit_fragments(
 def _fit_each(
     strands: Strands, anchors: Table, part: int, profile: Profile, bars: Indices, fits: Table
 ) -> None:
-    """Improve the fit of each anchor's text. Each shape of `part` leads from the anchor to an anticodon arm."""
+    """Improve the fit of each anchor's text. Each shape of `part` leads on to an anticodon arm."""
     bases, parts = strands.bases, profile.parts[STANDARD]
     for anchor in anchors:
         at, last_length = anchor["at"], 0

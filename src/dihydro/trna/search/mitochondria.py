@@ -14,7 +14,7 @@ from dihydro.sequences import Indices
 from dihydro.trna.animals import ANY_CLADE
 from dihydro.trna.profile import BIT, Profile, Table, clade_and_isotype, reduced_scheme
 from dihydro.trna.search.adapting import adapted, count
-from dihydro.trna.search.bars import LARGEST_FLANK, Bars
+from dihydro.trna.search.bars import LARGEST_FLANK, Bars, organelle_share
 from dihydro.trna.search.cox1 import has_cox1
 from dihydro.trna.search.fits import TAIL_BONUS
 from dihydro.trna.search.overlaps import is_certain, is_due
@@ -46,9 +46,7 @@ _SLACK = (
     6 * BIT
 )  # fits this far under their bar still teach a little, and those at it count for three quarters
 
-# A record over `UNCUT_BASES` may be cut, and is no animal's mitochondrial genome. The bar climbs to out of
-# reach on the way there, from three times the size of the largest that is known.
-_FADE_FROM, _OUT_OF_REACH = 150_000, 80 * BIT
+_OUT_OF_REACH = 80 * BIT  # what the bar has gained where a record is too long to be an organelle's genome
 
 
 class Search(NamedTuple):
@@ -75,8 +73,7 @@ def fit_mitochondrial(search: Search, texts: NDArray[np.bool_], others: Table) -
     if close.any():
         fits = np.concatenate([fits[~close[fits["text"]]], _close_look(search, close, others, from_cox1)])
     if not search.told:
-        fade = np.interp(sizes[fits["text"]], [_FADE_FROM, UNCUT_BASES], [0, _OUT_OF_REACH])
-        fits["merit"] -= fade.astype(np.int64)
+        fits["merit"] -= (_OUT_OF_REACH * (1 - organelle_share(sizes[fits["text"]]))).astype(np.int64)
     return fits[fits["merit"] > 0]
 
 
