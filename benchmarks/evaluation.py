@@ -36,7 +36,8 @@ PATIENCE = 120  # seconds
 # Run apart, so that the peak is this work's own.
 _GROUPING = """
 import re, sys, time
-from dihydro.training.similarity import dedupe, families
+from dihydro.training.redundancy import dedupe
+from dihydro.training.splits.similarity import families
 windows = open(sys.argv[1]).read().replace("T", "U").split()[1::2]
 dedupe(windows[:9], 0.5), dedupe(windows[:1], 1)
 start = time.perf_counter()

@@ -17,7 +17,7 @@ from rapidfuzz.process import cdist
 import dihydro
 from benchmarks.common import SHARED, Row
 from dihydro.sequences import Batch
-from dihydro.training.evaluation import Evaluation
+from dihydro.training.evaluation.results import Evaluation
 from dihydro.training.profile_estimation import estimate_parameters
 from dihydro.training.profile_estimation.sources import read_alignment, read_animal_genes
 from dihydro.trna.cloverleaves import find_cloverleaves

@@ -20,8 +20,9 @@ from dihydro.models.window import WindowModel, standardise
 from dihydro.sequences import Batch, N, decode
 from dihydro.training.datasets import load_data
 from dihydro.training.fitting import train
+from dihydro.training.fitting.export import export
 from dihydro.training.recipes import load_recipe
-from dihydro.training.recipes.classifiers import export, make_classifier
+from dihydro.training.recipes.classifiers import make_classifier
 from dihydro.training.recipes.resampling import resample
 
 YEAST = SHARED / "inputs/yeast/Saccharomyces_cerevisiae.R64-1-1.cds.all.fa.gz"

@@ -83,8 +83,10 @@ def test_a_pair_of_files_and_test_data_that_were_seen(folder, capsys):
 
 
 def test_a_data_set_with_a_recipes_name_may_follow_the_recipes():
-    assert _data_and_recipes(["feng", "dhu-pred"], True) == ("dhu-pred", ["feng"])
-    assert _data_and_recipes(["dhu-pred", "sites.csv"], True) == ("sites.csv", ["dhu-pred"])
+    assert _data_and_recipes([], ["irnad", "feng", "dhu-pred"], False) == (["dhu-pred"], ["irnad", "feng"])
+    assert _data_and_recipes([], ["feng", "dhu-pred", "a.csv"], False) == (["a.csv"], ["feng", "dhu-pred"])
+    assert _data_and_recipes([], ["dhu-pred", "dhu-pred"], False) == (["dhu-pred"], ["dhu-pred"])
+    assert _data_and_recipes(["dpred"], ["feng", "dhu-pred"], False) == (["dpred"], ["feng", "dhu-pred"])
 
 
 @pytest.mark.parametrize(

@@ -40,7 +40,7 @@ def test_a_table_and_two_files_train_the_same_model(capsys):
 @pytest.mark.parametrize(
     ("command", "status", "message"),
     [
-        ("train --recipe mine.toml -o model", 2, "either data"),
+        ("train --recipe mine.toml -o model", 2, "either DATA"),
         ("train sites.csv --recipe irand -o model", 2, "did you mean 'irnad'"),
         ("train sites.csv --recipe mine.toml -o mine.toml", 2, "also an input"),
         ("train sites.csv --recipe mine.toml -o sites.csv", 2, "also an input"),

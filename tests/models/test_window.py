@@ -12,7 +12,8 @@ from dihydro.models.arrays import as_text
 from dihydro.models.classifiers import Network
 from dihydro.models.window import Member, WindowModel, standardise
 from dihydro.sequences import Batch, G
-from dihydro.training.recipes.classifiers import CLASSIFIERS, export, make_classifier
+from dihydro.training.fitting.export import export
+from dihydro.training.recipes.classifiers import CLASSIFIERS, make_classifier
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 

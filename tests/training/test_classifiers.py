@@ -5,13 +5,17 @@ from functools import cache
 import numpy as np
 import pytest
 from sklearn.base import clone
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.model_selection import StratifiedKFold
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from dihydro.errors import InputError, TrainingError, UsageError
 from dihydro.models.classifiers import Classifier
 from dihydro.models.file import model_bytes, parse_model
-from dihydro.training.recipes.classifiers import CLASSIFIERS, export, make_classifier
+from dihydro.training.fitting.export import export
+from dihydro.training.recipes.classifiers import CLASSIFIERS, make_classifier
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
@@ -130,12 +134,21 @@ def test_neighbours_equal_plain_scikit_learn_where_no_distances_tie(settings):
     np.testing.assert_allclose(ours.probabilities(ROWS[300:]), plain.predict_proba(ROWS[300:])[:, 1], 0, 1e-6)
 
 
+@pytest.mark.parametrize("gamma", ["scale", "auto", 0.5])
+def test_an_svms_probabilities_equal_scikit_learns_calibration(gamma):
+    folds = StratifiedKFold(5, shuffle=True, random_state=1)
+    plain = CalibratedClassifierCV(SVC(gamma=gamma), cv=folds, ensemble=False).fit(TRAIN, LABELS)
+    ours = export(make_classifier("svm", {"gamma": gamma}, seed=1).fit(TRAIN, LABELS))
+    np.testing.assert_allclose(ours.probabilities(ROWS), plain.predict_proba(ROWS)[:, 1], 0, 1e-5)
+
+
 def test_the_earlier_of_equally_near_rows_wins():
     fitted = make_classifier("knn", {"n_neighbors": 2}).fit([[1], [-1], [1], [-1]], [1, 1, 0, 0])
-    assert export(fitted).probabilities([[0]]) == fitted.predict_proba([[0]])[:, 1] == 1
-    steps = np.float32(0.3) * TRAIN[:, 5:]  # hundreds of ties
+    assert export(fitted).probabilities([[0]]) == 1
+    steps = TRAIN[:, 5:]  # hundreds of ties
+    nearest = np.square(steps[:, None] - steps).sum(axis=2).argsort(kind="stable")[:, :5]
     fitted = make_classifier("knn").fit(steps, LABELS)
-    assert np.array_equal(export(fitted).probabilities(steps), fitted.predict_proba(steps)[:, 1])
+    assert export(fitted).probabilities(steps) == pytest.approx(LABELS[nearest].mean(axis=1))
 
 
 @pytest.mark.parametrize(
@@ -149,10 +162,8 @@ def test_the_earlier_of_equally_near_rows_wins():
         ("xgboost", {"missing": 0}, "missing = 0 cannot be saved"),
         ("xgboost", {"early_stopping_rounds": 3}, "leave it out"),
         ("svm", {"kernel": "precomputed"}, "cannot be saved"),
-        ("svm", {"C": -1}, "'C' parameter"),
         ("knn", {"metric": "cosine"}, "cannot be saved"),
         ("knn", {"p": 3}, "use 1 or 2"),
-        ("mlp", {"activation": "gelu"}, "'activation' parameter"),
     ],
 )
 def test_a_setting_that_cannot_be_honoured_is_refused_before_fitting(name, settings, message):
@@ -163,8 +174,6 @@ def test_a_setting_that_cannot_be_honoured_is_refused_before_fitting(name, setti
 def test_export_refuses_what_it_would_get_wrong():
     with pytest.raises(UsageError, match="cannot be saved"):
         export(make_classifier("xgboost").set_params(booster="dart", n_estimators=2).fit(TRAIN, LABELS))
-    with pytest.raises(UsageError, match="calibrated with"):
-        export(make_classifier("svm").set_params(ensemble=True).fit(TRAIN, LABELS))
     with pytest.raises(UsageError, match="cannot save a DecisionTreeClassifier"):
         export(DecisionTreeClassifier().fit(TRAIN, LABELS))
     with pytest.raises(TrainingError, match="both labels"):

@@ -14,9 +14,10 @@ from dihydro.features.transformer import WindowEncoder
 from dihydro.studies.leaky import prepared_first
 from dihydro.training.datasets import load_data
 from dihydro.training.datasets.labelled_sites import Dataset
-from dihydro.training.evaluation import evaluate, evaluate_split
+from dihydro.training.evaluation import evaluate
 from dihydro.training.evaluation.exploration import enrichment, feature_view
 from dihydro.training.evaluation.metrics import measure
+from dihydro.training.evaluation.runner import evaluate_split
 from dihydro.training.recipes import Recipe, load_recipe
 
 BAYES = Recipe("bayes", encoders=["dnc"], classifier="naive-bayes")

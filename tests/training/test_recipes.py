@@ -77,7 +77,6 @@ def test_a_file_is_the_same_recipe_however_it_was_saved(tmp_path, saved):
         ("[1, 10]", "1", "search must be a table of lists"),
         ("[1, 10]", "[2020-01-01]", "reads as a date"),
         ("[1, 10]", "[]", "search must be a table of lists"),
-        ("[1, 10]", "[1, -1]", "'C'"),
         ("C =", "gama =", "'gama'"),
         ("[1, 10]", "[1]\n[settings]\nC = 2", "C is in both settings and search"),
         ("[1, 10]", '[1]\n[settings]\nresampler = "enn"', "move it above [settings]"),

@@ -7,9 +7,11 @@ import pytest
 from rapidfuzz.distance import Levenshtein
 
 from dihydro.errors import LimitError, UsageError
-from dihydro.training import similarity
+from dihydro.training import comparing
+from dihydro.training.comparing import MAX_BASES
 from dihydro.training.datasets import load_data
-from dihydro.training.similarity import MAX_BASES, Likeness, dedupe, families, representatives, resembling
+from dihydro.training.redundancy import dedupe, representatives
+from dihydro.training.splits.similarity import Likeness, families, resembling
 
 
 def rna(random, length):
@@ -100,7 +102,7 @@ def edits_within(short, longs):
 
 
 @pytest.mark.parametrize("identity", [0.5, 0.8, 0.85, 0.9, 0.95, 1])
-def test_seeds_lose_no_pair(monkeypatch, identity):
+def test_ruling_pairs_out_loses_none(monkeypatch, identity):
     random = np.random.default_rng(int(100 * identity))
     parents = ["".join(random.choice(list("ACGUACGUN"), random.integers(12, 90))) for _ in range(30)]
     sequences = [mutate(random, random.choice(parents), random.integers(7)) for _ in range(200)]
@@ -111,10 +113,8 @@ def test_seeds_lose_no_pair(monkeypatch, identity):
         edits = edits_within(sequences[index], [sequences[other] for other in [*kept, index]])
         expected[index] = [*kept, index][np.argmax(edits <= most)]
         kept += [index] if expected[index] == index else []
-    monkeypatch.setattr(similarity, "_BLOCK", 4)
-    for rare in (0, 0.05, np.inf):  # never by seeds, a mixture, and wherever they are valid
-        monkeypatch.setattr(similarity, "_RARE", rare)
-        assert representatives(sequences, identity).tolist() == expected
+    monkeypatch.setattr(comparing, "_BLOCK", 4)
+    assert representatives(sequences, identity).tolist() == expected
 
 
 def test_dedupe_leaves_nothing_more_to_remove():
@@ -143,3 +143,12 @@ def test_refusals():
         dedupe(["ACGU"], 90)
     with pytest.raises(LimitError):
         families(["ACGU" * 250] * (MAX_BASES // 1000 + 1))
+
+
+def test_many_transcripts_are_refused_at_once_and_a_few_are_compared():
+    random = np.random.default_rng(0)
+    transcripts = [rna(random, length) for length in random.integers(600, 2400, 800)]
+    with pytest.raises(LimitError, match=r"800 sequences.*cd-hit-est"):
+        dedupe(transcripts, 0.9)
+    piece = mutate(random, transcripts[1][100:500], 20)
+    assert representatives([*transcripts[:3], piece], 0.9).tolist() == [0, 1, 2, 1]

@@ -5,8 +5,11 @@ import pytest
 from dihydro.errors import LimitError, TrainingError, UsageError
 from dihydro.training.datasets import load_data
 from dihydro.training.datasets.labelled_sites import Dataset
-from dihydro.training.similarity import families, resembling
-from dihydro.training.splits import PROTOCOLS, cross_validation, independent_test, stratified_folds
+from dihydro.training.splits import cross_validation
+from dihydro.training.splits.assignment import stratified_folds
+from dihydro.training.splits.protocols import PROTOCOLS
+from dihydro.training.splits.similarity import families, resembling
+from dihydro.training.splits.testing import independent_test
 
 
 def rna(random, length):
@@ -29,7 +32,7 @@ def trnas(shared):
 
 
 @pytest.mark.parametrize("protocol", ["family", "genus"])
-def test_the_default_seed_deals_the_reference_folds(shared, trnas, protocol):
+def test_the_default_seed_gives_the_reference_folds(shared, trnas, protocol):
     reference = pl.read_csv(shared / "reference/whole-trna.tsv", separator="\t")
     assert families(trnas.sequences).tolist() == reference["family"].to_list()
     first, other = (cross_validation(trnas, protocol, seed=seed) for seed in (0, 1))

@@ -1,4 +1,4 @@
-"""`dihydro data`: the named data sets, and redundancy removal."""
+"""`dihydro data`: list and download the named data sets. Its other commands have files of their own."""
 
 from typing import Annotated
 
@@ -6,8 +6,11 @@ import typer
 
 from dihydro.cli.common import emit, note
 from dihydro.cli.dedupe import dedupe
+from dihydro.cli.export import export, folds
 
-app = typer.Typer(help="List and download the named data sets, or remove redundancy.", no_args_is_help=True)
+app = typer.Typer(
+    help="List, download and export data sets, write their folds, or remove redundancy.", no_args_is_help=True
+)
 
 
 @app.command("list")
@@ -38,8 +41,8 @@ def fetch(
     ] = None,
 ) -> None:
     """Download named data sets, check them, and print the paths of their files."""
+    from dihydro.training.choices import check_choice
     from dihydro.training.datasets import DATA_SETS, downloads
-    from dihydro.training.recipes import check_choice
 
     for name in names or []:
         check_choice("data set", name, DATA_SETS)
@@ -48,4 +51,5 @@ def fetch(
         print(downloads.fetch(file))
 
 
-app.command()(dedupe)
+for command in (export, folds, dedupe):
+    app.command()(command)

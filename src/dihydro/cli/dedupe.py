@@ -32,19 +32,18 @@ def dedupe(
     ] = None,
 ) -> None:
     """Remove redundant sequences, as CD-HIT does."""
-    import polars as pl
-
     from dihydro.formats.output.files import check_output, open_output
     from dihydro.formats.output.writers import write_table
     from dihydro.formats.read_summary import ReadSummary
-    from dihydro.training.splits.redundancy import kept_for, read_records
+    from dihydro.training.datasets.export import as_cells
+    from dihydro.training.datasets.records import kept_for, read_records
 
     announce_compiling()
     check_output(output, [source])
     if clusters:
         check_output(clusters, [source])
         if output and output.resolve() == clusters.resolve():
-            raise UsageError("--clusters and --output name the same file; choose two")
+            raise UsageError("the clusters and the output name the same file; choose two")
     summary = ReadSummary()
     records = read_records(source, summary)
     labelled, suffixes = records.width > 2, {each.lower() for each in (output.suffixes if output else [])}
@@ -54,8 +53,7 @@ def dedupe(
     kept = kept_for(records, identity)
     remaining = records[sorted(set(kept.tolist()))]
     if labelled or suffixes.intersection(_TABLES):
-        joined = pl.col(pl.List(pl.Int64)).cast(pl.List(pl.String)).list.join(";")
-        write_table([remaining.with_columns(joined)], output, None, [source])
+        write_table([as_cells(remaining)], output, None, [source])
     else:
         with open_output(output, [source]) as file:
             file.write("".join(f">{name}\n{sequence}\n" for name, sequence in remaining.iter_rows()).encode())

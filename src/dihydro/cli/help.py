@@ -4,9 +4,15 @@ from typing import Any
 
 from typer.core import TyperArgument, TyperCommand
 
+from dihydro.cli.lists import LIST_FLAGS, spread
+
 
 class PlainCommand(TyperCommand):
     """For the `cls` of a command. An argument's `metavar` is shown as it is written."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        lists = [each.opts[0] for each in self.params if each.multiple and each.opts[0] in LIST_FLAGS]
+        return super().parse_args(ctx, spread(args, lists))
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         names = [(str(argument.metavar), argument.required) for argument in self._arguments()]

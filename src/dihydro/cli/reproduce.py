@@ -30,7 +30,7 @@ def reproduce(
     announce_compiling()
     inputs = [data] if data else []
     check_names(output, FILES, inputs)
-    sites = read_data(data, None, None) if data else None
+    sites = read_data([data]) if data else None
     write_reproduction(
         studies.reproduce(study, sites, seed=seed, threads=threads, stage=progress), output, inputs
     )

@@ -1,21 +1,23 @@
 """`dihydro train`: fit a recipe to labelled data and save the model."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from dihydro.cli.common import Seed, announce_compiling, note
+from dihydro.cli.common import Seed, announce_compiling, note, progress
+from dihydro.errors import UsageError
 
 if TYPE_CHECKING:
     from dihydro.training.datasets.labelled_sites import Dataset
 
 Data = Annotated[
-    str | None,
+    list[str] | None,
     typer.Argument(
-        metavar="DATA",
-        help="A named data set (see `dihydro data list`), a table of windows (sequence, label) or of "
-        "molecules (sequence, d_positions), or a MODOMICS FASTA.",
+        metavar="DATA...",
+        help="One or more of: a named data set (see dihydro data list), a table of windows (sequence, label) "
+        "or of molecules (sequence, d_positions), a MODOMICS FASTA.",
         show_default=False,
     ),
 ]
@@ -46,31 +48,50 @@ def train(
     from dihydro.formats.output.files import check_output
     from dihydro.models.file import save_model
     from dihydro.training import fitting
-    from dihydro.training.datasets import DATA_SETS
-    from dihydro.training.recipes import RECIPES, load_recipe
+    from dihydro.training.recipes import load_recipe
 
     announce_compiling()
-    inputs = [
-        name for name in (data, recipe, positive, negative) if name and name not in [*DATA_SETS, *RECIPES]
-    ]
+    inputs = files_among([*(data or []), recipe, positive, negative])
     check_output(output, inputs)
     steps = load_recipe(recipe)
     sites = read_data(data, positive, negative)
-    model = fitting.train(sites, steps, seed)
+    note(f"Training {steps.name} on {described(sites)}.")
+    with progress("Fitting") as advance:
+        model = fitting.train(sites, steps, seed, progress=advance)
     save_model(model, output, inputs)
     if steps.kind == "windows" and model.window < (wanted := steps.window_length()):
         note(f"The data's windows are short, so the model sees {model.window} bases, not {wanted}.")
-    d = int(sites.labels.sum())
-    note(f"Trained {steps.name} on {d:,} D and {len(sites) - d:,} non-D sites of {sites.name}.")
+    note(f"The model is {output}.")
 
 
-def read_data(data: str | None, positive: Path | None, negative: Path | None) -> "Dataset":
+def read_data(
+    data: Sequence[str] | None, positive: Path | None = None, negative: Path | None = None
+) -> "Dataset":
     """Load DATA, and say what was odd about it."""
     from dihydro.formats.read_summary import ReadSummary
     from dihydro.training.datasets import load_data
 
+    if bool(data) == bool(positive or negative) or bool(positive) != bool(negative):
+        raise UsageError("give either DATA, or both --positive and --negative")
     summary = ReadSummary()
-    sites = load_data(data, positive=positive, negative=negative, summary=summary)
+    sites = load_data(data or None, positive=positive, negative=negative, summary=summary)
     for remark in summary.notes():
         note(remark)
     return sites
+
+
+def files_among(names: Sequence[str | Path | None]) -> list[str | Path]:
+    """The inputs that an output must not replace."""
+    from dihydro.training.datasets import DATA_SETS
+    from dihydro.training.recipes import RECIPES
+
+    return [name for name in names if name and name not in [*DATA_SETS, *RECIPES]]
+
+
+def described(data: "Dataset") -> str:
+    from dihydro.formats.read_summary import counted
+    from dihydro.training.datasets.labelled_sites import UNMAPPED
+
+    d, unmapped = int(data.labels.sum()), int((data.maps == UNMAPPED).sum())
+    sites = f"{d:,} D and {len(data) - d:,} non-D sites of {data.name}"
+    return f"{sites}, and {counted(unmapped, 'molecule')} with no map" if unmapped else sites

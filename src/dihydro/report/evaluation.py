@@ -13,10 +13,11 @@ from dihydro.report.figures_features import feature_pictures, ifs_picture, logo_
 from dihydro.report.folder import tsv, write_folder
 from dihydro.report.html import render
 from dihydro.training.datasets.labelled_sites import Dataset
-from dihydro.training.evaluation import Evaluation
 from dihydro.training.evaluation.exploration import feature_view
 from dihydro.training.evaluation.metrics import RESAMPLES
-from dihydro.training.splits import Split
+from dihydro.training.evaluation.results import Evaluation
+from dihydro.training.recipes import Recipe
+from dihydro.training.splits.split import Split
 
 LOGO_WINDOW = 41
 _TABLES = ("metrics", "differences", "by-species", "by-lineage", "by-resemblance", "predictions")
@@ -71,13 +72,11 @@ def notes(evaluation: Evaluation) -> list[str]:
             "the rest alone."
         )
     if split.withheld:
-        share = np.mean(
-            [withheld.sum() / (split.folds != fold).sum() for fold, withheld in split.withheld.items()]
-        )
+        shares = [withheld.sum() / (split.folds != fold).sum() for fold, withheld in split.withheld.items()]
+        kin = "of the genera that" if split.protocol == "genus" else "like those that"
         said.append(
-            "Similar sequences chained into a family with over half of one class, so it was cut into "
-            f"narrower ones. Each fold left out of training the sequences like those it tests: {share:.0%} "
-            "on average."
+            f"Each fold left out of training the other sequences {kin} it tests: "
+            f"{sum(shares) / len(split):.1%} on average."
         )
     if (groups := sites["group"].n_unique()) < 20:
         said.append(
@@ -121,8 +120,9 @@ def logo_of(data: Dataset) -> Picture:
 def _data_pictures(evaluation: Evaluation) -> list[Picture]:
     data = evaluation.split.data
     pictures = [logo_of(data)]
-    if recipe := next((recipe for recipe in evaluation.recipes if recipe.kind == "windows"), None):
-        pictures += feature_pictures(feature_view(data, recipe, evaluation.seed))
+    recipes = [each for each in evaluation.recipes if isinstance(each, Recipe) and each.kind == "windows"]
+    if recipes:
+        pictures += feature_pictures(feature_view(data, recipes[0], evaluation.seed))
     if curves := {name: each.ifs_curves for name, each in evaluation.held_out.items() if each.ifs_curves}:
         pictures.append(ifs_picture(curves))
     return pictures

@@ -24,9 +24,9 @@ from dihydro.report.figures import (
     picture,
 )
 from dihydro.training.datasets.labelled_sites import Dataset
-from dihydro.training.evaluation import IfsCurve
 from dihydro.training.evaluation.exploration import SIGNIFICANCE, FeatureView, enrichment
 from dihydro.training.evaluation.metrics import Floats
+from dihydro.training.fitting.selection import IfsCurve
 
 _CLASSES = ((0, "non-D", BLUE, "o"), (1, "D", VERMILION, "^"))
 

@@ -5,10 +5,10 @@ from pathlib import Path
 from dihydro.errors import UsageError
 from dihydro.studies import benchmarks, dhu_pred, irnad_xgboost
 from dihydro.studies.study import Reproduction, Runner, Stage, quietly
+from dihydro.training.choices import check_choice
 from dihydro.training.datasets import load_data
 from dihydro.training.datasets.labelled_sites import Dataset
-from dihydro.training.fitting import require_both_classes
-from dihydro.training.recipes import check_choice
+from dihydro.training.fitting.learner import require_both_classes
 
 # Each study, with the data set that it runs on by default.
 STUDIES = {
@@ -32,7 +32,7 @@ def reproduce(
     run, usual = STUDIES[study]
     if study == "stack-dhupred" and data is not None:
         raise UsageError(
-            "stack-dhupred is a pair of data sets; for your own pair, use dihydro evaluate --test"
+            "stack-dhupred is a pair of data sets; for your own pair, use evaluate with test data"
         )
     sites = load_data(usual if data is None else data)
     require_both_classes(sites.labels)

@@ -7,9 +7,10 @@ from dihydro.studies.published import STACK_TEST
 from dihydro.studies.study import Column, Reproduction, Runner, Table, withholding_note
 from dihydro.training.datasets import load_data
 from dihydro.training.datasets.labelled_sites import Dataset
-from dihydro.training.evaluation import Evaluation, HeldOut
+from dihydro.training.evaluation.results import Evaluation, HeldOut
 from dihydro.training.recipes import RECIPES, Recipe, load_recipe
-from dihydro.training.splits import cross_validation, independent_test
+from dihydro.training.splits import cross_validation
+from dihydro.training.splits.testing import independent_test
 
 
 def stack_dhupred(data: Dataset, runner: Runner) -> Reproduction:

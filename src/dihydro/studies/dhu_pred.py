@@ -6,7 +6,7 @@ from dihydro.studies.published import SULEMAN
 from dihydro.studies.study import Column, Reproduction, Runner, Table
 from dihydro.training.datasets.labelled_sites import Dataset
 from dihydro.training.recipes import Recipe, load_recipe
-from dihydro.training.splits import independent_test
+from dihydro.training.splits.testing import independent_test
 
 FOLDS = 10
 WINDOWS = (5, 11, 17, 23, 29, 35, 41)

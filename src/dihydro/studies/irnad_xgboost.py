@@ -9,12 +9,13 @@ from dihydro.studies.leaky import prepared_first
 from dihydro.studies.published import DOU_JACKKNIFE, DOU_TEST
 from dihydro.studies.study import Column, Reproduction, Runner, Table, withholding_note
 from dihydro.training.datasets.labelled_sites import Dataset, Labels
-from dihydro.training.evaluation import Evaluation
 from dihydro.training.evaluation.exploration import feature_view
 from dihydro.training.evaluation.metrics import Floats, measure
+from dihydro.training.evaluation.results import Evaluation
 from dihydro.training.fitting import make_learner
 from dihydro.training.recipes import Recipe, load_recipe
-from dihydro.training.splits import check_jackknife, independent_test
+from dihydro.training.splits.protocols import check_jackknife
+from dihydro.training.splits.testing import independent_test
 
 MODEL, RIVAL, ALL_SITES = "iRNAD_XGBoost", "iRNAD", ", all sites"
 ENCODERS = ("CPND", "EIIP", "PseEIIP", "NAC", "DNC", "TNC", "ALL")

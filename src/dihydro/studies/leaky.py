@@ -6,20 +6,18 @@ nothing but a reproduction may use this module.
 """
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
-from dihydro.models.window import standardise
 from dihydro.sequences import Indices
 from dihydro.training.datasets.labelled_sites import Dataset, Features, Labels
 from dihydro.training.evaluation.metrics import Floats
-from dihydro.training.evaluation.parallel import Progress, run_all
-from dihydro.training.fitting import WindowLearner
-from dihydro.training.fitting.selection import fit_classifier
+from dihydro.training.evaluation.parallel import run_all
+from dihydro.training.fitting.chain import Chain, fit_classifier
+from dihydro.training.fitting.learner import Progress
+from dihydro.training.fitting.window_learner import WindowLearner, one_thread
 from dihydro.training.recipes import Recipe
 from dihydro.training.recipes.classifiers import make_classifier
-from dihydro.training.recipes.resampling import resample
 
-_BUNDLES = 20
+_BUNDLES = 20  # of folds, each one task for a worker: a single fit is too short to be worth sending
 
 
 def prepared_first(
@@ -32,13 +30,10 @@ def prepared_first(
 ) -> tuple[Labels, Floats]:
     """Labels and scores of the resampled rows, in a jackknife or in so many random folds."""
     learner = WindowLearner(recipe, data)
-    model = learner.fit(np.arange(len(data)), seed)
-    (member,), (chosen,) = model.members, model.metadata["members"]
-    features = learner.features[0][:, member.columns]
-    if member.mean is not None and member.scale is not None:
-        features = standardise(features, member.mean, member.scale)
-    with threadpool_limits(1):
-        features, labels = resample(recipe.resampler, features, data.labels, seed)
+    (chosen,) = learner.fit(np.arange(len(data)), seed).metadata["members"]
+    top = None if recipe.selection == "none" else len(chosen["features"])
+    with one_thread():
+        features, labels = Chain(recipe, learner.features[0], data.labels, seed).training_rows(top)
 
     count = folds or len(labels)
     fold_of = np.random.default_rng(seed).permutation(len(labels)) % count
@@ -60,7 +55,7 @@ def _score_folds(
 ) -> Floats:
     """Scores of the rows in `folds`, and 0 for all others."""
     scores = np.zeros(len(labels))
-    with threadpool_limits(1):
+    with one_thread():
         for fold in folds:
             tested = fold_of == fold
             estimator = make_classifier(classifier, settings, seed)

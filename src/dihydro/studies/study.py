@@ -9,12 +9,15 @@ import numpy as np
 import polars as pl
 
 from dihydro.training.datasets.labelled_sites import Dataset, Labels
-from dihydro.training.evaluation import Evaluation, IfsCurve, evaluate_split
 from dihydro.training.evaluation.exploration import FeatureView
 from dihydro.training.evaluation.metrics import COUNTS, METRICS, Floats
-from dihydro.training.evaluation.parallel import Progress
+from dihydro.training.evaluation.results import Evaluation
+from dihydro.training.evaluation.runner import evaluate_split
+from dihydro.training.fitting.learner import Progress
+from dihydro.training.fitting.selection import IfsCurve
 from dihydro.training.recipes import Recipe
-from dihydro.training.splits import NEVER_TESTED, Split, cross_validation
+from dihydro.training.splits import cross_validation
+from dihydro.training.splits.split import NEVER_TESTED, Split
 
 Stage = Callable[[str], AbstractContextManager[Progress | None]]  # given a step's name, shows its progress
 Results = Mapping[str, Mapping[str, Any]]  # metrics by recipe
@@ -91,10 +94,15 @@ class Runner:
     stage: Stage
 
     def evaluate(
-        self, step: str, split: Split, recipes: Sequence[Recipe], lineage_given: bool = False
+        self,
+        step: str,
+        split: Split,
+        recipes: Sequence[Recipe],
+        lineage_given: bool = False,
+        together: bool = False,
     ) -> Evaluation:
         with self.stage(step) as progress:
-            return evaluate_split(split, recipes, self.seed, lineage_given, self.threads, progress)
+            return evaluate_split(split, recipes, self.seed, lineage_given, self.threads, progress, together)
 
     def cross_validate(
         self, data: Dataset, recipes: Sequence[Recipe], protocol: str, folds: int | None = None

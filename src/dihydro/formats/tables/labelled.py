@@ -38,7 +38,7 @@ def read_labelled(path: StrPath, remarks: list[str] | None = None) -> pl.DataFra
         if kind is Kind.MODOMICS:
             return _from_modomics(source, [] if remarks is None else remarks)
         if kind is Kind.TABLE:
-            return _from_table(read_table(source), source.name)
+            return labelled_table(read_table(source), source.name)
         reason = (
             f"this is {kind.value}, with no labels that dihydro can find; give a table with the columns "
             "sequence and label (or d_positions), a MODOMICS FASTA, or a file of D windows and one of others"
@@ -74,7 +74,8 @@ def _from_modomics(source: Source, remarks: list[str]) -> pl.DataFrame:
     return pl.DataFrame(columns, dict.fromkeys(columns, pl.String) | {"d_positions": _POSITIONS})
 
 
-def _from_table(table: Table, name: str) -> pl.DataFrame:
+def labelled_table(table: Table, name: str) -> pl.DataFrame:
+    """`read_labelled`, for cells that are already read."""
     cells, lines = table
     if ("label" in cells) == ("d_positions" in cells):
         problem = "both" if "label" in cells else "neither"

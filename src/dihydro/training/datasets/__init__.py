@@ -1,6 +1,6 @@
 """Every form of DATA: the named data sets, and the user's own labelled files."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +13,9 @@ from dihydro.errors import InputError, UsageError
 from dihydro.formats.read_summary import ReadSummary
 from dihydro.formats.reader import read_sequences
 from dihydro.formats.sequences.centres import centre_sites
-from dihydro.formats.tables.labelled import read_labelled
+from dihydro.formats.tables.frames import FRAME, frame_table
+from dihydro.formats.tables.labelled import labelled_table, read_labelled
+from dihydro.training.choices import suggestion
 from dihydro.training.datasets.derived import (
     MODOMICS_FILE,
     irnad_reconstruction,
@@ -24,7 +26,6 @@ from dihydro.training.datasets.derived import (
 from dihydro.training.datasets.downloads import fetch
 from dihydro.training.datasets.genes import GENE_FILES, trna_genes
 from dihydro.training.datasets.labelled_sites import Dataset
-from dihydro.training.recipes import suggestion
 
 __all__ = ["DATA_SETS", "credit_of", "fetch", "irnad_reconstruction", "load_data"]
 
@@ -59,7 +60,7 @@ def load_data(
     negative: str | Path | None = None,
     summary: ReadSummary | None = None,
 ) -> Dataset:
-    """A named data set, a labelled table or MODOMICS FASTA, or windows from a file of each class.
+    """A named data set, a labelled table or data frame, a MODOMICS FASTA, or a file of each class.
 
     A list of them is joined, in its order. `summary` collects what was odd about the user's files.
     """
@@ -68,6 +69,10 @@ def load_data(
     if data is None or positive is not None or negative is not None:
         raise UsageError("give either data, or both a positive and a negative file")
     if not isinstance(data, AnyData):
+        if (cells := frame_table(data)) is not None:
+            return Dataset.from_table(labelled_table(cells, FRAME), "data frame")
+        if isinstance(data, Mapping | bytes) or not isinstance(data, Iterable):
+            raise UsageError(f"data must be a name, a path or a data frame, not a {type(data).__name__}")
         return _join([load_data(part, summary=summary) for part in data])
     if isinstance(data, Dataset):
         return data

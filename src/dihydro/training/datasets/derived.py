@@ -7,9 +7,10 @@ import numpy as np
 from dihydro.features.windows import cut_windows
 from dihydro.formats.sequences.modomics import ModomicsRecord, read_modomics
 from dihydro.sequences import N, decode
+from dihydro.training.comparing import Mask
 from dihydro.training.datasets.downloads import fetch
 from dihydro.training.datasets.labelled_sites import Dataset
-from dihydro.training.similarity import Mask, dedupe
+from dihydro.training.redundancy import dedupe
 
 MODOMICS_FILE = "modomics/modified_tRNA_all_all_rna_sequences.fasta"
 TRNA_WORD = 14  # a window that shares a word this long with a tRNA is taken to come from one

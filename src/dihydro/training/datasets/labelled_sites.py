@@ -51,7 +51,7 @@ class Dataset:
         species, lineage, amino_acid = (
             tuple(table[note]) if note in table.columns else (None,) * len(table) for note in NOTES
         )
-        maps, parts = np.full(len(table), COMPLETE), np.zeros(len(table), np.int64)
+        maps, parts = np.full(len(table), COMPLETE), _parts(table)
         notes = species, lineage, amino_acid, maps, parts
         if "d_positions" in table.columns:
             if "complete" in table.columns:
@@ -65,7 +65,8 @@ class Dataset:
             raise InputError("each window needs a sequence, and the label 1 (D) or 0")
         labels = table["label"].to_numpy().astype(np.int8)
         window = _common_length(np.diff(batch.offsets), labels)
-        return cls(name, "windows", batch, centre_sites(batch), labels, *notes, window)
+        held_out = table["held_out"].eq_missing("yes").to_numpy() if _marks_held_out(table) else None
+        return cls(name, "windows", batch, centre_sites(batch), labels, *notes, window, held_out)
 
     @classmethod
     def of_windows(cls, sequences: Sequence[str], labels: ArrayLike, **columns: Sequence[Any]) -> "Dataset":
@@ -148,6 +149,17 @@ class Dataset:
         for array in (self.batch.offsets, self.batch.bases, self.sites, self.labels):
             digest.update(array.astype("<i8").tobytes())
         return digest.hexdigest()
+
+
+def _parts(table: pl.DataFrame) -> Indices:
+    """The data sets of a table that was exported from several, numbered in their order."""
+    names = table["data_set"].to_list() if "data_set" in table.columns else [None] * len(table)
+    numbers = {name: number for number, name in enumerate(dict.fromkeys(names))}
+    return np.array([numbers[name] for name in names], np.int64)
+
+
+def _marks_held_out(table: pl.DataFrame) -> bool:
+    return "held_out" in table.columns and set(table["held_out"]) == {"yes", "no"}
 
 
 def _mark(batch: Batch, sites: Indices, d_positions: pl.Series) -> Labels:

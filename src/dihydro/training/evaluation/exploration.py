@@ -13,14 +13,14 @@ from dihydro.models.window import standardise
 from dihydro.sequences import Indices, N
 from dihydro.training.datasets.labelled_sites import Dataset, Labels
 from dihydro.training.evaluation.metrics import Floats
-from dihydro.training.fitting.gain import gains, ranking
-from dihydro.training.fitting.selection import scaling
+from dihydro.training.fitting.chain import gains, ranking, scaling
+from dihydro.training.fitting.window_learner import window_for
 from dihydro.training.recipes import Recipe
 
-SIGNIFICANCE = 0.05
-SHOWN_FEATURES = 30
+SIGNIFICANCE = 0.05  # as in Two Sample Logo
+SHOWN_FEATURES = 30  # as many as Dou et al. keep
 MOST_EMBEDDED = 400  # sites of each class; t-SNE's time grows faster than its picture improves
-MOST_RANKED = 5000
+MOST_RANKED = 5000  # sites of each class; more would slow the report and hardly change the order
 
 
 class FeatureView(NamedTuple):
@@ -55,7 +55,7 @@ def feature_view(data: Dataset, recipe: Recipe, seed: int = 0) -> FeatureView | 
     """Rank the features of a window recipe by gain and embed the sites by the best, if any has a gain."""
     parts = recipe.parts()
     encoders = [encoder for part in parts for encoder in part.encoders]
-    window = min(recipe.window_length(), data.window or recipe.window_length())
+    window = window_for(recipe, data)
     rows = _sample(data.labels, MOST_RANKED, seed)
     features, labels = encode(cut_windows(data.batch, data.sites[rows], window), encoders), data.labels[rows]
     gain = gains(features, labels)

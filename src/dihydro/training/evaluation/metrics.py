@@ -13,9 +13,9 @@ Floats = NDArray[np.float64]
 
 COUNTS = ("n", "tp", "fp", "tn", "fn")
 METRICS = ("sn", "sp", "acc", "mcc", "auc", "auprc", "precision", "f1")
-RESAMPLES = 1000
-FEWEST_IN_BIN = 20
-_CELLS_AT_ONCE = 500_000
+RESAMPLES = 1000  # which leaves 25 beyond each end of a 95% interval
+FEWEST_IN_BIN = 20  # sites; the share of D among fewer is mostly noise
+_CELLS_AT_ONCE = 500_000  # resamples × sites, which bounds the memory
 
 
 def from_counts(tp: ArrayLike, fp: ArrayLike, tn: ArrayLike, fn: ArrayLike) -> dict[str, Floats]:
@@ -102,7 +102,8 @@ class _Ranking:
         d, other = (
             np.pad(side, ((0, 0), (1, 0))).cumsum(axis=1) for side in (d_weights, weights[:, self.other])
         )
-        tp, fp = d[:, self.called[0]], other[:, self.called[1]]
+        # Copies, since a view of one column would keep the whole array alive.
+        tp, fp = d[:, self.called[0]].copy(), other[:, self.called[1]].copy()
         fn, tn = d[:, -1] - tp, other[:, -1] - fp
         hits, misses = d[:, self.d_reached], other[:, self.other_reached]
         outranked = (d_weights * (misses + other[:, self.other_above])).sum(axis=1) / 2

@@ -14,9 +14,9 @@ from joblib import Parallel, delayed
 
 from dihydro.errors import TrainingError
 from dihydro.kernels import thread_count
+from dihydro.training.fitting.learner import Progress
 
 Result = TypeVar("Result")
-Progress = Callable[[int, int], None]  # called with the steps just done, and the steps in all
 
 
 def run_all(

@@ -1,34 +1,31 @@
 """Choose features and settings by cross-validation inside the training rows."""
 
-import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from itertools import product
 from typing import Any
 
 import numpy as np
-import xgboost
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import get_scorer, matthews_corrcoef
 
 from dihydro.errors import TrainingError
 from dihydro.models.calls import CALL_THRESHOLD
-from dihydro.models.window import standardise
 from dihydro.sequences import Indices
 from dihydro.training.datasets.labelled_sites import Dataset, Features, Labels
-from dihydro.training.fitting.gain import gains, ranking
+from dihydro.training.fitting.chain import Chain
 from dihydro.training.recipes import Recipe
-from dihydro.training.recipes.classifiers import Estimator, make_classifier
-from dihydro.training.recipes.resampling import resample
 from dihydro.training.splits import cross_validation
 
 Splits = list[tuple[Indices, Indices]]
+IfsCurve = list[dict[str, float]]
+Tick = Callable[[], None]  # called after each fit
 
-IFS_FOLDS = 5
-SEARCH_FOLDS = 3
+IFS_FOLDS = 5  # as in Dou et al.
+SEARCH_FOLDS = 3  # a search fits every combination in each, so it gets fewer
 # An SVM's cost grows with the square of its rows, so its settings are compared on a sample.
 SVM_SEARCH_ROWS = 2000
-_LEAST_OF_A_CLASS = 100
+_LEAST_OF_A_CLASS = 100  # in that sample, so that a rare class still has a say
+_EVERY_SIZE_UP_TO = 50  # features: so far the curve of incremental selection is steep
 
 
 def inner_splits(data: Dataset, rows: Indices, count: int, seed: int) -> Splits:
@@ -50,49 +47,34 @@ def inner_splits(data: Dataset, rows: Indices, count: int, seed: int) -> Splits:
     return usable
 
 
-def scaling(features: Features) -> tuple[Features, Features]:
-    """Each column's mean and standard deviation. A constant column is left unscaled."""
-    mean, spread = features.mean(axis=0, dtype=np.float64), features.std(axis=0, dtype=np.float64)
-    varies = features.max(axis=0) > features.min(axis=0)
-    return mean.astype(np.float32), np.where(varies, spread, 1).astype(np.float32)
-
-
-def fit_classifier(name: str, estimator: Estimator, features: Features, labels: Labels) -> Estimator:
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)  # max_iter is a setting like any other
-            return (
-                _boost(estimator, features, labels) if name == "xgboost" else estimator.fit(features, labels)
-            )
-    except (ValueError, TypeError) as error:  # the libraries check many settings only now
-        d = int(labels.sum())
-        cause = str(error).strip().splitlines()[0]
-        raise TrainingError(
-            f"{name} could not be fitted to {d} D and {len(labels) - d} non-D sites: {cause}"
-        ) from error
+def ifs_sizes(recipe: Recipe, width: int) -> list[int]:
+    """The numbers of features to try: each at first, and then steps of a tenth."""
+    most, sizes = min(recipe.top or width, width), [1]
+    while sizes[-1] < most:
+        step = 1 if sizes[-1] < _EVERY_SIZE_UP_TO else sizes[-1] // 10
+        sizes.append(int(min(most, sizes[-1] + step)))
+    return sizes
 
 
 def ifs_curve(
-    recipe: Recipe, features: Features, labels: Labels, splits: Splits, seed: int
-) -> list[dict[str, float]]:
+    recipe: Recipe, features: Features, labels: Labels, splits: Splits, seed: int, tick: Tick
+) -> IfsCurve:
     """Incremental feature selection: held-out MCC and accuracy with the best 1, 2, 3... features."""
-    sizes = _sizes(min(recipe.top or np.inf, features.shape[1]))
+    sizes = ifs_sizes(recipe, features.shape[1])
     calls = np.zeros((len(sizes), len(labels)), np.int8)
     for training, held_out in splits:
-        fitted_on, tested = _scaled(recipe, features[training], features[held_out])
-        order = ranking(gains(fitted_on, labels[training]))
+        chain = Chain(recipe, features[training], labels[training], seed)
         for step, size in enumerate(sizes):
-            columns = order[:size]
             try:
-                resampled = resample(recipe.resampler, fitted_on[:, columns], labels[training], seed)
-                estimator = make_classifier(recipe.classifier, recipe.settings, seed)
-                fit_classifier(recipe.classifier, estimator, *resampled)
+                estimator = chain.fit(size, recipe.settings)
             except TrainingError:
                 # With few features a resampler may leave too little to fit, and then nothing is called.
                 if size == sizes[-1]:
                     raise
-                continue
-            calls[step, held_out] = estimator.predict_proba(tested[:, columns])[:, 1] >= CALL_THRESHOLD
+            else:
+                scores = estimator.predict_proba(chain.transform(features[held_out], size))[:, 1]
+                calls[step, held_out] = scores >= CALL_THRESHOLD
+            tick()
     judged = np.concatenate([held_out for _, held_out in splits])
     truth = labels[judged]
     return [
@@ -101,53 +83,27 @@ def ifs_curve(
     ]
 
 
+def settings_to_try(recipe: Recipe) -> list[dict[str, Any]]:
+    choices = (dict(zip(recipe.search, values, strict=True)) for values in product(*recipe.search.values()))
+    return [{**recipe.settings, **choice} for choice in choices]
+
+
 def search_settings(
-    recipe: Recipe, features: Features, labels: Labels, splits: Splits, top: int | None, seed: int
+    recipe: Recipe, features: Features, labels: Labels, splits: Splits, top: int | None, seed: int, tick: Tick
 ) -> Mapping[str, Any]:
     """The settings with the best mean held-out AUC when `top` features are kept. The first wins a tie."""
-    choices = (dict(zip(recipe.search, values, strict=True)) for values in product(*recipe.search.values()))
-    grid = [{**recipe.settings, **choice} for choice in choices]
+    grid = settings_to_try(recipe)
     totals = np.zeros(len(grid))
     for training, held_out in splits:
         if recipe.classifier == "svm":
             training = _sample(training, labels, seed)
-        fitted_on, tested = _scaled(recipe, features[training], features[held_out])
-        columns = ranking(gains(fitted_on, labels[training]))[:top] if top else slice(None)
-        resampled = resample(recipe.resampler, fitted_on[:, columns], labels[training], seed)
+        chain = Chain(recipe, features[training], labels[training], seed)
+        tested = chain.transform(features[held_out], top)
         for index, settings in enumerate(grid):
-            estimator = make_classifier(recipe.classifier, settings, seed)
-            if recipe.classifier == "svm":  # calibration costs five more fits and cannot change an AUC
-                estimator = estimator.estimator
-            fit_classifier(recipe.classifier, estimator, *resampled)
-            totals[index] += get_scorer("roc_auc")(estimator, tested[:, columns], labels[held_out])
+            estimator = chain.fit(top, settings, calibrated=False)  # which could not change an AUC
+            totals[index] += get_scorer("roc_auc")(estimator, tested, labels[held_out])
+            tick()
     return grid[int(totals.argmax())]
-
-
-def _boost(estimator: Estimator, features: Features, labels: Labels) -> Estimator:
-    """What `XGBClassifier.fit` does, less its callbacks and copies, which take a quarter of a small fit."""
-    matrix = xgboost.DMatrix(features, labels, nthread=1)
-    booster = xgboost.Booster(estimator.get_xgb_params(), [matrix])
-    if estimator.get_num_boosting_rounds() < 1:
-        raise ValueError("n_estimators must be 1 or more")
-    for tree in range(estimator.get_num_boosting_rounds()):
-        booster.update(matrix, tree)
-    estimator._Booster, estimator.n_classes_ = booster, 2
-    return estimator
-
-
-def _scaled(recipe: Recipe, training: Features, held_out: Features) -> tuple[Features, Features]:
-    if not recipe.scale:
-        return training, held_out
-    mean, scale = scaling(training)
-    return standardise(training, mean, scale), standardise(held_out, mean, scale)
-
-
-def _sizes(most: float) -> list[int]:
-    """Every number of features up to 50, where the curve is steep, and then steps of a tenth."""
-    sizes = [1]
-    while sizes[-1] < most:
-        sizes.append(int(min(most, sizes[-1] + (1 if sizes[-1] < 50 else sizes[-1] // 10))))
-    return sizes
 
 
 def _sample(rows: Indices, labels: Labels, seed: int) -> Indices:

@@ -13,9 +13,10 @@ from dihydro.models.position_rule import PositionRule
 from dihydro.models.trna_model import ANIMAL, CLASSES, MITOCHONDRION, UNLABELLED, TrnaModel, View
 from dihydro.sequences import Indices, U
 from dihydro.training.datasets.labelled_sites import Dataset
+from dihydro.training.fitting.learner import Progress
 from dihydro.training.fitting.trna_view import Molecules, Sites, fit_view
 from dihydro.training.recipes import Recipe
-from dihydro.training.similarity import families
+from dihydro.training.splits.similarity import families
 from dihydro.trna.cloverleaves import find_cloverleaves
 from dihydro.trna.sprinzl import INTRON_COLUMN, LABELS
 
@@ -25,7 +26,7 @@ _LEAST_D = 3  # sites that a position needs before it gets a model of its own
 class _CloverleafLearner:
     """Numbers the data once. A row outside any tRNA has molecule -1 and shares the introns' column."""
 
-    def __init__(self, recipe: Recipe, data: Dataset) -> None:
+    def __init__(self, recipe: Recipe, data: Dataset, progress: Progress | None = None) -> None:
         self.data = data
         self.cloverleaves = find_cloverleaves(data.batch, both_strands=False)
         rows, sites, columns = self.cloverleaves.along()

@@ -17,8 +17,9 @@ from dihydro.models.molecule import SHAPE_SIZE, TRIPLETS, Describer, Description
 from dihydro.models.trna_model import CLASSES, MAX_LANDMARKS, View, linear_features, site_features
 from dihydro.sequences import A, Bases, C, G, Indices, N, U
 from dihydro.training.datasets.labelled_sites import Labels
-from dihydro.training.recipes.classifiers import export, make_classifier
-from dihydro.training.splits import deal
+from dihydro.training.fitting.export import export
+from dihydro.training.recipes.classifiers import make_classifier
+from dihydro.training.splits.assignment import by_size
 from dihydro.trna.anticodons import UNKNOWN
 from dihydro.trna.cloverleaves import GAP
 from dihydro.trna.sprinzl import EUKARYOTE_ENZYMES, LABELS, PAIRS, columns_of, run
@@ -129,7 +130,7 @@ def _fit_classes(
         molecules.families[rows],
         np.unique(molecules.aligned[rows], axis=0, return_inverse=True)[1],
     ):
-        folds = deal(groups.ravel(), _INNER_FOLDS, seed=1)
+        folds = by_size(groups.ravel(), _INNER_FOLDS, seed=1)
         for tested in folds == np.unique(folds)[:, None]:
             dual = np.linalg.solve(with_noise[np.ix_(~tested, ~tested)], targets[~tested])
             held_out.append(kernel[np.ix_(tested, ~tested)] @ dual)

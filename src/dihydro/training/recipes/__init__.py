@@ -1,19 +1,16 @@
 """Recipes: how a model is made, as data. The built-in ones are the TOML files beside this module."""
 
-import tomllib
-from collections.abc import Collection, Mapping, Sequence
+import os
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from datetime import date, time
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from dihydro.errors import InputError, UsageError
 from dihydro.features.encoders import default_window, feature_names
-from dihydro.formats.text import read_document
+from dihydro.training.choices import check_choice, suggestion
 from dihydro.training.recipes.classifiers import CLASSIFIERS, make_classifier
+from dihydro.training.recipes.keys import check_types, read_keys
 from dihydro.training.recipes.resampling import RESAMPLERS
 
 _FOLDER = Path(__file__).parent
@@ -45,7 +42,7 @@ class Recipe:
     combine: str = "mean"
 
     def __post_init__(self) -> None:
-        self._check_types()
+        check_types(self)
         object.__setattr__(self, "encoders", tuple(self.encoders))
         object.__setattr__(self, "members", tuple(self.members))
         check_choice("kind", self.kind, KINDS)
@@ -88,26 +85,6 @@ class Recipe:
     def window_length(self) -> int:
         return self.window or max(default_window(part.encoders) for part in self.parts())
 
-    def _check_types(self) -> None:
-        expected = {
-            "name": (isinstance(self.name, str) and self.name, "text"),
-            "description": (isinstance(self.description, str), "text"),
-            "window": (_is_count(self.window) and (self.window or 1) % 2, "an odd number, such as 41"),
-            "encoders": (_is_list(self.encoders, str), 'a list of names, such as ["cpnd", "tnc"]'),
-            "scale": (isinstance(self.scale, bool), "true or false"),
-            "top": (_is_count(self.top), "a whole number of 1 or more"),
-            "settings": (_is_table(self.settings), "a table, such as { n_estimators = 100 }"),
-            "search": (
-                _is_table(self.search)
-                and all(_is_list(values, object) and values for values in self.search.values()),
-                "a table of lists of values to try, such as { C = [1, 10] }",
-            ),
-            "members": (_is_list(self.members, Mapping), "a list of tables, each headed [[members]]"),
-        }
-        for key, (right, wanted) in expected.items():
-            if not right:
-                raise UsageError(f"{key} must be {wanted}, not {getattr(self, key)!r}")
-
     def _check_features(self) -> None:
         if not self.encoders:
             raise UsageError('encoders is missing; give a list of names, such as ["cpnd", "tnc"]')
@@ -135,54 +112,18 @@ def load_recipe(recipe: str | Path | Recipe) -> Recipe:
     """A built-in recipe by name, or the one in a TOML file, which is named after the file by default."""
     if isinstance(recipe, Recipe):
         return recipe
+    if not isinstance(recipe, str | os.PathLike):
+        raise UsageError(
+            f"a {type(recipe).__name__} is no recipe, and only a recipe's model can be saved; give a "
+            "Recipe, a TOML file or a name. An estimator can be compared with recipes in evaluate"
+        )
     path = _FOLDER / f"{recipe}.toml" if recipe in RECIPES else Path(recipe).expanduser()
     if not path.exists() or path.is_dir():
         raise UsageError(
             f"no recipe {str(recipe)!r}{suggestion(str(recipe), RECIPES)}; "
             f"give a TOML file or one of {', '.join(RECIPES)}"
         )
-    text = read_document(path).replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a web page
     try:
-        return Recipe.from_dict({"name": path.stem, **_from_toml(tomllib.loads(text))})
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(
-            f'not valid TOML: {error}. Text needs plain quotes, as in classifier = "svm"', str(path)
-        ) from None
+        return Recipe.from_dict({"name": path.stem, **read_keys(path)})
     except UsageError as error:
         raise InputError(str(error), str(path)) from None
-
-
-def suggestion(word: str, choices: Collection[str]) -> str:
-    """A hint at the choice that `word` may be a slip for, or nothing."""
-    close = get_close_matches(word.lower(), list(choices), n=1)
-    return f" (did you mean {close[0]!r}?)" if close else ""
-
-
-def check_choice(key: str, value: object, choices: Collection[str]) -> None:
-    if not isinstance(value, str) or value not in choices:
-        hint = suggestion(str(value), choices)
-        raise UsageError(f"unknown {key} {value!r}{hint}; choose from {', '.join(choices)}")
-
-
-def _from_toml(value: Any) -> Any:
-    """Refuse dates, and read the keys of a setting such as class_weight = { 0 = 1, 1 = 5 } as labels."""
-    if isinstance(value, date | time):
-        raise UsageError(f"{value} reads as a date or a time, which no key takes")
-    if isinstance(value, list):
-        return [_from_toml(item) for item in value]
-    if isinstance(value, dict):
-        labels = value.keys() <= {"0", "1"}
-        return {int(key) if labels else key: _from_toml(item) for key, item in value.items()}
-    return value
-
-
-def _is_count(value: object) -> bool:
-    return value is None or (isinstance(value, int | np.integer) and value is not True and int(value) >= 1)
-
-
-def _is_table(value: object) -> bool:
-    return isinstance(value, Mapping) and all(isinstance(key, str) for key in value)
-
-
-def _is_list(value: object, item_type: type) -> bool:
-    return isinstance(value, list | tuple) and all(isinstance(item, item_type) for item in value)

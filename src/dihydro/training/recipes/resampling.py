@@ -1,4 +1,4 @@
-"""Resamplers that even out the classes of the training rows."""
+"""Resamplers: they add sites of the rarer class, remove sites that lie among the other class, or both."""
 
 from collections.abc import Callable, Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""Redundancy removal for whole files and data sets."""
+"""The records of a file or a data set, for removing the redundant ones."""
 
 from pathlib import Path
 
@@ -11,24 +11,25 @@ from dihydro.formats.reader import ReadSummary, read_sequences
 from dihydro.formats.tables.columns import read_table
 from dihydro.formats.tables.labelled import read_labelled
 from dihydro.formats.text import open_source
+from dihydro.training.comparing import check_size
 from dihydro.training.datasets import DATA_SETS, load_data
-from dihydro.training.datasets.labelled_sites import NOTES, Dataset
-from dihydro.training.similarity import check_size, representatives
+from dihydro.training.datasets.export import as_table
+from dihydro.training.redundancy import USE_CD_HIT, representatives
 
 
 def read_records(source: str | Path, summary: ReadSummary) -> pl.DataFrame:
     """`id` and `sequence`, with the labels and other columns of a data set or file that has labels."""
     if source in DATA_SETS:
-        return _as_table(load_data(source))
+        return as_table(load_data(source))
     if source != "-" and _has_labels(Path(source)):
         return read_labelled(source, summary.remarks)
     rows, bases = [], 0
     for batch in read_sequences(source if source == "-" else Path(source), summary=summary):
         if batch.tail:
             raise LimitError(
-                f"{batch.ids[-1]} is too long to compare; give windows or transcripts", str(source)
+                f"{batch.ids[-1]} is too long to compare; give windows, tRNAs or transcripts", str(source)
             )
-        check_size(bases := bases + len(batch.bases))
+        check_size(bases := bases + len(batch.bases), USE_CD_HIT)
         rows += [(name, batch.sequence(record)) for record, name in enumerate(batch.ids)]
     return pl.DataFrame(rows, {"id": pl.String, "sequence": pl.String}, orient="row").filter(
         pl.col("sequence") != ""
@@ -53,17 +54,3 @@ def _has_labels(path: Path) -> bool:
         if kind is Kind.TABLE:
             return not {"label", "d_positions"}.isdisjoint(read_table(source).columns)
     return kind is Kind.MODOMICS
-
-
-def _as_table(data: Dataset) -> pl.DataFrame:
-    if data.kind == "windows":
-        labels = pl.Series("label", data.labels)
-    else:
-        d = data.labels == 1
-        positions = data.batch.positions_of(data.sites[d], data.records[d])
-        each = np.split(positions, data.records[d].searchsorted(np.arange(1, len(data.batch))))
-        labels = pl.Series("d_positions", [part.tolist() for part in each], pl.List(pl.Int64))
-    notes = {note: pl.Series(getattr(data, note)) for note in NOTES if any(getattr(data, note))}
-    return pl.DataFrame(
-        {"id": list(data.batch.ids), "sequence": data.sequences, labels.name: labels, **notes}
-    )

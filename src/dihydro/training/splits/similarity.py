@@ -1,0 +1,108 @@
+"""Which sequences are alike, so that no fold tests a near-copy of what it learned."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cdist
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from dihydro.kernels import thread_count
+from dihydro.sequences import Batch, Indices, N
+from dihydro.training.comparing import (
+    Mask,
+    allowed_edits,
+    candidates,
+    check_size,
+    distinct,
+    in_blocks,
+    lengths_of,
+)
+
+IDENTITY = 0.8  # the strictest that the published methods use to remove redundancy
+_WINDOW_WORDS = (12, 16)  # a shorter word is shared by chance, and a longer one adds no certainty
+_MOLECULE_WORD = 64  # a tRNA within its precursor, or isoforms with an exon in common
+_HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # odd, with well-mixed bits: 2**64 / the golden ratio
+
+
+class Likeness(NamedTuple):
+    """Sequences are alike at this normalised Levenshtein similarity, or if they share a word this long."""
+
+    identity: float
+    word: int
+
+    @classmethod
+    def of(cls, sequences: Sequence[str], windows: bool) -> "Likeness":
+        """The standard rule. A shift costs two edits a base, so it is the word that finds shifted windows."""
+        if not windows:
+            return cls(IDENTITY, _MOLECULE_WORD)
+        over_half = int(np.median(lengths_of(sequences))) // 2 + 1
+        return cls(IDENTITY, int(np.clip(over_half, *_WINDOW_WORDS)))
+
+    def __str__(self) -> str:
+        return f"at least {self.identity:.0%} similar, or sharing {self.word} bases in a row"
+
+
+def families(sequences: Sequence[str], windows: bool = False, likeness: Likeness | None = None) -> Indices:
+    """The family of each sequence, numbered by first appearance. Any chain of likeness joins a family."""
+    likeness = likeness or Likeness.of(sequences, windows)
+    check_size(sum(map(len, sequences)))
+    unique, copy_of = distinct(sequences)
+    words, owners = _words(unique, likeness.word)
+    order = np.argsort(words)
+    shared = np.flatnonzero(np.diff(words[order]) == 0)
+    labels = _join(np.arange(len(unique)), owners[order[shared]], owners[order[shared + 1]])
+    for block in in_blocks(np.arange(len(unique))):
+        start = block[0]
+        apart = labels[block, None] != labels[start:]
+        left, right = _alike([unique[i] for i in block], unique[start:], likeness.identity, apart)
+        labels = _join(labels, left + start, right + start)
+    return distinct(labels[copy_of].tolist())[1]
+
+
+def resembling(queries: Sequence[str], references: Sequence[str], likeness: Likeness) -> Mask:
+    """Which queries are like some reference, directly and not through a chain."""
+    (queries, copy_of), (references, _) = distinct(queries), distinct(references)
+    words, owners = _words(queries, likeness.word)
+    found = np.zeros(len(queries), np.bool_)
+    found[owners[np.isin(words, _words(references, likeness.word)[0])]] = True
+    for block in in_blocks(np.flatnonzero(~found)):
+        alike, _ = _alike([queries[i] for i in block], references, likeness.identity)
+        found[block[alike]] = True
+    return found[copy_of]
+
+
+def _alike(
+    left: Sequence[str], right: Sequence[str], identity: float, wanted: Mask | bool = True
+) -> tuple[Indices, Indices]:
+    """The `wanted` pairs that reach `identity`, as indices into `left` and into `right`."""
+    close = candidates(left, right, identity) & wanted
+    rows, columns = np.flatnonzero(close.any(axis=1)), np.flatnonzero(close.any(axis=0))
+    left, right = [left[i] for i in rows.tolist()], [right[i] for i in columns.tolist()]
+    distances = cdist(left, right, scorer=Levenshtein.distance, dtype=np.int32, workers=thread_count(None))
+    allowed = np.maximum.outer(*(allowed_edits(lengths_of(side), identity) for side in (left, right)))
+    in_rows, in_columns = np.nonzero((distances <= allowed) & close[rows][:, columns])
+    return rows[in_rows], columns[in_columns]
+
+
+def _words(sequences: Sequence[str], length: int) -> tuple[NDArray[np.uint64], Indices]:
+    """A 64-bit hash of every word of known bases, and the sequence that holds it."""
+    batch = Batch.of([sequence + "N" for sequence in sequences])
+    count = max(len(batch.bases) - length + 1, 0)
+    hashes, unknown = np.zeros(count, np.uint64), np.zeros(count, np.bool_)
+    for shift in range(length):
+        bases = batch.bases[shift : shift + count]
+        hashes *= _HASH_MULTIPLIER
+        hashes += bases
+        unknown |= bases == N
+    starts = np.flatnonzero(~unknown)
+    return hashes[starts], batch.records_of(starts)
+
+
+def _join(labels: Indices, left: Indices, right: Indices) -> Indices:
+    """The labels after each item of `left` has joined its partner in `right`."""
+    links = coo_array((np.ones(len(left), np.bool_), (labels[left], labels[right])), shape=(len(labels),) * 2)
+    return connected_components(links, directed=False)[1][labels]
