@@ -5,6 +5,8 @@ PYTEST_DONT_REWRITE, as test files import from here before pytest could.
 
 import os
 import shutil
+import tempfile
+import time
 from functools import cache
 from pathlib import Path
 
@@ -25,7 +27,10 @@ _FIREFOX_PREFERENCES = {
     "network.connectivity-service.enabled": False,
 }
 
-expect.set_options(timeout=30_000)
+_PATIENCE = 30  # seconds
+_FIREFOX_DOWNLOADS = tempfile.TemporaryDirectory()
+
+expect.set_options(timeout=_PATIENCE * 1000)
 
 
 def _program(name):
@@ -49,6 +54,7 @@ def launch():
                     channel="moz-firefox",
                     executable_path=_program(name),
                     firefox_user_prefs=_FIREFOX_PREFERENCES,
+                    downloads_path=_FIREFOX_DOWNLOADS.name,
                 )
             flags = ["--no-first-run", *(f"--disable-{feature}" for feature in _CHROMIUM_OFF)]
             return playwright.chromium.launch(executable_path=_program(name), args=flags)
@@ -83,6 +89,23 @@ def tab(browser):
 
 def saved(page, control):
     """The name and the text of the file that a click on `control` saves."""
+    if page.context.browser.browser_type.name == "firefox":
+        return _saved_by_firefox(page, control)
     with page.expect_download() as download:
         control.click()
     return download.value.suggested_filename, Path(download.value.path()).read_text("utf-8")
+
+
+def _saved_by_firefox(page, control):
+    """Playwright is not told of a file that a script saves in Firefox, so watch the folder."""
+    folder, deadline = Path(_FIREFOX_DOWNLOADS.name), time.monotonic() + _PATIENCE
+    for earlier in folder.iterdir():
+        earlier.unlink()
+    control.click()
+    while time.monotonic() < deadline:
+        # An empty file holds the name while the content goes to a .part.
+        for file in folder.iterdir():
+            if file.suffix != ".part" and file.stat().st_size:
+                return file.name, file.read_text("utf-8")
+        page.wait_for_timeout(20)
+    return pytest.fail("nothing was saved")

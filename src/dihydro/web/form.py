@@ -23,7 +23,7 @@ class Choice(NamedTuple):
 
 
 LINEAGES = {
-    "auto": Choice("Infer it", "It is inferred from the tRNAs of each file together."),
+    "auto": Choice("Infer it", "The tRNAs of a file are judged together."),
     "each": Choice("Infer it for each tRNA alone", "For a mixture: no tRNA’s scores depend on another."),
     "eukaryote": Choice("Eukaryote", "Cytosol, mitochondrion or plastid is still inferred for each tRNA."),
     "cytosol": Choice("Eukaryote: cytosol", "Every tRNA is taken for a nuclear one."),
@@ -54,7 +54,7 @@ _LISTING_OPTIONS: dict[str, dict[str, Any]] = {
     "centre": {"centre": True},
 }
 VARIANTS = {
-    "none": Choice("None", "Or see which D sites a mutation removes or makes."),
+    "none": Choice("None", "Give mutations to see which D sites they remove or make."),
     "change": Choice("Changes that I type", "Such as m.3243A>G or chr6:123AT>A. With one sequence, 16U>C."),
     "vcf": Choice("A VCF file", "The sequences must be the reference that it was called against."),
     "saturate": Choice("Every substitution", "Each base of each tRNA is changed to the other three."),

@@ -11,7 +11,8 @@ _LONGEST_MESSAGE = 1000
 
 # The control that sets each of the library's options.
 _CONTROLS = {
-    name: name for name in ("lineage", "alphabet", "annotation", "variants", "change", "vcf", "compare")
+    name: name
+    for name in ("lineage", "list", "alphabet", "annotation", "variants", "change", "vcf", "compare")
 }
 _CONTROLS |= dict.fromkeys(("all_sites", "min_score", "top", "centre"), "list")
 

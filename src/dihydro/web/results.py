@@ -29,7 +29,7 @@ def sites(job: Job, compare: bool) -> Outcome:
     batches = job.read(run.summary.read)
     comparison = compare_models(job, batches) if compare else None
     report = SiteReport(run, job.model, [each.name for each in job.uploads.inputs], job.alphabet)
-    table = whole_table(report.listed(batches))
+    table = whole_table(report.listed(batches), "list")
     extra = [] if comparison is None else [comparison_section(comparison, report)]
 
     files = {

@@ -2,13 +2,17 @@
 // A result is { id, title, values }: its HTML is in the store, and `values` are those that it was made from.
 // The address holds only the entry's id.
 const BLANK_TITLE = document.title;
-let entry = { id: newId(), values: readValues() };
+let entry = { values: readValues() };
 let shownResult;
+const madeHere = new Set();
 
-function save() {
-  entry = { ...entry, values: readValues(), saved: Date.now() };
+// An entry from an earlier visit may be open in another tab too, so changes go to a copy of it.
+function save(values = readValues()) {
+  const isNew = !madeHere.has(entry.id);
+  entry = { ...entry, id: isNew ? newId() : entry.id, values, saved: Date.now() };
   store.put("entries", entry.id, entry);
-  if (!location.hash) history.replaceState(null, "", `/#${entry.id}`);
+  if (isNew) history.replaceState(null, "", `/#${entry.id}`);
+  madeHere.add(entry.id);
   lastInTab.set(entry.id);
   markResult();
 }
@@ -31,6 +35,7 @@ function orNothing(useStorage) {
 function edit(values) {
   writeValues(values);
   clearErrors();
+  entry.notice = undefined;
   save();
 }
 
@@ -38,6 +43,7 @@ function edit(values) {
 async function step(values, result, notice) {
   if (!location.hash) save();
   entry = { id: newId(), values, result, notice };
+  madeHere.add(entry.id);
   history.pushState(null, "", `/#${entry.id}`);
   const shown = show();
   save();
@@ -75,7 +81,8 @@ async function restore(id) {
   const address = location.hash;
   const kept = await store.get("entries", id);
   if (location.hash !== address) return; // the user has moved on meanwhile
-  entry = kept ?? { id, values: readValues() };
+  entry = kept ? { ...kept, saved: Date.now() } : { values: readValues() };
+  if (kept) store.put("entries", id, entry);
   lastInTab.set(id);
   await show();
   if (!kept) tell("This browser no longer has what was here.");

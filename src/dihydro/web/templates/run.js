@@ -28,7 +28,7 @@ async function predict() {
   const result = { id: newId(), title: answer.title, values };
   store.put("parts", result.id, answer.html);
   // The edits since the last result move on to the new entry, so Back shows that result with its own form.
-  if (entry.result) store.put("entries", entry.id, { ...entry, values: entry.result.values });
+  if (entry.result) save(entry.result.values);
   await step(readValues(), result);
   $("result").querySelector("h2")?.focus({ preventScroll: true });
   ($("stale").hidden ? $("result") : $("stale")).scrollIntoView();
