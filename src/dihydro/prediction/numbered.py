@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from dihydro.formats.output.writers import round_scores
 from dihydro.formats.read_summary import counted
 from dihydro.lineages import LINEAGES, lineage_index
 from dihydro.models.calls import CALL_THRESHOLD
-from dihydro.prediction.enzymes import enzyme_names, enzymes_at
+from dihydro.prediction.enzymes import ENZYMES, enzyme_names, enzymes_at
 from dihydro.prediction.score import Scored
 from dihydro.prediction.trna_table import labels_along, steps_from_five_prime, structures
 from dihydro.sequences import COMPLEMENT, Bases, Batch, Indices, decode
@@ -115,9 +116,19 @@ class Trnas(list[Trna]):
 @cache
 def enzymes_by_position(lineage: str | None) -> Mapping[str, str]:
     """As the column `enzyme` names them."""
-    columns = np.arange(len(LABELS))
-    names = enzyme_names(enzymes_at(np.full_like(columns, lineage_index(lineage)), columns))
+    names = enzyme_names(_enzymes(lineage))
     return {label: name for label, name in zip(LABELS, names, strict=True) if name}
+
+
+@cache
+def knocked_out(lineage: str | None, without: tuple[str, ...]) -> frozenset[str]:
+    """The Sprinzl positions that these enzymes act on."""
+    lost = np.isin(_enzymes(lineage), [ENZYMES.index(name) for name in without])
+    return frozenset(compress(LABELS, lost))
+
+
+def _enzymes(lineage: str | None) -> Indices:
+    return enzymes_at(np.full(len(LABELS), lineage_index(lineage)), np.arange(len(LABELS)))
 
 
 def column_scores(scored: Scored) -> np.ndarray:

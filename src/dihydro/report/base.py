@@ -78,7 +78,7 @@ class Report(ABC):
 
     def page(self, extra: Sequence[Section] = ()) -> str:
         """One HTML file that needs no other."""
-        return render("sites.html", title=f"{self.title} {self.names.few}", body=self.body(extra))
+        return render("sites.html", title=f"{self.title} {self.names.brief}", body=self.body(extra))
 
     def save(self, batches: Iterable[Batch], output: Path | None, inputs: Iterable[object] = ()) -> None:
         """Run, and write the page whole or not at all."""

@@ -9,7 +9,7 @@ from dihydro.prediction.run_summary import SearchSummary, taken_for
 from dihydro.sequences import Input
 
 _LONGEST_NAME = 120
-_IN_A_TITLE = 3
+_IN_A_TITLE = 2
 
 
 class InputNames:
@@ -31,9 +31,8 @@ class InputNames:
         return shorten(self._by_source.get(source, source or ""), _LONGEST_NAME)
 
     @property
-    def few(self) -> str:
-        more = len(self.all) - _IN_A_TITLE
-        return ", ".join(self.all[:_IN_A_TITLE]) + f" and {more:,} more" * (more > 0)
+    def brief(self) -> str:
+        return " and ".join(self.all) if len(self.all) <= _IN_A_TITLE else f"{len(self.all):,} files"
 
 
 def verdicts(summary: SearchSummary) -> list[str]:

@@ -1,6 +1,7 @@
 """Several inputs side by side: organism by isoacceptor by position."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -8,12 +9,14 @@ import polars as pl
 from dihydro.lineages import LINEAGES
 from dihydro.report.cells import Cell, shade_class
 from dihydro.report.inputs import InputNames
-from dihydro.report.overview import LEAST_MOLECULES
+from dihydro.report.overview import LEAST_MOLECULES, isotype_order
 from dihydro.report.searched import site_facts
 from dihydro.trna.sprinzl import D_POSITIONS
 
 MAX_ORGANISMS = 48  # about 6 kB each
 _IN_A_TABLE = 4  # as many as fit across a laptop's screen, or a printed page
+_ORGANELLES = ("mitochondrion", "plastid")
+_UNSEEN = Cell("?")
 
 Tally = Mapping[str, Any]  # a row of `Tallies.frame`
 
@@ -36,6 +39,10 @@ class Table(NamedTuple):
     organisms: list[Organism]
     rows: list[Row]
 
+    @property
+    def has_unseen(self) -> bool:
+        return any(_UNSEEN in cells for row in self.rows for cells in row.cells)
+
 
 def compare(tallies: pl.DataFrame, names: InputNames) -> tuple[list[Table], int]:
     """The tables, none unless two inputs hold tRNAs, and how many organisms there was no room for."""
@@ -54,17 +61,22 @@ def compare(tallies: pl.DataFrame, names: InputNames) -> tuple[list[Table], int]
         key=lambda each: (len(tallied[each]) < LEAST_MOLECULES, LINEAGES.index(each.lineage), each.number),
     )[:MAX_ORGANISMS]
     tables = []
-    for start in range(0, len(organisms), _IN_A_TABLE):
-        shown = organisms[start : start + _IN_A_TABLE]
-        isoacceptors = sorted({name for each in shown for name in tallied[each]}, key=_by_amino_acid)
+    for shown in _tables(organisms):
+        isoacceptors = sorted({name for each in shown for name in tallied[each]}, key=isotype_order)
         rows = [_row(name, [tallied[each].get(name) for each in shown], names) for name in isoacceptors]
         tables.append(Table(shown, rows))
     return tables, len(tallied) - len(organisms)
 
 
-def _by_amino_acid(isoacceptor: str) -> tuple[str, str]:
-    """iMet and fMet follow Met."""
-    return isoacceptor.lstrip("if"), isoacceptor
+def _tables(organisms: list[Organism]) -> Iterator[list[Organism]]:
+    """Organelles that share a file with other tRNAs stand apart, or all would differ from their own cell."""
+    in_file = Counter(each.number for each in organisms)
+    apart = {each.lineage for each in organisms if each.lineage in _ORGANELLES and in_file[each.number] > 1}
+    groups: dict[str, list[Organism]] = {}
+    for each in organisms:
+        groups.setdefault(each.lineage if each.lineage in apart else "", []).append(each)
+    for group in groups.values():
+        yield from (group[start : start + _IN_A_TABLE] for start in range(0, len(group), _IN_A_TABLE))
 
 
 def _row(isoacceptor: str, tallies: Sequence[Tally | None], names: InputNames) -> Row:
@@ -75,13 +87,14 @@ def _row(isoacceptor: str, tallies: Sequence[Tally | None], names: InputNames) -
         for label in D_POSITIONS
         if tally[f"D{label}"]
     }
+    differing = [label for label in D_POSITIONS if _differ(present, label)]
+    plain_name = f"{present[0]['amino_acid']}-{present[0]['anticodon']}"
     facts = {
-        "kinds": [f"tRNA-{isoacceptor}", f"tRNA-{present[0]['amino_acid']}-{present[0]['anticodon']}"],
+        "kinds": [f"tRNA-{isoacceptor}", f"tRNA-{plain_name}", *["differ"] * bool(differing)],
         "lineages": [tally["lineage"] for tally in present],
         "files": [names.all[tally["input"]] for tally in present],
         "sites": sorted(sites),
     }
-    differing = [label for label in D_POSITIONS if _differ(present, label)]
     return Row(isoacceptor, [_cells(tally) for tally in tallies], differing, facts)
 
 
@@ -103,7 +116,7 @@ def _cells(tally: Tally | None) -> list[Cell]:
 
 def _cell(calls: int, uridines: int, molecules: int) -> Cell:
     if not uridines:
-        return Cell("·" if molecules else "?")
+        return Cell("·") if molecules else _UNSEEN
     if not calls:
         return Cell("U", shade_class(0))
     if calls == molecules:

@@ -1,10 +1,11 @@
 """Each input at a glance: its genes by isotype, and its sites by position and enzyme."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import polars as pl
 
-from dihydro.prediction.numbered import enzymes_by_position
+from dihydro.prediction.numbered import enzymes_by_position, knocked_out
 from dihydro.trna.anticodons import AMINO_ACIDS
 from dihydro.trna.sprinzl import D_POSITIONS
 
@@ -18,6 +19,7 @@ _STANDARD = [name for name in AMINO_ACIDS if name not in ("Sec", "Sup")]
 class Position(NamedTuple):
     label: str
     enzyme: str | None
+    knocked_out: bool
     molecules: int  # that reach it
     uridines: int
     calls: int
@@ -35,32 +37,44 @@ class TrnaSet(NamedTuple):
     elsewhere: int
 
 
-def sets_by_input(tallies: pl.DataFrame) -> dict[int, list[TrnaSet]]:
+def sets_by_input(tallies: pl.DataFrame, without: Iterable[str]) -> dict[int, list[TrnaSet]]:
     """For each input that has enough molecules, its sets from the largest down."""
     by_input = {}
     for (number,), own in tallies.drop_nulls("lineage").group_by("input", maintain_order=True):
-        sets = [_set_of(str(lineage), rows) for (lineage,), rows in own.group_by("lineage")]
+        sets = [_set_of(str(lineage), rows, without) for (lineage,), rows in own.group_by("lineage")]
         sets.sort(key=lambda each: (-each.trnas - each.fragments, each.lineage))
         if large := [each for each in sets if each.trnas + each.fragments >= LEAST_MOLECULES]:
             by_input[number] = large
     return by_input
 
 
-def _set_of(lineage: str, rows: pl.DataFrame) -> TrnaSet:
+def isotype_order(name: str) -> tuple[str, str]:
+    """By amino acid, so that iMet and fMet follow Met. Unknown ones, in lower case, come last."""
+    return name.lstrip("if"), name
+
+
+def _set_of(lineage: str, rows: pl.DataFrame, without: Iterable[str]) -> TrnaSet:
     total = rows.select(pl.col(pl.Int64).sum()).row(0, named=True)
     by_isotype = rows.group_by(pl.col("isotype").fill_null("unknown")).agg(
         (pl.col("trnas") + pl.col("fragments")).sum()
     )
     counts = dict.fromkeys(_STANDARD, 0) | {name: count for name, count in by_isotype.rows() if count}
-    enzymes = enzymes_by_position(lineage)
+    enzymes, lost = enzymes_by_position(lineage), knocked_out(lineage, tuple(without))
     return TrnaSet(
         lineage,
         total["trnas"],
         total["fragments"],
         total["pseudogenes"],
-        dict(sorted(counts.items(), key=lambda pair: (pair[0] == "unknown", pair[0].lstrip("if"), pair[0]))),
+        {name: counts[name] for name in sorted(counts, key=isotype_order)},
         [
-            Position(label, enzymes.get(label), total[f"seen{label}"], total[f"U{label}"], total[f"D{label}"])
+            Position(
+                label,
+                enzymes.get(label),
+                label in lost,
+                total[f"seen{label}"],
+                total[f"U{label}"],
+                total[f"D{label}"],
+            )
             for label in D_POSITIONS
         ],
         total["elsewhere"],

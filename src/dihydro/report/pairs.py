@@ -44,6 +44,8 @@ def draw_pair(change: Change, file: str) -> DrawnPair:
     variant = svg.shorten(change.variant, 200)
     facts["kinds"] += [variant, *dict.fromkeys(effect.effect for effect in change.effects)]
     words = f"{_edit(change.pair)}: {'; '.join(map(spell_effect, change.effects))}."
+    if reference.strand == "-":
+        words += " The gene lies on the − strand, and the bases are given as the tRNA reads."
     return DrawnPair(variant, reference, Markup(before + after), words, facts)
 
 
@@ -56,7 +58,7 @@ def spell_effect(effect: Effect) -> str:
 
 
 def _edit(pair: Pair) -> str:
-    """As the tRNA reads, which on the minus strand is not as the variant is written."""
+    """For example `U becomes C at Sprinzl position 20`."""
     reference, mutant, replaced, new = pair
     at = reference.sprinzl[min(replaced.start, len(reference.sprinzl) - 1)]
     place = "in the intron" if at == INTRON else f"{'at' if replaced else 'before'} Sprinzl position {at}"

@@ -83,7 +83,7 @@ class SiteReport(Report):
         if tables:
             context = {"tables": tables, "left_out": left_out, "positions": D_POSITIONS}
             yield section("organisms", "Organisms compared", names=self.names, **context)
-        if sets := overview.sets_by_input(self.tallies.frame):
+        if sets := overview.sets_by_input(self.tallies.frame, self.run.options.without):
             yield section(
                 "overview",
                 "Overview",
@@ -92,7 +92,6 @@ class SiteReport(Report):
                 least=overview.LEAST_MOLECULES,
                 names=self.names,
                 verdicts=verdicts(self.run.summary),
-                without=self.run.options.without,
             )
 
     def _trnas(self) -> Iterator[Section]:

@@ -16,7 +16,7 @@ _HEADINGS = {
     "sequence_id": "Sequence",
     "trna": "tRNA",
     "isoacceptor": "tRNA",
-    "variant_sprinzl": "At Sprinzl",
+    "variant_sprinzl": "Changed base",
     "ref_score": "Before",
     "alt_score": "After",
     "delta": "Change",

@@ -6,7 +6,7 @@ const thousands = (count) => count.toLocaleString("en");
 function drawingFacts(element) {
   const genes = [...element.querySelectorAll(".genes li")].map(({ textContent, dataset }) => ({
     names: [textContent, dataset.gene ?? ""],
-    span: dataset.span.split(" ").map(Number),
+    span: dataset.span?.split(" ").map(Number),
     label: dataset.short ?? textContent,
   }));
   return { ...JSON.parse(element.dataset.facts), ...(genes.length && { genes }) };
@@ -92,6 +92,10 @@ class Report {
     fillFilters(element, this.lists, this.labels);
     element.querySelector(".filters").addEventListener("input", () => this.search());
     element.addEventListener("click", (event) => this.click(event));
+    element.addEventListener("pointerover", ({ target }) => {
+      const cell = target.closest("td.id");
+      if (cell) cell.title = cell.textContent; // it may be cut short
+    });
     this.search();
   }
 

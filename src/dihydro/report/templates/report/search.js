@@ -27,7 +27,7 @@ function parseWords(text, labels, allWords) {
     if (labels.includes(label) && label !== "i") asked.positions.push({ call: call.toUpperCase(), label });
     else if (word === "d") asked.positions.push({ call: "D" });
     else if (/^dus[1-4a-c]$/.test(word)) asked.enzymes.push(word);
-    else if (/^\d+$/.test(label)) asked.places.push({ place: Number(label), pattern: wordPattern(word, true) });
+    else if (/^\d+$/.test(label)) asked.places.push({ place: Number(label), pattern: new RegExp(`(?<!\\d)${label}(?!\\d)`) });
     else {
       const name = word.replace(/^["“](.+)["”]$/, "$1");
       // While a word is being typed its start is enough, but never for a triplet or a number.
