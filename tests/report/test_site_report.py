@@ -1,8 +1,5 @@
 import gzip
-import html
-import random
 import re
-import xml.etree.ElementTree as ET
 from dataclasses import replace
 
 import pytest
@@ -13,23 +10,41 @@ from dihydro.formats.reader import read_sequences
 from dihydro.prediction.options import Options
 from dihydro.prediction.runs import Prediction
 from dihydro.report import sites
-from dihydro.report.heat_map import draw_heat_map
+from dihydro.report.gathered import distinct, rows
+from tests.report.pages import (
+    INITIATOR,
+    LYS,
+    PHE,
+    SER,
+    SVG,
+    as_text,
+    cells,
+    drawings,
+    other_strand,
+    part,
+    random_rna,
+    run_report,
+    table,
+    texts,
+    words,
+    write_fasta,
+)
 
-PHE = "GCGGAUUUAGCUCAGUUGGGAGAGCGCCAGACUGAAGAUCUGGAGGUCCUGUGUUCGAUCCACAGAAUUCGCACCA"
-SER = "GGCAACUUGGCCGAGUGGUUAAGGCGAAAGAUUAGAAAUCUUUUGGGCUUUGCCCGCGCAGGUUCGAGUCCUGCAGUUGUCGCCA"
-SVG = "{http://www.w3.org/2000/svg}"
-
-
-def random_rna(size, seed=0):
-    return "".join(random.Random(seed).choices("ACGU", k=size))
+MODELS = ["default", "irnad-xgboost", "dhu-pred"]
+LISTINGS = [
+    ([], {}),
+    (["--all"], {"all_sites": True}),
+    (["--min-score", "0.1"], {"min_score": 0.1}),
+    (["--top", "7"], {"top": 7}),
+    (["--centre"], {"centre": True}),
+]
 
 
 @pytest.fixture
 def report(tmp_path):
     def make(records, *options):
-        (tmp_path / "in.fa").write_text("".join(f">{name}\n{bases}\n" for name, bases in records.items()))
-        assert main(["predict", str(tmp_path / "in.fa"), "-o", str(tmp_path / "out.html"), *options]) == 0
-        return (tmp_path / "out.html").read_text("utf-8")
+        source = write_fasta(tmp_path / "in.fa", records)
+        return run_report(tmp_path, "predict", source, *options).read_text("utf-8")
 
     return make
 
@@ -41,47 +56,97 @@ def gathered(source, batch_bases=500_000, **options):
     return report
 
 
-def words(page):
-    return " ".join(html.unescape(re.sub("<[^>]*>", " ", page[page.index("<body>") :])).split())
-
-
-def table(page):
-    body = page[page.index('id="sites"') :].partition("</tbody>")[0]
-    return [[html.unescape(cell) for cell in row.split("<td>")] for row in re.findall("<td>(.*?)</tr>", body)]
-
-
-@pytest.mark.parametrize("model", ["default", "irnad-xgboost", "dhu-pred"])
-def test_the_table_is_the_library_s(report, model):
-    records = {"phe": PHE, "ser": SER, "half": PHE[:34], "other": random_rna(300)}
-    page = report(records, "--all", "--model", model)
-    expected = dihydro.predict(records, all_sites=True, model=model)
-    assert table(page) == [["" if cell is None else str(cell) for cell in row] for row in expected.rows()]
-    assert (page.count('<figure id="trna-'), page.count('class="card track"')) == (3, 1)
-    assert ("not built for whole molecules" in words(page)) == (model != "default")
+@pytest.mark.parametrize(("flags", "keywords"), LISTINGS)
+@pytest.mark.parametrize("model", MODELS)
+def test_the_table_is_the_library_s_for_every_listing(report, model, flags, keywords):
+    window = random_rna(20) + "U" + random_rna(20, 1)
+    records = {"phe": PHE, "ser": SER, "half": PHE[:34], "other": random_rna(300), "window": window}
+    if "centre" in keywords:
+        records = {"window": window, "in-trna": PHE[:33], "whole": PHE[:65]}
+    page = report(records, *flags, "--model", model)
+    listed = table(part(page, "sites"))
+    assert listed == as_text(dihydro.predict(records, model=model, **keywords), listed)
+    assert {"sequence_id", "position", "score", "call"} <= set(listed[0])
+    assert len(drawings(part(page, "tracks"))) == (0 if "centre" in keywords else 2)
+    assert ("makes many false calls" in words(page)) == (model != "default" and "centre" not in keywords)
     assert f"Model {model}" in words(page)
-    assert f"--lineage auto --strand both --all Version dihydro {dihydro.__version__}" in words(page)
-    assert not re.search(r'(src|href)="(?!#|data:)|url\(|@import', page)
-    for drawing in re.findall("<svg.*?</svg>", page):
-        ET.fromstring(drawing)
+    assert " ".join(["--lineage auto --strand both", *flags, "Version dihydro"]) in words(page)
+    assert not re.search(r'(src|href)="(?!#|data:)|url\(|@import| style=', page)
 
 
 def test_identical_sequences_are_folded(report):
     page = report({"a": PHE, "b": SER, "c": PHE.lower().replace("u", "t"), "d": PHE})
     assert page.count('<figure id="trna-') == 2
-    assert "3 identical copies a c d" in words(page)
+    assert re.search("3 identical copies .* a c d ", words(part(page, "cloverleaves")))
 
 
-def test_the_heat_map_tells_no_uridine_from_an_unlikely_one():
-    (phe,), (half,) = dihydro.number_trnas(PHE), dihydro.number_trnas(PHE[:34])
-    scores = {"16": 0.97, "17": 0.3, "47": 0.001}
-    phe, half = (replace(trna, scores=tuple(map(scores.get, trna.sprinzl))) for trna in (phe, half))
-    (panel,) = draw_heat_map([(phe, 2), (half, 1)])
-    rows = ET.fromstring(panel).findall(f"{SVG}g")
-    assert [[cell.text for cell in row.findall(f"{SVG}text")] for row in rows] == [
-        ["0.97", "0.30", "G", "–", "–", "<0.01"],
-        ["0.97", "0.30", "G", "–", "–", "?"],
+def test_the_heat_map_tells_a_uridine_from_another_base_and_from_none(report):
+    records = {"phe": PHE, "half": PHE[:34]}
+    phe, half = cells(part(report(records), "heat-map"))
+    score = dict(
+        dihydro.predict(records, all_sites=True).filter(sequence_id="phe")["sprinzl", "score"].rows()
+    )
+    assert phe[:2] + phe[4:7] == ["Phe-GAA", "phe", "G", "–", "–"]
+    assert [float(phe[at].lstrip("<>")) for at in (2, 3, 7)] == pytest.approx(
+        [score[label] for label in ("16", "17", "47")], abs=0.011
+    )
+    assert half[:2] + half[4:8] == ["fragment", "half", "G", "–", "–", "?"]
+
+
+def test_the_heat_map_names_the_calls_that_have_no_column(report):
+    called = dihydro.predict(SER, model="irnad-xgboost")["sprinzl"]
+    elsewhere = [label for label in called if label not in ("16", "17", "20", "20a", "20b", "47")]
+    (row,) = cells(part(report({"ser": SER}, "--model", "irnad-xgboost"), "heat-map"))
+    assert row[8].replace(" ", "").split(",") == [f"D{label}" for label in elsewhere] != []
+
+
+def test_a_knock_out_is_named_on_every_figure(report):
+    page = report({f"lys{n}": LYS for n in range(10)}, "--lineage", "cytosol", "--without", "dus2")
+    assert "A knock-out of Dus2." in words(page) and "takes away 10 calls" in words(page)
+    assert "20 Dus2 D in 0 of 10 with U: knocked out" in words(part(page, "overview"))
+    assert "eukaryote · without Dus2" in texts(drawings(part(page, "cloverleaves"))[1])
+    assert cells(part(page, "heat-map"))[0][4] == "KO"
+    assert "model default, without Dus2." in page and "--without Dus2" in words(page)
+
+
+def test_genes_are_shown_as_what_they_are(report, tmp_path):
+    spliced = PHE[:37] + random_rna(2500, 1) + PHE[37:73]
+    circle = (
+        LYS[40:73]
+        + random_rna(167)
+        + SER[:82]
+        + random_rna(118, 2)
+        + spliced
+        + random_rna(3200, 3)
+        + LYS[:40]
+    )
+    features = [
+        "pseudogenic_tRNA\t201\t282\t.\t+\t.\tID=a;Name=decayed;pseudo=true",
+        "tRNA\t401\t2973\t.\t+\t.\tID=b;Name=trnF",
+        "exon\t401\t437\t.\t+\t.\tParent=b",
+        "exon\t2938\t2973\t.\t+\t.\tParent=b",
+        "tRNA\t6174\t6246\t.\t+\t.\tID=c;Name=trnK",
     ]
-    assert [len(row.findall(f"{SVG}rect")) for row in rows] == [3, 2]
+    lines = ["region\t1\t6213\t.\t+\t.\tID=c1;Is_circular=true", *features]
+    (tmp_path / "a.gff3").write_text("##gff-version 3\n" + "".join(f"c1\t.\t{line}\n" for line in lines))
+    page = report({"c1": circle}, "--annotation", tmp_path / "a.gff3")
+    _, pseudogene, long_intron, across = map(texts, drawings(part(page, "cloverleaves")))
+    assert pseudogene[:2] == ["tRNA-Ser-AGA pseudogene", "decayed · c1:201-282(+)"] and "D" not in pseudogene
+    assert "intron, 2,500 nt" in long_intron
+    assert across[1] == "trnK · c1:6174-33(+), across the origin"
+    assert [row[0] for row in cells(part(page, "heat-map"))] == ["Phe-GAA", "Lys-UUU"]
+    assert "no rows: 1 here" in words(page) and "2 tRNAs and 1 pseudogene" in words(page)
+    (track,) = drawings(part(page, "tracks"))
+    boxes = [box[0].text for box in track.iter(f"{SVG}rect") if len(box)]
+    assert boxes.count("tRNA-Lys-UUU, 6,174 to 33") == 2
+
+
+def test_isotypes_and_missing_arms_are_named(report, trnas):
+    page = report({"initiator": INITIATOR, "armless": trnas["human-mt-Ser"]})
+    _, initiator, armless = map(texts, drawings(part(page, "cloverleaves")))
+    assert (initiator[0], armless[2]) == ("tRNA-iMet-CAU", "mitochondrion · no D-arm")
+    row = table(part(page, "sites"))[0]
+    assert (row["isoacceptor"], row["trna"]) == ("iMet-CAU", "Met-CAU")
 
 
 def test_a_track_has_the_scores_that_the_default_listing_skips(report):
@@ -91,57 +156,70 @@ def test_a_track_has_the_scores_that_the_default_listing_skips(report):
     assert [
         (track.id, *site) for track in tracks for site in zip(track.positions, track.scores, strict=True)
     ] == other.select("sequence_id", "position", "score").rows()
-    assert [track.trnas for track in tracks] == [[], [(301, 376)]]
+    assert [[span[:3] for span in track.trnas] for track in tracks] == [[], [(301, 376, "+")]]
     assert "The evidence here is weak" in words(report(records))
 
 
-@pytest.mark.parametrize("bases", ["A", "U", "NNNN", "ACG" * 40, "U" * 50_000])
+def test_a_track_keeps_genes_clear_of_the_scores_and_strands_apart(report):
+    contig = random_rna(200) + PHE + random_rna(200, 1) + other_strand(LYS) + random_rna(200, 2)
+    section = part(report({"contig": contig}), "tracks")
+    (track,) = drawings(section)
+    plus, minus = (float(box.get("y")) for box in track.iter(f"{SVG}rect") if len(box))
+    assert max(float(dot.get("cy")) for dot in track.iter(f"{SVG}circle")) < plus < minus
+    assert {"Probability of D", "Position in the record (nt)", "tRNAs, − strand"} <= set(texts(track))
+    assert "uridines of the opposite strand" in words(section)
+
+
+@pytest.mark.parametrize("bases", ["A", "U", "NNNN", "ACG" * 40, "U" * 50_000], ids=len)
 @pytest.mark.parametrize("model", ["default", "irnad-xgboost"])
 def test_odd_records_give_a_report(report, bases, model):
     assert " 2 records" in words(report({"empty": "", "odd": bases}, "--model", model))
 
 
-def test_what_is_left_out_is_counted(report, monkeypatch):
-    for name, limit in [
-        ("MAX_ROWS", 10),
-        ("MAX_CLOVERLEAVES", 1),
-        ("MAX_TRACKS", 2),
-        ("MAX_COPIES_NAMED", 2),
-    ]:
-        monkeypatch.setattr(sites, name, limit)
-    records = {f"phe{n}": PHE for n in range(5)} | {"ser": SER, "long": random_rna(60_000)}
-    records |= {f"rna{n}": random_rna(200, n) for n in range(7)}
+def test_what_is_left_out_is_said_in_its_place(report, monkeypatch):
+    monkeypatch.setattr(rows, "MAX_ROWS", 10)
+    monkeypatch.setattr(sites, "MAX_TRACKS", 2)
+    for name, limit in [("MAX_CLOVERLEAVES", 1), ("MAX_NAMES", 2), ("LEAST_NAMES", 1)]:
+        monkeypatch.setattr(distinct, name, limit)
+    records = (
+        {"half": PHE[:34]} | {f"phe{n}": PHE for n in range(5)} | {"ser": SER, "long": random_rna(60_000)}
+    )
+    records |= {f"rna{n}": random_rna(200, n) for n in range(6)} | {"no-trna": "ACG" * 25}
     page, every = report(records, "--all"), dihydro.predict(records, all_sites=True)
-    assert sorted(float(row[8]) for row in table(page)) == sorted(every["score"])[-10:]
-    for said in [
-        f"the 10 highest scores of the {len(every):,} sites",
-        "leaves out 1 tRNA.",
-        "Of 7 other RNAs, the 2 with the highest",
-        "1 record longer than 50,000 bases",
-        "5 identical copies phe0 phe1 and 3 more",
+    assert sorted(float(row["score"]) for row in table(part(page, "sites"))) == sorted(every["score"])[-10:]
+    for place, said in [
+        ("sites", f"the 10 highest scores of the {len(every):,} sites"),
+        ("cloverleaves", "leaves out 1 tRNA and 1 fragment."),
+        ("heat-map", "leaves out 1 tRNA and 1 fragment."),
+        ("cloverleaves", "phe0 phe1 and 3 more"),
+        (
+            "cloverleaves",
+            "1 record of a tRNA’s size (50 to 150 bases), so there is no cloverleaf of no-trna.",
+        ),
+        ("tracks", "Of 7 other RNAs, the 2 with the highest"),
+        ("tracks", "1 record longer than 50,000 bases"),
     ]:
-        assert said in words(page)
-    assert "Left out" not in words(report({"phe": PHE}))
+        assert said in words(part(page, place))
+    assert 'left-out"' not in report({"phe": PHE, "ser": PHE}, "--top", "3")
 
 
 def test_the_report_does_not_depend_on_where_batches_are_cut():
     genome = "".join(random_rna(9_000, n) + (PHE, SER)[n % 2] for n in range(16))
     records = {"chr": genome} | {f"rna{n}": random_rna(900, n) for n in range(30)}
-    whole, cut = (gathered(records, size, top=300).context() for size in (500_000, 9_050))
-    assert whole["molecules"] == 16
-    for part in ("positions", "rows", "left_out", "heat_map", "cloverleaves"):
-        assert whole[part] == cut[part]
-    assert [drawing for _, drawing in whole["tracks"]] == [drawing for _, drawing in cut["tracks"]]
+    whole, cut = (gathered(records, size, top=300).body() for size in (500_000, 9_050))
+    assert "16 tRNAs" in words(whole)
+    assert whole.splitlines() == cut.splitlines()
 
 
 def test_real_inputs_give_reports_of_bounded_size(shared, tmp_path):
     for pattern, limit, said in [
-        ("trnas/hg38*", 3_000_000, "454 tRNAs"),
-        ("yeast/*", 1_000_000, "other RNAs, the 12 that come first have a score track"),
+        ("inputs/trnas/hg38*", 2_500_000, "454 tRNAs"),
+        ("inputs/yeast/*", 1_000_000, "other RNAs, the 12 that come first have a score track"),
+        ("data/mitogenomes/*", 4_000_000, "Dihydrouridine in 38 files"),
     ]:
-        assert main(["predict", str(*shared.glob(f"inputs/{pattern}")), "-o", str(tmp_path / "r.html")]) == 0
-        assert (tmp_path / "r.html").stat().st_size < limit
-        assert said in words((tmp_path / "r.html").read_text("utf-8"))
+        page = run_report(tmp_path, "predict", *shared.glob(pattern))
+        assert page.stat().st_size < limit
+        assert said in words(page.read_text("utf-8"))
 
 
 def with_metadata(tmp_path, metadata):
@@ -184,7 +262,7 @@ def test_a_model_s_metadata_is_not_trusted(report, tmp_path, metadata):
 def test_ids_stay_text(report):
     names = ["<script>alert(1)</script>", '"><img/src=x>', "=1+1", "a;b=c%", "{{7*7}}"]
     page = report(dict(zip(names, [PHE, PHE, SER, PHE[:34], random_rna(200)], strict=True)), "--all")
-    assert list(dict.fromkeys(row[0] for row in table(page))) == names
+    assert list(dict.fromkeys(row["sequence_id"] for row in table(part(page, "sites")))) == names
     assert page.count("<script") == 1 and "<img" not in page
 
 

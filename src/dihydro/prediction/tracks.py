@@ -21,6 +21,7 @@ class Span(NamedTuple):
     end: int
     strand: str
     name: str
+    pseudogene: bool
 
 
 class Track(NamedTuple):
@@ -86,7 +87,7 @@ def _unscored(result: Result, record: int) -> Track:
     uridines = np.flatnonzero(batch.bases[start:stop] == U) + start
     others = np.setdiff1d(uridines, result.by_molecule.indices)
     trnas = trnas_of(result, np.flatnonzero(found.records == record))
-    spans = [Span(trna.start, trna.end, trna.strand, trna.title) for trna in trnas]
+    spans = [Span(trna.start, trna.end, trna.strand, trna.title, trna.pseudogene) for trna in trnas]
     return Track(
         batch.ids[record],
         batch.input_of(record),

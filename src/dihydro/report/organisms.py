@@ -75,7 +75,7 @@ def _tables(organisms: list[Organism]) -> Iterator[list[Organism]]:
     groups: dict[str, list[Organism]] = {}
     for each in organisms:
         groups.setdefault(each.lineage if each.lineage in apart else "", []).append(each)
-    for group in groups.values():
+    for group in sorted(groups.values(), key=lambda group: len(group) == 1):  # with none to compare, last
         yield from (group[start : start + _IN_A_TABLE] for start in range(0, len(group), _IN_A_TABLE))
 
 

@@ -49,13 +49,13 @@ def sets_by_input(tallies: pl.DataFrame, without: Iterable[str]) -> dict[int, li
 
 
 def isotype_order(name: str) -> tuple[str, str]:
-    """By amino acid, so that iMet and fMet follow Met. Unknown ones, in lower case, come last."""
+    """By amino acid, so that iMet and fMet follow Met. The unknown, n/a, come last."""
     return name.lstrip("if"), name
 
 
 def _set_of(lineage: str, rows: pl.DataFrame, without: Iterable[str]) -> TrnaSet:
     total = rows.select(pl.col(pl.Int64).sum()).row(0, named=True)
-    by_isotype = rows.group_by(pl.col("isotype").fill_null("unknown")).agg(
+    by_isotype = rows.group_by(pl.col("isotype").fill_null("n/a")).agg(
         (pl.col("trnas") + pl.col("fragments")).sum()
     )
     counts = dict.fromkeys(_STANDARD, 0) | {name: count for name, count in by_isotype.rows() if count}

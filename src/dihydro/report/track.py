@@ -44,6 +44,8 @@ def caption(track: Track) -> str:
         words += " Of close neighbours, only the highest is drawn."
     if track.trnas:
         words += " Blue boxes are tRNA genes, whose own uridines are not drawn here."
+    if any(span.pseudogene for span in track.trnas):
+        words += " Empty boxes are pseudogenes."
     if any(span.strand == "-" for span in track.trnas):
         words += " Dots above a gene on the − strand are uridines of the opposite strand."
     return words
@@ -112,10 +114,11 @@ def _lane(axes: _Axes, strand: str, spans: list[Span], top: float) -> list[str]:
         pieces = (
             [(span.start, span.end)] if span.start <= span.end else [(span.start, axes.size), (1, span.end)]
         )
+        fill = "#fff" if span.pseudogene else svg.PALE_BLUE
         for start, end in pieces:
             left, width = axes.x(start - 0.5), axes.x(end) - axes.x(start - 1)
             parts.append(
-                f'<rect x="{left:.1f}" y="{top}" width="{width:.1f}" height="16" fill="{svg.PALE_BLUE}" '
+                f'<rect x="{left:.1f}" y="{top}" width="{width:.1f}" height="16" fill="{fill}" '
                 f'stroke="{svg.BLUE}">{svg.tooltip(f"{span.name}, {span.start:,} to {span.end:,}")}</rect>'
             )
             wordings = [span.name, span.name.removeprefix("tRNA-")]

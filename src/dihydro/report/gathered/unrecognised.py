@@ -6,7 +6,7 @@ from dihydro.prediction.locate import Located
 
 # From the shortest mitochondrial tRNAs to a gene with its intron. The published windows are shorter.
 TRNA_SIZES = range(50, 151)
-_NAMED = 10
+_NAMED = 5
 
 
 class Unrecognised:

@@ -48,9 +48,7 @@ function showList(list, search, searching) {
   for (const control of more.querySelectorAll("button, .printed")) control.hidden = found <= list.limit;
   if (list.holder.matches("tbody")) {
     list.element.querySelector(".save").hidden = !found;
-    list.element.querySelector("[data-extent]").textContent = searching
-      ? ` of the ${thousands(found)} found`
-      : ` of all ${thousands(all)} rows`;
+    list.element.querySelector("[data-extent]").textContent = searching ? ` of the ${thousands(found)} found` : " of all rows";
   }
 }
 

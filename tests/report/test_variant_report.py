@@ -1,0 +1,115 @@
+import re
+
+import pytest
+
+import dihydro
+from dihydro.prediction.variants import run
+from dihydro.report.gathered import changes, rows
+from tests.report.pages import (
+    LYS,
+    PHE,
+    SER,
+    SVG,
+    as_text,
+    drawings,
+    other_strand,
+    part,
+    random_rna,
+    run_report,
+    table,
+    texts,
+    words,
+    write_fasta,
+)
+
+# The gene is bases 201 to 276 of the minus strand, so its U16 is base 261.
+CONTIG = {"chr": random_rna(200) + other_strand(PHE) + random_rna(200, 1)}
+
+
+@pytest.fixture
+def report(tmp_path):
+    def make(records, *options):
+        reference = write_fasta(tmp_path / "in.fa", records)
+        return run_report(tmp_path, "variants", reference, *options).read_text("utf-8")
+
+    return make
+
+
+def ringed(drawing):
+    """The letters that have a solid ring."""
+    letter_at = {(text.get("x"), int(text.get("y")) - 4): text.text for text in drawing.iter(f"{SVG}text")}
+    rings = drawing.find(f".//{SVG}g[@class='rings']")
+    return "".join(
+        letter_at[ring.get("cx"), int(ring.get("cy"))] for ring in rings if not ring.get("stroke-dasharray")
+    )
+
+
+def test_a_variant_has_both_cloverleaves_with_the_changed_base_marked(report):
+    variants = [f"chr:5{CONTIG['chr'][4]}>A", "chr:263T>C", "chr:261A>G", "chr:257C>A"]
+    page = report(CONTIG, "--change", *variants)
+    listed = table(part(page, "effects"))
+    assert listed == as_text(dihydro.variants(CONTIG, change=variants), listed)
+    _, *drawn = drawings(part(page, "pairs"))
+    assert list(map(ringed, drawn)) == ["D", "C", "G", "D", "A", "G"]  # lost, gained, and then no effect
+    assert "D16" in texts(drawn[0]) and "D16 lost" in texts(drawn[1])
+    assert "D20 gained" in texts(drawn[3]) and "A14G" in texts(drawn[5])
+    assert "U becomes C at Sprinzl position 16: D16 lost" in words(page)
+    assert "4 variants tried 1 D lost 1 D gained" in words(page)
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        ("15GU>G", "U is deleted at Sprinzl position 16"),
+        ("45G>GAA", "AA is inserted before Sprinzl position 46"),
+        (f"5{PHE[4:66]}>A", "no cloverleaf fits any more"),
+    ],
+    ids=["deletion", "insertion", "unfolded"],
+)
+def test_indels_are_drawn_and_spelled(report, change, said):
+    section = part(report({"phe": PHE}, "--change", change), "pairs")
+    assert said in words(section) and len(drawings(section)) == 3
+
+
+def test_a_change_in_a_folded_intron_rings_its_loop(report):
+    gene = PHE[:37] + "AAAAAACUUCGGUCAAGUU" * 3 + PHE[37:73]
+    section = part(report({"phe": gene}, "--change", f"60{gene[59]}>G"), "pairs")
+    assert "becomes G in the intron: no site changes" in words(section)
+    assert '"nan"' not in section and section.count('class="rings"') == 2
+
+
+@pytest.mark.parametrize("model", ["default", "irnad-xgboost"])
+def test_the_map_has_every_substitution_that_does_something(report, monkeypatch, model):
+    monkeypatch.setattr(run, "_MUTANT_BASES_AT_ONCE", 9_000)  # so that a gene comes in several parts
+    records = {"a": LYS, "b": PHE, "c": LYS}
+    section = part(report(records, "--saturate", "--model", model, "--lineage", "cytosol"), "maps")
+    _, lys, _ = drawings(section)
+    effects = dihydro.variants({"a": LYS}, saturate=True, model=model, lineage="cytosol")
+    expected = {}
+    for row in effects.filter(effects["effect"] != "none").iter_rows(named=True):
+        old, new = row["variant"][-3::2].replace("T", "U")
+        expected.setdefault(f"{old}{row['variant_sprinzl']}{new}", []).append(row["effect"])
+    said = dict(title.text.split(": ") for title in lys.iter(f"{SVG}title"))
+    assert {name: re.findall("lost|gained|weaker|stronger", what) for name, what in said.items()} == expected
+    assert "lost" in said["U16C"]
+    assert re.search("2 identical copies .* a c ", words(section))
+
+    letters = {text.text: int(text.get("y")) for text in lys.iter(f"{SVG}text") if int(text.get("x")) == 75}
+    columns = [int(text.get("x")) for text in lys.iter(f"{SVG}text") if text.get("y") == "53"][1:]
+    (sign,) = (cell[2] for cell in lys.iter(f"{SVG}g") if (cell[0].text or "").startswith("U16C"))
+    assert (sign.text, int(sign.get("x")), int(sign.get("y"))) == ("−", columns[15], letters["C"])
+
+
+def test_what_is_left_out_is_said_and_matters_least(report, monkeypatch):
+    monkeypatch.setattr(rows, "MAX_ROWS", 5)
+    monkeypatch.setattr(changes, "MAX_PAIRS", 2)
+    monkeypatch.setattr(changes, "MAX_MAPS", 1)
+    page = report({"a": PHE, "b": SER, "c": SER}, "--saturate")
+    assert {row["effect"] for row in table(part(page, "effects"))} <= {"lost", "gained"}
+    assert "These are the 5 rows of" in words(part(page, "effects"))
+    assert "There is room for 2 of the" in words(part(page, "pairs"))
+    assert "leaves out 2 tRNAs" in words(part(page, "maps"))
+
+
+def test_a_reference_without_trnas_gives_a_report(report):
+    assert "No variant was tried" in words(report({"r": random_rna(300)}, "--saturate"))
