@@ -11,7 +11,8 @@ from playwright.sync_api import expect
 
 import dihydro
 from dihydro.trna.sprinzl import LABELS
-from tests.browsers import DESKTOP, PHONE, chromium_only, saved
+from tests import browsers
+from tests.browsers import DESKTOP, PHONE, chromium_only
 from tests.report.pages import INITIATOR, LYS, PHE, SER, random_rna, run_report, texts, write_fasta
 
 pytest_plugins = ["tests.browsers"]
@@ -55,6 +56,15 @@ def column(tab, name):
         }""",
         name,
     )
+
+
+def saved(tab, control):
+    """Firefox saves a script's file too, but its driver does not tell, so there the link is read."""
+    if tab.context.browser.browser_type.name != "firefox":
+        return browsers.saved(tab, control)
+    tab.evaluate("() => { HTMLAnchorElement.prototype.click = function () { window.link = this; }; }")
+    control.click()
+    return tab.evaluate("async () => [link.download, await (await fetch(link.href)).text()]")
 
 
 def search(tab, text):

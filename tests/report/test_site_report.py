@@ -111,15 +111,8 @@ def test_a_knock_out_is_named_on_every_figure(report):
 
 def test_genes_are_shown_as_what_they_are(report, tmp_path):
     spliced = PHE[:37] + random_rna(2500, 1) + PHE[37:73]
-    circle = (
-        LYS[40:73]
-        + random_rna(167)
-        + SER[:82]
-        + random_rna(118, 2)
-        + spliced
-        + random_rna(3200, 3)
-        + LYS[:40]
-    )
+    middle = random_rna(167) + SER[:82] + random_rna(118, 2) + spliced + random_rna(3200, 3)
+    circle = LYS[40:73] + middle + LYS[:40]
     features = [
         "pseudogenic_tRNA\t201\t282\t.\t+\t.\tID=a;Name=decayed;pseudo=true",
         "tRNA\t401\t2973\t.\t+\t.\tID=b;Name=trnF",
