@@ -13,6 +13,7 @@ import pytest
 from dihydro.errors import InputError, UsageError
 from dihydro.training.datasets import downloads
 from dihydro.training.datasets.downloads import SOURCES, Source, fetch
+from scripts import fetch_test_data
 
 BODY = b">one\nACGUACGUA\n" * 500
 FILE = "sample/windows.fa"
@@ -80,7 +81,7 @@ def test_a_failed_download_leaves_nothing_and_can_be_repeated(server, tmp_path, 
 @pytest.mark.parametrize(("name", "status"), [("SIGTERM", 143), ("SIGKILL", -9)])
 def test_the_command_stopped_in_mid_download_leaves_nothing(server, tmp_path, name, status):
     script = (
-        "from dihydro.cli.main import main; from dihydro.training import downloads;"
+        "from dihydro.cli.main import main; from dihydro.training.datasets import downloads;"
         "from dihydro.training.datasets.downloads import Source;"
         f"downloads.SOURCES = {downloads.SOURCES!r}; downloads.pooch.os_cache = lambda _: {str(tmp_path)!r};"
         "raise SystemExit(main(['data', 'fetch']))"
@@ -124,4 +125,21 @@ def test_an_unknown_file_is_refused():
 
 def test_sources_are_the_pinned_ones(shared):
     pinned = {tuple(line.split("\t")) for line in (shared / "sources.tsv").read_text().splitlines()}
-    assert {(f"data/{file}", source.sha256, source.url) for file, source in SOURCES.items()} <= pinned
+    ours = {(file, source.sha256, source.url) for file, source in fetch_test_data.every_source().items()}
+    assert ours == pinned - {("file", "sha256", "url")}
+    assert {f"data/{file}" for file in SOURCES} <= {file for file, _, _ in ours}
+
+
+def test_one_command_fetches_the_tests_data_and_resumes(server, tmp_path, monkeypatch, capsys):
+    source, shared = downloads.SOURCES[FILE], tmp_path / "shared"
+    monkeypatch.setattr(fetch_test_data, "every_source", lambda: {"data/a.fa": source, "reads/b.fa": source})
+    monkeypatch.setenv("DIHYDRO_SHARED", str(shared))
+    server.midway = lambda: setattr(server, "status", 503)  # the second request fails
+    with pytest.raises(SystemExit, match="could not download"):
+        fetch_test_data.main()
+    assert files(shared) == ["data/a.fa"]  # without sources.tsv, so the tests still skip
+    server.status, server.midway = 200, lambda: None
+    fetch_test_data.main()
+    assert sorted(files(shared)) == ["data/a.fa", "reads/b.fa", "sources.tsv"]
+    assert (shared / "reads/b.fa").read_bytes() == BODY
+    assert server.requests == 3

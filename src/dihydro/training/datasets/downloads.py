@@ -40,28 +40,37 @@ def fetch(relative_path: str) -> Path:
     """The checked local copy of a file in `SOURCES`. It is downloaded unless DIHYDRO_DATA is set."""
     if relative_path not in SOURCES:
         raise UsageError(f"unknown data file {relative_path!r}; choose from {', '.join(SOURCES)}")
-    url, sha256 = SOURCES[relative_path]
-    path = folder() / relative_path
-    if path.is_file() and pooch.file_hash(str(path)) == sha256:
+    source, path = SOURCES[relative_path], folder() / relative_path
+    if is_intact(source, path):
         return path
     if os.environ.get("DIHYDRO_DATA"):
         fault = "differs from the published file" if path.is_file() else "is missing"
-        raise InputError(f"{path} {fault}; save {url} there, or unset DIHYDRO_DATA to have it downloaded")
-    pooch.get_logger().info("Downloading %s", url)
+        raise InputError(
+            f"{path} {fault}; save {source.url} there, or unset DIHYDRO_DATA to have it downloaded"
+        )
+    download(source, path, f"save it as {relative_path} in a folder and name that folder in DIHYDRO_DATA")
+    return path
+
+
+def is_intact(source: Source, path: Path) -> bool:
+    return path.is_file() and pooch.file_hash(str(path)) == source.sha256
+
+
+def download(source: Source, path: Path, otherwise: str) -> None:
+    """Save a checked copy, whole or not at all. `otherwise` says what to do if it cannot be reached."""
+    pooch.get_logger().info("Downloading %s", source.url)
     received = io.BytesIO()
     try:
-        pooch.HTTPDownloader()(url, received, None)
+        pooch.HTTPDownloader()(source.url, received, None)
     except OSError as error:  # the errors of requests are among these
         raise InputError(
-            f"could not download {url} ({type(error).__name__}: {error}); try again, or save it as "
-            f"{relative_path} in a folder and name that folder in DIHYDRO_DATA"
+            f"could not download {source.url} ({type(error).__name__}: {error}); try again, or {otherwise}"
         ) from error
-    if hashlib.sha256(received.getvalue()).hexdigest() != sha256:
+    if hashlib.sha256(received.getvalue()).hexdigest() != source.sha256:
         raise InputError(
-            f"the download from {url} has the wrong checksum and was discarded; try again, and check "
+            f"the download from {source.url} has the wrong checksum and was discarded; try again, and check "
             "whether a proxy or a login page stands in the way"
         )
     path.parent.mkdir(parents=True, exist_ok=True)
     with atomic_file(path) as file:  # pooch's own temporary file would outlive a kill
         file.write(received.getvalue())
-    return path
