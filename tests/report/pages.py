@@ -56,11 +56,10 @@ def table(markup):
 
 
 def as_text(frame, like):
-    """The frame's rows as `table` would give them, with the columns of the rows `like`."""
-    columns = [name for name in like[0] if name != "isoacceptor"]
+    """The frame's rows as `table` would give them. Columns that only the report has come from `like`."""
     return [
-        {name: "" if row[name] is None else str(row[name]) for name in columns}
-        for row in frame.iter_rows(named=True)
+        shown | {name: "" if value is None else str(value) for name, value in row.items() if name in shown}
+        for row, shown in zip(frame.iter_rows(named=True), like, strict=True)
     ]
 
 

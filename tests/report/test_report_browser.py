@@ -11,8 +11,7 @@ from playwright.sync_api import expect
 
 import dihydro
 from dihydro.trna.sprinzl import LABELS
-from tests import browsers
-from tests.browsers import DESKTOP, PHONE, chromium_only
+from tests.browsers import DESKTOP, PHONE, chromium_only, saved
 from tests.report.pages import INITIATOR, LYS, PHE, SER, random_rna, run_report, texts, write_fasta
 
 pytest_plugins = ["tests.browsers"]
@@ -22,7 +21,7 @@ ECOLI_PHE = "GCCCGGAUAGCUCAGUCGGUAGAGCAGGGGAUUGAAAAUCCCCGUGUCCUUGGUUCGAUUCCGAGUC
 MARKUP = "=<img/src=x/onerror=alert(1)>'\"&amp;"
 FILES = {
     "yeast.fa": {f"{YEAST}Phe-GAA-1-{n}": PHE for n in (10, 11, 1)}
-    | {f"{YEAST}Ser-AGA-1-1": SER, "start": INITIATOR, "message": random_rna(400)},
+    | {f"{YEAST}Ser-AGA-1-1": SER, "U6": INITIATOR, "message": random_rna(400)},
     "human.fa": {"lysine": LYS, MARKUP: f"{PHE[:15]}C{PHE[16:]}"},
     "ecoli.fa": {"long" * 30: ECOLI_PHE},
 }
@@ -58,15 +57,6 @@ def column(tab, name):
     )
 
 
-def saved(tab, control):
-    """Firefox saves a script's file too, but its driver does not tell, so there the link is read."""
-    if tab.context.browser.browser_type.name != "firefox":
-        return browsers.saved(tab, control)
-    tab.evaluate("() => { HTMLAnchorElement.prototype.click = function () { window.link = this; }; }")
-    control.click()
-    return tab.evaluate("async () => [link.download, await (await fetch(link.href)).text()]")
-
-
 def search(tab, text):
     tab.get_by_label("Search the report").fill(text)
 
@@ -93,8 +83,9 @@ def test_one_search_narrows_every_part_alike(tab, reports, inputs):
         ("Phe-GAA-1-1", sequence == f"{YEAST}Phe-GAA-1-1"),
         ("Lys-TTT", trna == "Lys-UUU"),
         ("trna-lys-uuu, Ser", trna.is_in(["Lys-UUU", "Ser-AGA"])),
-        ("iMet", sequence == "start"),
-        ("Met-CAT", sequence == "start"),
+        ("iMet", sequence == "U6"),
+        ("Met-CAT", sequence == "U6"),
+        ("U6", sequence == "U6"),
         ("dus2", pl.col("enzyme") == "Dus2"),
         ("Sacchar", sequence.str.starts_with(YEAST)),
         ("ACC", pl.lit(False)),
@@ -230,6 +221,10 @@ def test_the_search_finds_variants_by_effect_and_place(tab, reports):
     assert column(tab, "variant") == [f"lysine:47T>{base}" for base in "ACG"]
     assert tab.locator("#pairs figure:visible h3").all_text_contents() == column(tab, "variant")
     expect(tab.locator("#maps figure:visible")).to_have_count(1)
+    search(tab, "eukaryote lysine")
+    tab.get_by_label("Filter by enzyme").select_option("Dus2")
+    assert set(column(tab, "sprinzl")) == {"20"}
+    assert len(column(tab, "variant")) == tab.locator("#pairs figure:visible").count()
 
 
 @chromium_only

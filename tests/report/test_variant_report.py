@@ -1,3 +1,4 @@
+import random
 import re
 
 import pytest
@@ -69,6 +70,19 @@ def test_a_variant_has_both_cloverleaves_with_the_changed_base_marked(report):
 def test_indels_are_drawn_and_spelled(report, change, said):
     section = part(report({"phe": PHE}, "--change", change), "pairs")
     assert said in words(section) and len(drawings(section)) == 3
+
+
+def test_any_change_in_or_across_the_ends_of_a_gene_can_be_drawn(report):
+    gene = PHE[:37] + "AAAAAACUUCGGUCAAGUU" + PHE[37:73]
+    contig = random_rna(200) + gene + random_rna(100, 1) + other_strand(gene) + random_rna(200, 2)
+    draw, variants = random.Random(0), set()
+    for start in draw.choices([*range(194, 294), *range(386, 486), *[199, 291, 391, 483] * 10], k=90):
+        ref = contig[start : start + draw.choice([1, 1, 2, 9])]
+        variants.add(f"chr:{start + 1}{ref}>{random_rna(draw.choice([1, 1, 3, 9]), draw.random())}")
+    page = report({"chr": contig}, "--change", *sorted(variants))
+    in_gene = {row["variant"] for row in table(part(page, "effects")) if row["effect"] != "outside"}
+    assert len(drawings(part(page, "pairs"))) == 2 * len(in_gene) + 1 > 100
+    assert '"nan"' not in page
 
 
 def test_a_change_in_a_folded_intron_rings_its_loop(report):

@@ -67,7 +67,7 @@ class Trna:
     @property
     def label(self) -> str:
         """Which gene it is: its place, after the gene's name if that says more than the record's id."""
-        named = self.gene and not self.gene.startswith(self.id)
+        named = self.gene and not f"{self.gene}_".startswith((f"{self.id}_", f"{self.id}."))
         return f"{self.gene} · " * bool(named) + self.place + ", across the origin" * (self.start > self.end)
 
     @property

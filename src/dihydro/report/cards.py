@@ -25,6 +25,6 @@ def cards_by_file(
     for number, copies in enumerate(groups, 1):
         trna, file = copies.trna, names.of(copies.trna.source)
         drawing = Markup(draw_cloverleaf(trna, with_key=False))
-        facts = trna_facts(trna, file, sites_of(trna, least_searched))
+        facts = trna_facts(trna, sites_of(trna, least_searched)) | {"files": [file]}
         cards.setdefault(file, []).append(Card(f"trna-{number}", copies, drawing, facts))
     return cards

@@ -9,7 +9,7 @@ from dihydro.drawing.cloverleaf_svg import Marks, draw_cloverleaf, draw_unfolded
 from dihydro.prediction.numbered import Trna
 from dihydro.prediction.variants.pairs import Pair
 from dihydro.report.gathered.changes import Change, Effect
-from dihydro.report.searched import trna_facts
+from dihydro.report.searched import site_facts, trna_facts
 from dihydro.trna.sprinzl import INTRON
 
 _LONGEST_SPELLED = 12  # bases of an insertion or a deletion
@@ -24,7 +24,7 @@ class DrawnPair(NamedTuple):
     facts: dict[str, Any]
 
 
-def draw_pair(change: Change, file: str) -> DrawnPair:
+def draw_pair(change: Change) -> DrawnPair:
     reference, mutant, replaced, new = change.pair
     sites = {effect.sprinzl: effect.effect for effect in change.effects if effect.sprinzl}
     before = draw_cloverleaf(reference, with_key=False, marks=Marks("Reference", replaced, {}))
@@ -39,8 +39,8 @@ def draw_pair(change: Change, file: str) -> DrawnPair:
             )
         after = draw_cloverleaf(mutant, with_key=False, marks=Marks("Variant", new, remarks))
 
-    touched = [[label, "D"] for label in sites] + [[reference.sprinzl[at], ""] for at in replaced[:1]]
-    facts = trna_facts(reference, file, touched)
+    affected = [site_facts(label, True, reference.lineage) for label in sites]
+    facts = trna_facts(reference, affected + [[reference.sprinzl[at], ""] for at in replaced[:1]])
     variant = svg.shorten(change.variant, 200)
     facts["kinds"] += [variant, *dict.fromkeys(effect.effect for effect in change.effects)]
     words = f"{_edit(change.pair)}: {'; '.join(map(spell_effect, change.effects))}."

@@ -9,7 +9,7 @@ from dihydro.models.calls import CALL_THRESHOLD
 from dihydro.prediction.numbered import Trna
 from dihydro.report.gathered.changes import MERITS, Saturated
 from dihydro.report.pairs import spell_effect
-from dihydro.report.searched import trna_facts
+from dihydro.report.searched import site_facts, trna_facts
 from dihydro.trna.sprinzl import D_POSITIONS, INTRON
 
 _CELL, _LEFT, _TOP = 13, 84, 58
@@ -43,7 +43,7 @@ class DrawnMap(NamedTuple):
     facts: dict[str, Any]
 
 
-def draw_map(saturated: Saturated, file: str) -> DrawnMap:
+def draw_map(saturated: Saturated) -> DrawnMap:
     trna = saturated.trna
     exons = [at for at, label in enumerate(trna.sprinzl) if label != INTRON]
     lefts = {at: _LEFT + column * _CELL for column, at in enumerate(exons)}
@@ -66,7 +66,7 @@ def draw_map(saturated: Saturated, file: str) -> DrawnMap:
 
     effects = [effect for own in saturated.effects.values() for effect in own]
     sites = dict.fromkeys(effect.sprinzl for effect in effects if effect.sprinzl)
-    facts = trna_facts(trna, file, [[label, "D"] for label in sites])
+    facts = trna_facts(trna, [site_facts(label, True, trna.lineage) for label in sites])
     facts["kinds"] += dict.fromkeys(effect.effect for effect in effects)
     return DrawnMap(saturated, Markup(drawing), facts)
 

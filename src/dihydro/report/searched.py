@@ -12,11 +12,10 @@ def site_facts(label: str, called: bool, lineage: str | None) -> list[str]:
     return [label, "D", enzymes_by_position(lineage).get(label, "")] if called else [label, "U"]
 
 
-def trna_facts(trna: Trna, file: str, sites: Iterable[list[str]]) -> dict[str, Any]:
+def trna_facts(trna: Trna, sites: Iterable[list[str]]) -> dict[str, Any]:
     return {
         "kinds": list(dict.fromkeys([trna.title, trna.name])),
         "lineages": [trna.lineage],
-        "files": [file],
         "sites": list(sites),
     }
 

@@ -124,7 +124,7 @@ class SiteReport(Report):
             f"These are the {len(frame):,} highest scores of the {seen:,} sites listed, and the search sees "
             "no others. TSV, BED and GFF3 output has them all."
         ) * (seen > len(frame))
-        table = draw_table(frame, self.names, "sites", left_out) if seen else None
+        table = draw_table(frame, self.names, "sites", left_out)
         return section("sites", "Sites", listing=self.settings.listing, table=table)
 
     def _accuracy(self) -> Section:

@@ -45,6 +45,8 @@ class Column(NamedTuple):
 
 def draw_table(frame: pl.DataFrame, names: InputNames, noun: str, left_out: str = "") -> Markup:
     """`left_out` says which rows are missing. `isoacceptor`, if there is one, is shown in place of `trna`."""
+    if frame.is_empty():
+        return Markup()
     if "source" in frame:
         files = {source: names.of(source) for source in frame["source"].unique()}
         frame = frame.with_columns(

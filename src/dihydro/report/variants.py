@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+import numpy as np
 import polars as pl
 from markupsafe import Markup
 
 from dihydro.drawing.cloverleaf_svg import draw_key
-from dihydro.prediction.variants.run import VariantRun
+from dihydro.prediction.numbered import enzymes_by_position
+from dihydro.prediction.variants.run import Tried, VariantRun
 from dihydro.report.base import Report
 from dihydro.report.gathered.changes import MERIT, MERITS, BestChanges, SaturatedTrnas
 from dihydro.report.gathered.rows import BestRows
@@ -31,15 +33,32 @@ class VariantReport(Report):
         # Of all substitutions, most do nothing, and the map shows that.
         self.changes = BestChanges(least_merit=MERITS["weaker" if run.saturate else "none"])
         self.saturated = SaturatedTrnas()
+        self._lineages: dict[tuple[str, str | None], str | None] = {}  # by record and gene
 
     def listed(self, batches: Iterable[Batch]) -> Iterator[pl.DataFrame]:
         for effects in self.run.effects(batches):
             self.rows.add(effects.table)
             for tried in effects.tried:
+                self._note_lineages(tried)
                 self.changes.add(tried)
                 if self.run.saturate:
                     self.saturated.add(tried)
             yield effects.table
+
+    def _note_lineages(self, tried: Tried) -> None:
+        for gene in np.unique(tried.mutants.edits.genes).tolist():
+            trna = tried.mutants.loci.trnas[gene]
+            self._lineages[trna.id, trna.gene] = trna.lineage
+
+    def _table(self) -> pl.DataFrame:
+        """With two more columns, so that the filters narrow it as they do the drawings."""
+        frame = self.rows.frame
+        lineages = [self._lineages.get(gene) for gene in frame.select("sequence_id", "gene").iter_rows()]
+        sites = zip(lineages, frame["sprinzl"], strict=True)
+        enzymes = [enzymes_by_position(lineage).get(label) for lineage, label in sites]
+        return frame.with_columns(
+            lineage=pl.Series(lineages, dtype=pl.String), enzyme=pl.Series(enzymes, dtype=pl.String)
+        )
 
     def _summary(self) -> Markup:
         summary = self.run.summary
@@ -47,18 +66,16 @@ class VariantReport(Report):
         return Markup(render("report/variant-summary.html", summary=summary, **context))
 
     def _sections(self) -> Iterator[Section]:
-        if maps := [draw_map(each, self.names.of(each.trna.source)) for each in self.saturated.kept]:
+        if maps := [draw_map(each) for each in self.saturated.kept]:
             context = {"maps": maps, "key": Markup(draw_legend()), "left_out": self.saturated.left_out}
             yield section("maps", "Every substitution", **context)
-        if pairs := [
-            draw_pair(each, self.names.of(each.pair.reference.source)) for each in self.changes.kept
-        ]:
+        if pairs := [draw_pair(each) for each in self.changes.kept]:
             context = {"pairs": pairs, "key": Markup(draw_key()), "seen": self.changes.seen}
             yield section("pairs", "Cloverleaves", saturate=self.run.saturate, **context)
-        frame, seen = self.rows.frame, self.rows.seen
+        frame, seen = self._table(), self.rows.seen
         left_out = (
             f"These are the {len(frame):,} rows of {seen:,} whose effects matter most, and the search sees "
             "no others. TSV output has them all."
         ) * (seen > len(frame))
-        table = draw_table(frame, self.names, "effects", left_out) if seen else None
+        table = draw_table(frame, self.names, "effects", left_out)
         yield section("effects", "Effects", table=table, noise=self.run.model.noise)

@@ -117,9 +117,11 @@ class Report {
     const found = lists.reduce((sum, list) => sum + list.found.length, 0);
     link.querySelector("output").textContent = this.asked && lists.length ? thousands(found) : "";
     for (const list of lists) {
-      list.element.hidden = !list.found.length && (found > 0 || list !== lists[0]);
+      list.element.hidden = found > 0 && !list.found.length;
       if (this.asked && list.found.length) list.element.closest("details")?.setAttribute("open", "");
     }
+    const folded = lists.at(-1)?.element.closest("details");
+    if (folded) folded.hidden = !lists.some((list) => list.found.length && folded.contains(list.element));
   }
 
   click(event) {

@@ -23,8 +23,9 @@ function parseWords(text, labels, allWords) {
   const asked = { positions: [], enzymes: [], places: [], words: [] };
   for (const word of plain(text).replaceAll("−", "-").replace(/\b([du]) (e\d)/g, "$1$2").split(/\s+/).filter(Boolean)) {
     const [, call, label] = word.match(/^([du]?)(.*)$/);
-    // In quotes, a number is a name. So is i, which is more often a chromosome than an intron.
-    if (labels.includes(label) && label !== "i") asked.positions.push({ call: call.toUpperCase(), label });
+    // A record may be called U6, and i is more often a chromosome than an intron. In quotes, any word is a name.
+    if (call && `\n${allWords}\n`.includes(`\n${word}\n`)) asked.words.push(wordPattern(word, true));
+    else if (labels.includes(label) && label !== "i") asked.positions.push({ call: call.toUpperCase(), label });
     else if (word === "d") asked.positions.push({ call: "D" });
     else if (/^dus[1-4a-c]$/.test(word)) asked.enzymes.push(word);
     else if (/^\d+$/.test(label)) asked.places.push({ place: Number(label), pattern: new RegExp(`(?<!\\d)${label}(?!\\d)`) });
