@@ -95,9 +95,7 @@ def identities(found: Cloverleaves, lineages: Indices) -> dict[str, pl.Series]:
     return {
         "amino_acid": amino_acid,
         "anticodon": anticodon,
-        "isotype": pl.Series(
-            isotype_names(found.aligned, mitochondrial, bacterial).tolist(), dtype=pl.String
-        ),
+        "isotype": pl.Series(isotype_names(found.aligned, carried, found.reduced).tolist(), dtype=pl.String),
         "trna": amino_acid + "-" + anticodon,
     }
 

@@ -3,7 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from dihydro.lineages import LINEAGES
 from dihydro.sequences import Bases, Indices, N, encode
+from dihydro.trna.families import ROLES, bundled_families, family_scores
+from dihydro.trna.profile import BIT
 from dihydro.trna.sprinzl import COLUMN, columns_of
 
 AMINO_ACIDS = (
@@ -16,6 +19,11 @@ ANTICODON = columns_of(["34", "35", "36"])
 # The standard genetic code, with codons in A, C, G, U order. A tRNA that reads a stop is a suppressor.
 GENETIC_CODE = "KNKNTTTTRSRSIIMIQHQHPPPPRRRRLLLLEDEDAAAAGGGGVVVV*Y*YSSSS*CWCLFLF"
 _CODE = np.array(["ARNDCQEGHILKMFPSTWYVU*".index(letter) for letter in GENETIC_CODE])
+
+# By lineage. Bacteria and their organelles put a formyl group on the first methionine.
+_INITIATORS = np.array(["iMet" if lineage in ("eukaryote", "archaea") else "fMet" for lineage in LINEAGES])
+_CLEARLY = 5 * BIT  # by how much another role must beat the elongator's: odds of 30 to 1
+_FAMILIAR = BIT  # for each base. A tRNA that scores less in every family is too unlike them to be judged
 
 
 def isotypes(aligned: Bases) -> Indices:
@@ -45,9 +53,20 @@ def amino_acids(aligned: Bases, mitochondrial: np.ndarray, bacterial: np.ndarray
     return read
 
 
-def isotype_names(aligned: Bases, mitochondrial: np.ndarray, bacterial: np.ndarray) -> NDArray[np.object_]:
-    """The names of `amino_acids`, None if unknown, with iMet, fMet and Ile2 told from elongator Met."""
-    names = np.array([*AMINO_ACIDS, None], object)[amino_acids(aligned, mitochondrial, bacterial)]
-    initiator = (aligned[:, columns_of(["54", "60"])] == encode("AA")).all(axis=1)
-    names[has_anticodon(aligned, "CAU") & initiator & ~mitochondrial] = "iMet"
+def isotype_names(aligned: Bases, carried: Indices, reduced: NDArray[np.bool_]) -> NDArray[np.object_]:
+    """The names of what `amino_acids` gave, or None, with iMet, fMet and Ile2 told from elongator Met.
+
+    An animal's mitochondrion has one tRNA-Met for both jobs, so a `reduced` one keeps that name.
+    """
+    names = np.array([*AMINO_ACIDS, None], object)[carried]
+    rows = np.flatnonzero(has_anticodon(aligned, "CAU") & ~reduced)
+    if not len(rows):
+        return names
+    scores = family_scores(aligned[rows], bundled_families())
+    elongator, initiator, isoleucine = (scores[:, :, ROLES.index(role)] for role in ("Met", "Ini", "Ile2"))
+    least = np.maximum(elongator.max(axis=1) + _CLEARLY, _FAMILIAR * (aligned[rows] < N).sum(axis=1))
+    isoleucine = np.delete(isoleucine, LINEAGES.index("eukaryote"), axis=1).max(axis=1)  # whose Ile has UAU
+    names[rows[isoleucine > least]] = "Ile2"
+    initiating = initiator.max(axis=1) > np.maximum(least, isoleucine)
+    names[rows[initiating]] = _INITIATORS[initiator[initiating].argmax(axis=1)]
     return names

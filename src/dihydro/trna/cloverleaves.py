@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from dihydro.sequences import Bases, Batch, Indices
 from dihydro.trna.profile import BIT, Table
+from dihydro.trna.pseudogenes import are_pseudogenes
 from dihydro.trna.search import Scoring, best_fits, bundled_scoring
 from dihydro.trna.search.bars import search_bars
 from dihydro.trna.search.numbering import number
@@ -127,7 +128,7 @@ def cloverleaves_of(batch: Batch, strands: Strands, fits: Table) -> Cloverleaves
         scores=fits["score"] / BIT,
         sites=sites,
         aligned=aligned,
-        pseudogene=np.zeros(len(fits), np.bool_),
+        pseudogene=are_pseudogenes(fits, aligned, texts),
         bounds=bounds,
         schemes=fits["scheme"].copy(),
     )

@@ -9,14 +9,17 @@ from safetensors.numpy import save_file
 
 from dihydro.sequences import Batch
 from dihydro.training.profile_estimation.from_alignment import Group, estimate_scheme
+from dihydro.training.profile_estimation.from_families import estimate_families
 from dihydro.training.profile_estimation.from_genes import estimate_reduced, fit_genes
 from dihydro.training.profile_estimation.sources import (
     AlignedTrna,
     AnimalGene,
     read_alignment,
     read_animal_genes,
+    read_members,
 )
 from dihydro.trna.animals import ANY_CLADE, in_animal_mitochondrion
+from dihydro.trna.families import FAMILIES_FILE
 from dihydro.trna.known import fit_known
 from dihydro.trna.profile import PARAMETERS_FILE, SCHEMES, Parameters, build_profile
 from dihydro.trna.search import Scoring
@@ -82,6 +85,9 @@ def _as_genes(trnas: Sequence[AlignedTrna], parameters: Parameters) -> list[Anim
 
 
 def rebuild_parameters() -> Path:
-    """Estimate the parameters that the package ships, and write them in their place."""
-    save_file(estimate_parameters(read_alignment(), read_animal_genes())._asdict(), PARAMETERS_FILE)
+    """Estimate the scores that the package ships, the search's and the families', and write them in place."""
+    parameters = estimate_parameters(read_alignment(), read_animal_genes())
+    families = estimate_families(read_members(), Scoring.of(build_profile(parameters)))
+    save_file(parameters._asdict(), PARAMETERS_FILE)
+    save_file(families._asdict(), FAMILIES_FILE)
     return PARAMETERS_FILE

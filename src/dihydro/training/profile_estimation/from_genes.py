@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dihydro.sequences import Batch, Indices, N
+from dihydro.training.profile_estimation.leaning import frequencies, scores_of
 from dihydro.training.profile_estimation.sources import AnimalGene
 from dihydro.trna.animals import ANY_CLADE, ANY_ISOTYPE, ISOTYPES
 from dihydro.trna.profile import (
@@ -30,10 +30,7 @@ from dihydro.trna.search.reduced import TRIAL, fit_reduced, isotypes_at
 from dihydro.trna.search.strands import Strands, lay_out
 from dihydro.trna.shapes import ANTICODON_ARM, REDUCED, Parts
 
-# How many genera the expectation counts for, against those seen: of all tRNAs, of an isotype's or a clade's
-# in general, and of one isotype in one clade. Chosen with genera held out.
-_LEAN_ALL, _LEAN_MARGIN, _LEAN_CELL = 3.0, 8.0, 8.0
-_SHAPES_LEAN = 1.5  # times as much for shapes, of which there are many more than bases
+_SHAPES_LEAN = 1.5  # shapes lean more on wider groups than bases do, as there are many more of them
 _MUTATED = 0.02  # the share of bases and pairs that are taken to be random
 _WRONG_STRAND = 10 * BIT  # what the other strand must gain to overrule an annotation
 _ANTICODON_FROM_START = range(14, 40)  # where base 34 may lie in a gene
@@ -65,20 +62,11 @@ def fit_genes(genes: Sequence[AnimalGene], profile: Profile) -> Fitted:
     return Fitted(strands, fits[order[best]], fitted)
 
 
-def _lean(counts: Counts, expected: Counts, weight: float) -> Counts:
-    """Frequencies along the last axis, drawn towards `expected` as if that had been seen `weight` times."""
-    expected = expected / expected.sum(axis=-1, keepdims=True)
-    return np.asarray((counts + weight * expected) / (counts.sum(axis=-1, keepdims=True) + weight))
-
-
 def _frequencies(counts: Counts, expected: Counts, lean: float = 1) -> Counts:
-    """From counts by clade and isotype, the frequencies for each, and for any clade or isotype."""
-    overall = _lean(counts.sum(axis=(0, 1)), expected, lean * _LEAN_ALL)
-    by_isotype = _lean(counts.sum(axis=0), overall, lean * _LEAN_MARGIN)
-    by_clade = _lean(counts.sum(axis=1), overall, lean * _LEAN_MARGIN)[:, None]
-    frequencies = _lean(counts, by_clade * by_isotype / overall, lean * _LEAN_CELL)
-    frequencies[ANY_CLADE] = by_isotype
-    return frequencies.reshape(-1, *expected.shape)
+    """From counts by clade and isotype, the frequencies of each reduced scheme."""
+    by_clade, by_isotype = frequencies(counts, expected, lean)
+    by_clade[ANY_CLADE] = by_isotype
+    return by_clade.reshape(-1, *expected.shape)
 
 
 def estimate_reduced(genes: Sequence[AnimalGene], start: Parameters, profile: Profile) -> Parameters:
@@ -101,11 +89,7 @@ def estimate_reduced(genes: Sequence[AnimalGene], start: Parameters, profile: Pr
     # A scheme is one of many, and pays for being picked. That is put on the part which is scored first.
     chances[:, slice(*profile.parts[REDUCED, ANTICODON_ARM : ANTICODON_ARM + 2])] /= len(ISOTYPES)
     return Parameters(
-        _scores((1 - _MUTATED) * bases + _MUTATED),
-        _scores((1 - _MUTATED) * pairs + _MUTATED).reshape(len(pairs), -1, N, N),
-        _scores(chances),
+        scores_of((1 - _MUTATED) * bases + _MUTATED),
+        scores_of((1 - _MUTATED) * pairs + _MUTATED).reshape(len(pairs), -1, N, N),
+        scores_of(chances),
     )
-
-
-def _scores(odds: Counts) -> NDArray[np.int16]:
-    return np.asarray(np.rint(BIT * np.log2(odds)), np.int16)

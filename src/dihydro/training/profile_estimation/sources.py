@@ -9,6 +9,7 @@ from Bio import SeqIO
 from dihydro.formats.sequences.modomics import parent_bases, read_modomics
 from dihydro.sequences import Bases, decode, encode
 from dihydro.training.datasets.downloads import SOURCES, fetch
+from dihydro.training.datasets.genes import GENE_SETS, trna_genes
 from dihydro.trna.animals import ANY_CLADE, CLADES
 from dihydro.trna.sprinzl import GAP, run
 
@@ -19,6 +20,12 @@ MITOGENOMES = [name for name in SOURCES if name.startswith("mitogenomes/")]
 # Mammals have one genus in 13 of the genomes, and hundreds in their own file, where near-copies abound. So
 # many are taken from it, evenly through the alphabet, and together they count as so many genera.
 _MAMMALS_TAKEN, _MAMMALS_WEIGHT = 24, 6
+_NO_MEMBERS = "Bos taurus"  # its gene set holds repeats
+# So many species each of the cyanobacteria and of the plastids, which would else drown all other bacteria.
+_SPECIES_TAKEN = 8
+_CAU_ROLES = {"Met": "Met", "M": "Met", "Ile2": "Ile2", "Ile": "Ile2", "J": "Ile2"} | dict.fromkeys(
+    ["Ini", "iMet", "fMet", "X"], "Ini"
+)
 
 
 class AlignedTrna(NamedTuple):
@@ -26,8 +33,12 @@ class AlignedTrna(NamedTuple):
 
     species: str
     amino_acid: str
-    mitochondrial: bool
+    lineage: str | None
     columns: Bases  # by ALIGNMENT_COLUMNS: the parent base, N or GAP
+
+    @property
+    def mitochondrial(self) -> bool:
+        return self.lineage == "mitochondrion"
 
     @property
     def sequence(self) -> str:
@@ -48,13 +59,21 @@ class AnimalGene(NamedTuple):
     weight: float  # a genus counts once, however many of its genomes there are
 
 
+class Member(NamedTuple):
+    """A tRNA of a known lineage."""
+
+    species: str
+    lineage: str
+    sequence: str
+    role: str | None  # Met, Ini or Ile2, where its source tells which a tRNA with the anticodon CAU is
+
+
 def read_alignment() -> list[AlignedTrna]:
     trnas = []
     for record in read_modomics(fetch("modomics-aligned/modomics")):
         bases = parent_bases(record.symbols)
         columns = np.where(np.array(list(bases)) == "-", GAP, encode(bases)).astype(np.uint8)
-        mitochondrial = record.lineage == "mitochondrion"
-        trnas.append(AlignedTrna(record.species or "?", record.amino_acid or "?", mitochondrial, columns))
+        trnas.append(AlignedTrna(record.species or "?", record.amino_acid or "?", record.lineage, columns))
     return trnas
 
 
@@ -88,3 +107,38 @@ def _genes_of_mammals() -> list[AnimalGene]:
         AnimalGene(genus, CLADES.index("Chordata"), isotype[:3], sequence, _MAMMALS_WEIGHT / _MAMMALS_TAKEN)
         for (genus, isotype), sequence in one_each.items()
     ]
+
+
+def read_members() -> list[Member]:
+    """The sequenced tRNAs, and the gene sets other than those of animals' mitochondria."""
+    sequenced = [
+        Member(trna.species, trna.lineage, trna.sequence, _CAU_ROLES.get(trna.amino_acid))
+        for trna in read_alignment()
+        if trna.lineage
+    ]
+    genes, roles = trna_genes(), _named_roles()
+    members = [
+        Member(str(species), str(lineage), sequence, roles.get(sequence))
+        for species, lineage, sequence in zip(genes.species, genes.lineage, genes.sequences, strict=True)
+    ]
+    taken = {species for species, _ in GENE_SETS.values()} - {_NO_MEMBERS}
+    for lineage in ("bacteria", "plastid"):
+        names = sorted({member.species for member in members if member.lineage == lineage})
+        taken.update(names[:: len(names) // _SPECIES_TAKEN][:_SPECIES_TAKEN])
+    return sequenced + [member for member in members if member.species in taken]
+
+
+def _named_roles() -> dict[str, str]:
+    """By sequence, the roles that the gene sets give to tRNAs with the anticodon CAU."""
+    patterns = {
+        ".fa": r"tRNA-(\w+)-CAT.*\n([^>]+)",  # GtRNAdb
+        ".ss": r"Type: (\w+)\tAnticodon: CAT(?s:.*?)Seq: (\w+)",  # tRNAscan-SE
+        ".fasta": r">([MXJ]).*\n([^>]+)",  # CYANO-MLP
+    }
+    files = [fetch(name) for name in SOURCES if name.startswith("trna-genes/")]
+    return {
+        decode(encode(re.sub(r"[-\s]", "", bases))): _CAU_ROLES[name]
+        for path in files
+        if path.suffix in patterns
+        for name, bases in re.findall(patterns[path.suffix], path.read_text("utf-8"))
+    }

@@ -4,7 +4,7 @@ A genome's tRNAs share their oddities: all may lack the T-arm, or pair G with U,
 whatever those found show more often than their schemes expect is made likelier in every scheme.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,8 +52,8 @@ def adapted(profile: Profile, seen: Seen) -> Profile:
     """A copy of the profile, with its reduced schemes drawn towards what was seen."""
     tables, priors = profile.tables.copy(), profile.priors.copy()
     by_bases = tables.reshape(*tables.shape[:2], N + 1, N + 1)[REDUCED:]
-    unpaired = np.s_[:, : len(BASE_TABLES), range(N), range(N)]
-    paired = np.s_[:, len(BASE_TABLES) :, :N, :N]
+    unpaired: Any = np.s_[:, : len(BASE_TABLES), range(N), range(N)]
+    paired: Any = np.s_[:, len(BASE_TABLES) :, :N, :N]
     for terms, axes in [(unpaired, (2,)), (paired, (2, 3))]:
         by_bases[terms] += _change(by_bases[terms], seen.terms[REDUCED:][terms], axes, _LEAN_BASES)
     for part in (D_ARM, VARIABLE, T_ARM):

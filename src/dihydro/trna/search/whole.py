@@ -107,6 +107,12 @@ _LIMITS = {
 }
 
 
+def intron_costs(lengths: Indices) -> Indices:
+    """What the fits with these introns have paid for them, if the introns are short."""
+    short = (lengths > 0) & (lengths <= LONGEST_INTRON)
+    return np.asarray(short * (_INTRON_COST + lengths * _INTRON_COST_PER_BASE))
+
+
 def t_loop_words(profile: Profile) -> Words:
     """Bases 53 to 61: the T-loop and the pair that closes it. The anchor is base 66."""
     tables = profile.tables[STANDARD].reshape(-1, N + 1, N + 1)[:, :N, :N]

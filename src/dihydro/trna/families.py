@@ -1,0 +1,67 @@
+"""Families of tRNAs: what those of one lineage and one role are like, position by position.
+
+The search's scores say whether a stretch is a cloverleaf at all. These say which family it is nearest to.
+"""
+
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import load_file
+
+from dihydro.sequences import Bases, Indices, N
+from dihydro.trna.profile import Scores
+from dihydro.trna.sprinzl import GAP, PAIRS, columns_of, run
+
+FAMILIES_FILE = Path(__file__).with_name("families.safetensors")
+
+# The amino acids, and the two other tRNAs that have methionine's anticodon. Modified, Ile2 reads AUA.
+ROLES = (
+    "Ala", "Arg", "Asn", "Asp", "Cys", "Gln", "Glu", "Gly", "His", "Ile", "Leu", "Lys", "Met", "Phe", "Pro",
+    "Ser", "Thr", "Trp", "Tyr", "Val", "Ini", "Ile2",
+)  # fmt: skip
+
+_PAIRED = [label for label in run(1, 73) if label in PAIRS]
+_PARTNERS = [PAIRS[label] for label in _PAIRED]
+# With 17a, 20a, 20b and the first base of a long variable arm, which most tRNAs lack.
+_UNPAIRED = [*(label for label in run(1, 73) if label not in _PAIRED + _PARTNERS), "17a", "20a", "20b", "e11"]
+_CODES = np.array([*range(N), GAP], np.uint8)
+
+
+class Families(NamedTuple):
+    """Log-odds against random sequence, by lineage and role. An absent base has its log-probability."""
+
+    unpaired: Scores  # [lineage, role, position, A C G U or absent]
+    pairs: Scores  # [lineage, role, pair, 4 × 5′ base + 3′ base]
+
+
+class Traits(NamedTuple):
+    """What aligned tRNAs have, laid out like one family of `Families` each. An unknown base has nothing."""
+
+    unpaired: NDArray[np.bool_]
+    pairs: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, aligned: Bases) -> "Traits":
+        five_prime, three_prime = (aligned[:, columns_of(side), None] for side in (_PAIRED, _PARTNERS))
+        first, second = np.divmod(np.arange(N * N), N)
+        return cls(
+            aligned[:, columns_of(_UNPAIRED), None] == _CODES, (five_prime == first) & (three_prime == second)
+        )
+
+
+@cache
+def bundled_families() -> Families:
+    return Families(**load_file(FAMILIES_FILE))
+
+
+def family_scores(aligned: Bases, families: Families) -> Indices:
+    """By tRNA, lineage and role."""
+    lineages, roles = families.pairs.shape[:2]
+    total = np.zeros((len(aligned), lineages * roles), np.float32)  # whole numbers, so the sums are exact
+    for traits, scores in zip(Traits.of(aligned), families, strict=True):
+        by_family = scores.reshape(lineages * roles, -1).astype(np.float32)
+        total += traits.reshape(len(aligned), by_family.shape[1]).astype(np.float32) @ by_family.T
+    return total.astype(np.int64).reshape(len(aligned), lineages, roles)
