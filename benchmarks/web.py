@@ -1,27 +1,33 @@
 """The site report and the server. DIHYDRO_LOAD_SECONDS shortens the minute of load."""
 
+import gzip
+import io
 import json
 import os
 import re
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from http.client import HTTPConnection
 from pathlib import Path
-from urllib.parse import urlencode
-from urllib.request import ProxyHandler, build_opener
+from urllib.error import HTTPError
+from urllib.parse import urlencode, urlsplit
+from urllib.request import ProxyHandler, Request, build_opener
+
+from werkzeug.datastructures import FileStorage
+from werkzeug.test import encode_multipart
 
 import dihydro
-from benchmarks.common import SHARED, Row, best_time
+from benchmarks.common import COMMAND, SHARED, Row, best_time
 from dihydro.web.page import EXAMPLE
 
 CLIENTS = 8
 SECONDS = float(os.environ.get("DIHYDRO_LOAD_SECONDS", 60))
-COMMAND = [sys.executable, "-m", "dihydro"]
+THREADS_OF_SERVER = 4
 OPENER = build_opener(ProxyHandler({}))
 RECORDS = [f">{record}" for record in EXAMPLE.read_text().split(">")[1:]]
 
@@ -50,6 +56,46 @@ def latency(work: str, url: str, body: str) -> Row:
     return Row(
         work, f"{median:.0f} ms, the first {first:.0f} ms", target="< 100 ms", met=max(first, median) < 100
     )
+
+
+def upload(work: str, url: str, pattern: str, **options: str) -> Row:
+    """As the page's script sends it. The browser's time to draw the answer is not counted."""
+    files = [FileStorage(io.BytesIO(path.read_bytes()), path.name) for path in sorted(SHARED.glob(pattern))]
+    boundary, body = encode_multipart({"file": files} | options)
+    headers = {"Content-Type": f"multipart/form-data; boundary={boundary}", "Accept": "application/json"}
+
+    def send() -> bytes:
+        with OPENER.open(Request(url, body, headers), timeout=120) as answer:
+            return answer.read()
+
+    return Row(f"{work} through the page", f"{best_time(send, 3):.2f} s")
+
+
+def refusal(url: str) -> Row:
+    body = gzip.compress(b"sequence\n" + b"U\n" * 10_000_000)
+    start, refused = time.perf_counter(), False
+    try:
+        OPENER.open(f"{url}api/predict", body, timeout=120).close()
+    except HTTPError as error:
+        refused = error.code == 413
+    seconds = time.perf_counter() - start
+    work = "Refusing a table of ten million rows"
+    return Row(work, f"{seconds:.2f} s", target="< 1 s", met=refused and seconds < 1)
+
+
+def after_abandoned(url: str) -> Row:
+    """Every thread of the server is at work on a genome when its client leaves."""
+    genome = next(SHARED.glob("genomes/yeast/*.fa.gz")).read_bytes()
+    connections = [HTTPConnection(urlsplit(url).netloc) for _ in range(THREADS_OF_SERVER)]
+    for connection in connections:
+        connection.request("POST", "/api/predict?top=100", genome)
+    time.sleep(1)
+    for connection in connections:
+        connection.close()
+    start = time.perf_counter()
+    post(f"{url}api/predict", RECORDS[0])
+    seconds = time.perf_counter() - start
+    return Row("One tRNA after four abandoned genomes", f"{seconds:.2f} s", target="< 1 s", met=seconds < 1)
 
 
 def load(url: str) -> Row:
@@ -94,6 +140,12 @@ def run() -> list[Row]:
         rows = [
             latency("One tRNA through the API", f"{url}api/predict", RECORDS[0]),
             latency("One tRNA through the page", url, urlencode({"sequences": RECORDS[0]})),
+            upload("454 human tRNAs", url, "inputs/trnas/hg38*"),
+            upload("Every substitution in them", url, "inputs/trnas/hg38*", variants="saturate"),
+            upload("The *E. coli* genome", url, "inputs/ecoli/*.fna.gz"),
+            upload("The yeast genome", url, "genomes/yeast/*.fa.gz"),
+            refusal(url),
+            after_abandoned(url),
             load(url),
         ]
     seconds, size = report("trnas/hg38*")

@@ -3,6 +3,7 @@
 import gzip
 import os
 import re
+from datetime import datetime, timedelta
 
 import pytest
 from playwright.sync_api import expect
@@ -89,6 +90,33 @@ def test_each_result_has_its_place_in_the_history(page, url):
     page.goto(address)
     expect(page.locator("#notice")).to_contain_text("no longer has")
     shows(page, "", None)
+
+
+@chromium_only
+def test_two_tabs_on_one_address_keep_their_own_text(page):
+    page.locator("#sequences").fill(ONE)
+    other = page.context.new_page()
+    other.goto(page.url)
+    shows(other, ONE, None)
+    other.locator("#sequences").fill(TWO)
+    for each, text in [(page, ONE), (other, TWO)]:
+        each.reload()
+        shows(each, text, None)
+
+
+@chromium_only
+def test_the_browser_drops_what_is_a_week_old(page, url):
+    predict(page, ONE)
+    shows(page, ONE, "one")
+    later = page.context.new_page()
+    later.clock.set_fixed_time(datetime.now() + timedelta(days=8))
+    later.goto(url)
+    kept = """() => new Promise((resolve) => indexedDB.open("dihydro").onsuccess = ({ target }) => {
+        const all = target.result.transaction(["entries", "parts"]);
+        const counts = [...all.objectStoreNames].map((name) => all.objectStore(name).count());
+        all.oncomplete = () => resolve(counts[0].result + counts[1].result);
+    })"""
+    assert any(later.evaluate(kept) == 0 for _ in range(500))
 
 
 def test_clear_and_the_example_can_be_undone(page):

@@ -89,7 +89,6 @@ def test_the_policy_allows_nothing_from_outside(client):
         ("", lambda: gzip.compress(b"id,sequence\n") + gzip.compress(b"a,U\n" * 10**5) * 40),
         ("all", lambda: b"U" * (limits.MAX_ROWS + 1)),
         ("all", lambda: b">" + b"x" * 9000 + b"\n" + b"U" * 10_000),
-        ("lineage=mitochondrion", lambda: b"A" * (limits.MAX_MITOCHONDRIAL_BASES + 1)),
     ],
 )
 def test_input_past_a_limit_gets_413(client, query, make_body):

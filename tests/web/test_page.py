@@ -159,6 +159,8 @@ def test_downloads_are_named_after_the_input(client, data, name):
         ({"sequences": PHE, "variants": "change"}, "change", None, "No change is given"),
         ({"sequences": PHE, "variants": "change", "change": "U16"}, "change", None, "Cannot read"),
         ({"sequences": PHE, "variants": "change", "change": "16A>C"}, "change", None, "16A>C has A"),
+        ({"sequences": FASTA, "variants": "change", "change": "16U>C"}, "change", None, "record's id"),
+        ({"sequences": f">a\n{PHE}\n" * 1001, "variants": "saturate"}, "variants", None, "1,000 tRNAs"),
         ({"sequences": PHE, "variants": "vcf"}, "vcf", None, "Choose the VCF"),
         (
             {"sequences": CONTIG, "variants": "vcf", "vcf": ("v", VCF.replace("116", "2"))},

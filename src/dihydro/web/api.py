@@ -59,8 +59,8 @@ def variants() -> Response:
     change, saturate = options.pop("change", None), options.pop("saturate", False)
     job = Job(_uploads(FIELDS), abandoned(), **options)
     run = job.variant_run(change, saturate)
-    effects = job.while_wanted(run.effects(job.while_wanted(job.read(run.summary.read))))
-    return _answer("variants", whole_table(each.table for each in effects), format)
+    effects = run.effects(job.while_wanted(job.read(run.summary.read)))
+    return _answer("variants", job.effects_table(run, (each.table for each in effects)), format)
 
 
 def _options(kinds: dict[str, Kind]) -> dict[str, Any]:

@@ -78,8 +78,6 @@ class Job:
 
     def _check_size(self, batches: list[Batch], bases: int) -> None:
         options = self.options
-        if options.lineage == "mitochondrion":
-            at_most(bases, limits.MAX_MITOCHONDRIAL_BASES, "bases with the lineage mitochondrion", "lineage")
         if options.all_sites:
             uridines = sum(len(batch.uridines()) for batch in batches)
             at_most(uridines, limits.MAX_ROWS, "sites to list", "all_sites")
@@ -93,6 +91,16 @@ class Job:
         upload = self.uploads.vcf
         vcf = Vcf(upload.file, upload.name, limits.MAX_BYTES) if upload else None
         return VariantRun(self.model, self.options, vcf=vcf, change=change, saturate=saturate)
+
+    def effects_table(self, run: VariantRun, parts: Iterable[pl.DataFrame]) -> pl.DataFrame:
+        """The `parts` of the run's table as one. Too large a saturation shows in the count of tRNAs first."""
+
+        def checked(part: pl.DataFrame) -> pl.DataFrame:
+            if run.saturate:
+                at_most(run.summary.counts.trnas, limits.MAX_SATURATED_TRNAS, "tRNAs to mutate", "saturate")
+            return part
+
+        return limits.whole_table(map(checked, self.while_wanted(parts)))
 
 
 def _check_windows(batch: Batch, name: str) -> None:

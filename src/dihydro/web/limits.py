@@ -14,7 +14,7 @@ MAX_BASES = 60_000_000  # of all files together, which may each be compressed
 MAX_RECORDS = 20_000  # a few seconds' work if each is a tRNA
 MAX_ROWS = 250_000  # about 60 MB of JSON
 MAX_ID_BYTES_LISTED = 50_000_000  # each row repeats its record's id
-MAX_MITOCHONDRIAL_BASES = 5_000_000  # the search for reduced tRNAs tries every place
+MAX_SATURATED_TRNAS = 1_000  # each gives about 250 rows
 MAX_COMPARED_BASES = 500_000  # each model scores every uridine
 MAX_CHANGE_CHARACTERS = 20_000  # some 1,500 changes; more belong in a VCF
 
@@ -40,6 +40,6 @@ def whole_table(parts: Iterable[pl.DataFrame], option: str | None = None) -> pl.
         tables.append(part)
         rows += len(part)
         id_bytes += int(part["sequence_id"].str.len_bytes().cast(pl.Int64).sum())
-        at_most(rows, MAX_ROWS, "sites to list", option)
+        at_most(rows, MAX_ROWS, "rows in the result", option)
         at_most(id_bytes, MAX_ID_BYTES_LISTED, "bytes of ids in the result")
     return pl.concat(tables)

@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from dihydro.drawing.svg import shorten
 from dihydro.report.sites import SiteReport
+from dihydro.report.variants import VariantReport
 from dihydro.sequences import Batch
 from dihydro.web.comparison import compare_models, comparison_section
 from dihydro.web.downloads import File
@@ -44,12 +45,10 @@ def sites(job: Job, compare: bool) -> Outcome:
 
 
 def variants(job: Job, change: str | None, saturate: bool) -> Outcome:
-    from dihydro.report.variants import VariantReport
-
     run = job.variant_run(change, saturate)
     batches = job.read(run.summary.read)
     report = VariantReport(run, job.model, [each.name for each in job.uploads.inputs], job.alphabet)
-    table = whole_table(job.while_wanted(report.listed(job.while_wanted(batches))), "variants")
+    table = job.effects_table(run, report.listed(job.while_wanted(batches)))
     files = {f"variants.{format}": File(format.upper(), table, format) for format in ("tsv", "csv")}
     files["variants.html"] = File("Report", report.page().encode(), "html")
     return _named(job, batches, run.summary.read.records, report.body(), files)

@@ -76,7 +76,7 @@ class Reference:
         if name is None or name == MITOCHONDRION:
             raise InputError(
                 f"a change could lie in {some}; put the record's id before it, as in chr6:123A>G"
-            )
+            ).mended_by("change")
         raise InputError(f"{name!r} could mean {some}; give each record an id of its own, and use that")
 
     def no_such_record(self, name: str) -> str:

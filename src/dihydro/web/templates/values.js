@@ -14,7 +14,11 @@ function writeValues(values) {
   for (const control of controls) {
     const own = values[control.name] ?? [];
     if (control.type === "checkbox") control.checked = own.includes(control.value);
-    else if (own.length && control.value !== own[0]) control.value = own[0];
+    else if (own.length && control.value !== own[0]) {
+      control.value = own[0];
+      control.setSelectionRange?.(0, 0);
+      control.scrollTo(0, 0);
+    }
   }
   chosen = Object.fromEntries(FILE_CONTROLS.map((control) => [control, values[control]]));
   listFiles();
