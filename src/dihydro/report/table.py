@@ -7,6 +7,7 @@ from markupsafe import Markup, escape
 
 from dihydro.drawing.svg import shorten
 from dihydro.models.calls import CALL_THRESHOLD
+from dihydro.prediction.numbered import enzymes_by_position
 from dihydro.report.html import render
 from dihydro.report.inputs import InputNames
 
@@ -39,7 +40,6 @@ _STRESSED = {"call": ("D",), "effect": ("lost", "gained", "unfolded")}
 class Column(NamedTuple):
     name: str
     heading: str
-    classes: str
     hidden: bool
 
 
@@ -52,22 +52,24 @@ def draw_table(frame: pl.DataFrame, names: InputNames, noun: str, left_out: str 
         frame = frame.with_columns(
             source=pl.Series([files[source] for source in frame["source"]], dtype=pl.String)
         )
+    saved = [name for name in frame.columns if name != "isoacceptor"]
+    hidden = {"sequence_id"} if "variant" in frame else set()  # a variant's name begins with its record's
+    if "enzyme" not in frame and "lineage" in frame:  # for the search alone
+        sites = frame.select("lineage", "sprinzl").iter_rows()
+        enzymes = [enzymes_by_position(lineage).get(label) for lineage, label in sites]
+        frame = frame.with_columns(enzyme=pl.Series(enzymes, dtype=pl.String))
+        hidden.add("enzyme")
     implied = _implied(frame)
     written = sorted(set(frame.columns) - set(implied), key=lambda name: _place(name, frame))
-    hidden = {"trna"} if "isoacceptor" in written else set()
-    if "variant" in frame:  # a variant's name begins with its record's
-        hidden.add("sequence_id")
-    columns = [Column(name, _heading(frame[name]), _classes(frame[name]), name in hidden) for name in written]
+    if "isoacceptor" in written:
+        hidden.add("trna")
+    columns = [Column(name, _heading(frame[name]), name in hidden) for name in written]
     rows = zip(*(_cells(frame[column.name], column) for column in columns), strict=True)
     html = render(
         "report/table.html",
         columns=columns,
         rows=Markup("".join(f"<tr>{''.join(cells)}</tr>\n" for cells in rows)),
-        described={
-            "saved": [name for name in frame.columns if name != "isoacceptor"],
-            "usersText": _USERS_TEXT,
-            "implied": implied,
-        },
+        described={"saved": saved, "usersText": _USERS_TEXT, "implied": implied},
         noun=noun,
         left_out=left_out,
     )
@@ -97,10 +99,6 @@ def _heading(column: pl.Series) -> str:
     return _HEADINGS.get(column.name, column.name.capitalize() if known else column.name)
 
 
-def _classes(column: pl.Series) -> str:
-    return "id" if column.name in _USERS_TEXT else "number" if column.dtype.is_numeric() else ""
-
-
 def _cells(values: pl.Series, column: Column) -> list[str]:
     """Values repeat, so each is written once."""
     cell_of = {value: _cell(value, column) for value in values.unique()}
@@ -111,7 +109,7 @@ def _cell(value: object, column: Column) -> str:
     words = "" if value is None else escape(shorten(str(value), LONGEST_TEXT))
     if column.hidden:
         return f"<td hidden>{words}"
-    if column.classes == "id":
+    if column.name in _USERS_TEXT:
         return f"<td class=id><bdi>{words}</bdi>"
     if isinstance(value, float):
         stressed = value >= CALL_THRESHOLD and column.name not in _SIGNED

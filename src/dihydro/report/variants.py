@@ -7,7 +7,6 @@ import polars as pl
 from markupsafe import Markup
 
 from dihydro.drawing.cloverleaf_svg import draw_key
-from dihydro.prediction.numbered import enzymes_by_position
 from dihydro.prediction.variants.run import Tried, VariantRun
 from dihydro.report.base import Report
 from dihydro.report.gathered.changes import MERIT, MERITS, BestChanges, SaturatedTrnas
@@ -51,14 +50,10 @@ class VariantReport(Report):
             self._lineages[trna.id, trna.gene] = trna.lineage
 
     def _table(self) -> pl.DataFrame:
-        """With two more columns, so that the filters narrow it as they do the drawings."""
+        """With each gene's lineage, so that the filters narrow it as they do the drawings."""
         frame = self.rows.frame
         lineages = [self._lineages.get(gene) for gene in frame.select("sequence_id", "gene").iter_rows()]
-        sites = zip(lineages, frame["sprinzl"], strict=True)
-        enzymes = [enzymes_by_position(lineage).get(label) for lineage, label in sites]
-        return frame.with_columns(
-            lineage=pl.Series(lineages, dtype=pl.String), enzyme=pl.Series(enzymes, dtype=pl.String)
-        )
+        return frame.with_columns(lineage=pl.Series(lineages, dtype=pl.String))
 
     def _summary(self) -> Markup:
         summary = self.run.summary

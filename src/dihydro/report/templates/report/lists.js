@@ -160,7 +160,8 @@ class Report {
       const parts = [figure.dataset.name, item.gene?.label];
       return download(figureFile(figure, [], [credit]), "image/svg+xml", parts, "svg");
     }
-    const parts = [name.replace(/(\.[a-z]\w{0,4}){1,2}$/i, ""), list.element.dataset.name, this.asked && "found"];
+    const stem = name.replace(/(\.[a-z]\w{0,4}){1,2}$/i, ""); // without .fa or .fa.gz
+    const parts = [stem, list.element.dataset.name ?? control.closest("section").id, this.asked && "found"];
     if (list.table) return download(csvOf(list.table, list.found), "text/csv", parts, "csv");
     const narrowed = `These are the ${thousands(list.found.length)} of ${thousands(list.items.length)} rows that match: ${this.asked}.`;
     const file = figureFile(figure, list.found.map((each) => each.element), [this.asked && narrowed, credit]);

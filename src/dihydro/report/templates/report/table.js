@@ -14,8 +14,9 @@ function rowReader(table) {
 
 function rowFacts(row) {
   const kinds = [row.trna, row.isoacceptor].filter(Boolean).map((kind) => `tRNA-${kind}`);
-  // Where a table has no calls, its rows are sites that something calls.
-  const sites = [[row.sprinzl ?? "", row.call ?? "D", row.enzyme], ...(row.variant_sprinzl ? [[row.variant_sprinzl, ""]] : [])];
+  // Among several models, one call is enough. A variant's site is a D before or after it.
+  const sites = [[row.sprinzl ?? "", row.call ?? (row.called_by === "0" ? "U" : "D"), row.enzyme]];
+  if (row.variant_sprinzl) sites.push([row.variant_sprinzl, ""]);
   const place = Number(row.position || NaN);
   return {
     kinds: [...kinds, row.context === "trna" ? "" : row.context, row.effect].filter(Boolean),
