@@ -227,6 +227,7 @@ def test_accuracy_is_that_of_the_lineage_and_of_how_it_was_known(report, tmp_pat
         "protocol": "Tested on unseen families.",
         "sequence_alone": {"all": row | {"tp": 10}},
         "lineage_given": {"bacteria": row, "archaea": none},
+        "together": {"all": row | {"tp": 40}},
     }
     model = with_metadata(tmp_path, {"cross_validation": measured})
     said = words(report({"phe": PHE}, *model, "--lineage", "bacteria"))
@@ -236,6 +237,9 @@ def test_accuracy_is_that_of_the_lineage_and_of_how_it_was_known(report, tmp_pat
     said = words(report({"phe": PHE}, *model))
     assert "all 1 50 50% (10 of 20) 25% (10 of 40)" in said
     assert "not measured on the lineage eukaryote" in said
+    many = {f"phe{n}": PHE for n in range(10)}
+    assert re.search("judged together.* all 10 50 80% ", words(report(many, *model)))
+    assert re.search("judged alone.* all 10 50 50% ", words(report(many, *model, "--lineage", "each")))
 
 
 @pytest.mark.parametrize(

@@ -8,14 +8,13 @@ import polars as pl
 from markupsafe import Markup
 
 from dihydro.drawing.cloverleaf_svg import draw_key
-from dihydro.lineages import INFERRED
 from dihydro.prediction.columns import cells
 from dihydro.prediction.numbered import column_scores
 from dihydro.prediction.runs import Prediction
 from dihydro.prediction.site_table import Result
 from dihydro.prediction.tracks import LONGEST_TRACK, BestTracks
 from dihydro.report import organisms, overview
-from dihydro.report.accuracy import accuracy_by_lineage
+from dihydro.report.accuracy import closest_test
 from dihydro.report.base import Report
 from dihydro.report.cards import cards_by_file
 from dihydro.report.gathered import distinct
@@ -128,12 +127,9 @@ class SiteReport(Report):
         return section("sites", "Sites", listing=self.settings.listing, table=table)
 
     def _accuracy(self) -> Section:
-        lineage = self.run.options.lineage
+        by_input = self.run.summary.lineages.values()
+        together = any(own.total() >= overview.LEAST_MOLECULES for own in by_input)
+        test = closest_test(self.run.model, self.run.options.lineage, together)
         return section(
-            "trust",
-            "Accuracy",
-            settings=self.settings,
-            lineage_given=lineage not in INFERRED,
-            accuracy=accuracy_by_lineage(self.run.model, lineage),
-            lineages=sum(self.run.summary.lineages.values(), Counter()),
+            "trust", "Accuracy", settings=self.settings, test=test, lineages=sum(by_input, Counter())
         )

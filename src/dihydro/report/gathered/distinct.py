@@ -62,12 +62,13 @@ class DistinctTrnas:
             rows_of.setdefault((number, likeness), []).append(row)
         for (number, likeness), rows in rows_of.items():
             self._seen[likeness.kind] += len(rows)
-            self._by_input.setdefault(number, {}).setdefault(likeness, Copies())
+            if number in self._by_input or len(self._by_input) < MAX_CLOVERLEAVES:
+                self._by_input.setdefault(number, {}).setdefault(likeness, Copies())
         self._make_room()
 
         to_name: dict[int, Copies] = {}
         for (number, likeness), rows in rows_of.items():
-            if copies := self._by_input[number].get(likeness):
+            if copies := self._by_input.get(number, {}).get(likeness):
                 room = max(MAX_NAMES - self._names - len(to_name), LEAST_NAMES - copies.count, 0)
                 to_name |= dict.fromkeys(rows[:room], copies)
                 copies.count += len(rows)
@@ -78,12 +79,12 @@ class DistinctTrnas:
 
     def _make_room(self) -> None:
         sizes = [len(own) for own in self._by_input.values()]
-        while self._share > 1 and sum(min(size, self._share) for size in sizes) > MAX_CLOVERLEAVES:
+        while sum(min(size, self._share) for size in sizes) > MAX_CLOVERLEAVES:
             self._share -= 1
-        for place, (number, own) in enumerate(self._by_input.items()):
-            share = self._share if place < MAX_CLOVERLEAVES else 0
-            if len(own) > share:
-                self._by_input[number] = dict(sorted(own.items(), key=lambda pair: pair[0].kind)[:share])
+        for number, own in self._by_input.items():
+            if len(own) > self._share:
+                by_kind = sorted(own.items(), key=lambda pair: pair[0].kind)
+                self._by_input[number] = dict(by_kind[: self._share])
 
     def groups(self) -> list[Copies]:
         """Input by input."""

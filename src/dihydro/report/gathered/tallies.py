@@ -21,7 +21,12 @@ class Tallies:
     """
 
     def __init__(self) -> None:
-        self.frame = pl.DataFrame()
+        self._finished: list[pl.DataFrame] = []  # earlier inputs, which no later batch adds to
+        self._open = pl.DataFrame()
+
+    @property
+    def frame(self) -> pl.DataFrame:
+        return pl.concat([*self._finished, self._open])
 
     def add(self, scored: Scored, scores: np.ndarray) -> None:
         """`scores` are its `column_scores`."""
@@ -48,5 +53,8 @@ class Tallies:
             lineage=lineage_names(scored.organisms.lineages),
             **{name: values.astype(np.int64) for name, values in sums.items()},
         )
-        both = [self.frame, molecules.filter(scored.owned).select(*_GROUPS, *sums)]
-        self.frame = pl.concat(both, how="diagonal").group_by(_GROUPS, maintain_order=True).sum()
+        both = [self._open, molecules.filter(scored.owned).select(*_GROUPS, *sums)]
+        summed = pl.concat(both, how="diagonal").group_by(_GROUPS, maintain_order=True).sum()
+        self._open = summed.filter(pl.col("input") == numbers[-1])
+        if len(self._open) < len(summed):
+            self._finished.append(summed.filter(pl.col("input") < numbers[-1]))

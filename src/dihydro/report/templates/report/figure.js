@@ -37,9 +37,12 @@ function flowed(blocks, width, gap) {
   const lines = [];
   let used = Infinity;
   for (const block of blocks) {
-    if (used + gap + block.width > width) [used, lines[lines.length]] = [-gap, []];
+    if (used + block.width > width) {
+      lines.push([]);
+      used = 0;
+    }
     lines.at(-1).push(block);
-    used += gap + block.width;
+    used += block.width + gap;
   }
   return joined(lines.map((line) => joined(line, true, gap)), false, 2);
 }
@@ -80,7 +83,11 @@ function drawCell({ text, bold, paper, ink, left }, x, width) {
 // Gives each cell its first column, and returns where each column starts.
 function columnEdges(rows) {
   const widths = [];
-  for (const row of rows) row.reduce((column, cell) => (cell.column = column) + cell.span, 0);
+  for (const row of rows) {
+    let column = 0;
+    for (const cell of row) [cell.column, column] = [column, column + cell.span];
+  }
+  // A heading over several columns widens them evenly, once their own cells have had their say.
   for (const { column, span, width } of rows.flat().sort((a, b) => a.span - b.span)) {
     const own = Array.from({ length: span }, (_, at) => widths[column + at] ?? 0);
     const lacking = Math.max(width - own.reduce((a, b) => a + b), 0);

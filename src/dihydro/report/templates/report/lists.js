@@ -31,7 +31,8 @@ function showList(list, search, searching) {
   list.found = [];
   for (const item of list.items) {
     const gene = geneFound(item.facts, search);
-    const hidden = !gene || list.found.push(item) > list.limit;
+    if (gene) list.found.push(item);
+    const hidden = !gene || list.found.length > list.limit;
     if (item.element.hidden !== hidden) item.element.hidden = hidden;
     if (gene?.label && gene !== item.gene) {
       for (const label of item.element.querySelectorAll(".label")) label.textContent = gene.label;
