@@ -194,7 +194,8 @@ def test_a_new_run_takes_the_place_of_one_in_progress(page, slow):
     page.locator("#sequences").fill(ONE)
     slow.release.set()
     shows(page, ONE, "slow")
-    expect(page.locator("#stale")).to_be_in_viewport()
+    expect(page.locator("#stale")).to_be_visible()
+    expect(page.locator("#sequences")).to_be_focused()
 
 
 def test_an_expired_download_is_a_message(page, monkeypatch):

@@ -91,6 +91,13 @@ def test_the_comparison_follows_the_annotation_and_the_knock_out(client):
     assert "my-gene" in download(client, page, "comparison.tsv").text
 
 
+def test_the_comparison_names_the_enzyme_wherever_a_model_calls(client):
+    page = client.post("/", data={"sequences": PHE, "lineage": "cytosol", "compare": "on"})
+    table = pl.read_csv(download(client, page, "comparison.tsv").data, separator="\t")
+    enzymes = dict(table.select("position", "enzyme").rows())
+    assert (enzymes[16], enzymes[47]) == ("Dus1", "Dus3")
+
+
 def test_a_comparison_may_have_no_site(client):
     page = client.post("/", data={"sequences": "ACGGCA" * 5, "compare": "on"})
     assert (page.status_code, scores_in(client, page, "comparison.tsv")) == (200, {})

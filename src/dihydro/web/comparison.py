@@ -17,7 +17,7 @@ from dihydro.web.jobs import Job
 from dihydro.web.limits import MAX_COMPARED_BASES, at_most, whole_table
 
 _BEFORE_SCORES = ("sequence_id", "position", "strand", "trna", "sprinzl")
-_AFTER_SCORES = ("gene", "lineage", "source")
+_AFTER_SCORES = ("enzyme", "gene", "lineage", "source")
 
 
 def compare_models(job: Job, batches: list[Batch]) -> pl.DataFrame:
@@ -40,7 +40,8 @@ def _side_by_side(job: Job, batches: list[Batch]) -> Iterator[pl.DataFrame]:
     for results in zip(*runs, strict=True):
         scores = [result.sites["score"].alias(name) for name, result in zip(BUNDLED, results, strict=True)]
         called_by = pl.sum_horizontal(pl.col(BUNDLED) >= CALL_THRESHOLD).alias("called_by")
-        table = results[0].sites.hstack(scores)
+        enzyme = pl.coalesce(result.sites["enzyme"] for result in results)  # named only where one calls
+        table = results[0].sites.hstack(scores).with_columns(enzyme=enzyme)
         yield table.select(*_BEFORE_SCORES, *BUNDLED, called_by, *_AFTER_SCORES)
 
 

@@ -4,10 +4,17 @@ function clearErrors() {
   form.querySelectorAll("[aria-invalid]").forEach((control) => control.removeAttribute("aria-invalid"));
 }
 
-function showError({ message, control = "sequences", remedy, line, column }) {
+function showError({ message, control, remedy }) {
   const place = $(`${control}-error`);
   place.textContent = message;
   if (remedy) place.append(" ", pointerTo($(remedy)));
+  return place;
+}
+
+// Show it, and take the user there.
+function pointOut(problem) {
+  const { control, line, column } = problem;
+  const place = showError(problem);
   const atFault = control === "sequences" && chosen.file.length ? $("files") : $(control);
   atFault.setAttribute("aria-invalid", "true");
   atFault.focus({ preventScroll: true });

@@ -23,22 +23,29 @@ async function predict() {
   const answer = await send(values, signal).catch(() => ({ message: NO_ANSWER, control: "predict" }));
   if (signal.aborted) return;
   showRunning(undefined);
-  if (!answer.html) return showError(answer);
+  // Moving the focus, or selecting a character, would cost the next keystrokes of a user who is typing.
+  const undisturbed = askTheSame(values, readValues());
+  if (!answer.html) return undisturbed ? pointOut(answer) : showError(answer);
 
   const result = { id: newId(), title: answer.title, values };
   store.put("parts", result.id, answer.html);
   // The edits since the last result move on to the new entry, so Back shows that result with its own form.
   if (entry.result) save(entry.result.values);
   await step(readValues(), result);
+  if (!undisturbed) return;
   $("result").querySelector("h2")?.focus({ preventScroll: true });
-  ($("stale").hidden ? $("result") : $("stale")).scrollIntoView();
+  $("result").scrollIntoView();
 }
 
 // Gives { html, title }, or an error to show.
 async function send(values, signal) {
   const parts = inUse(values).flatMap(([name, list]) => list.map((value) => ({ name, value })));
-  const size = parts.reduce((sum, { value }) => sum + (value.size ?? value.length), 0);
-  if (size > form.dataset.limit) return { message: form.dataset.tooLarge };
+  const sizes = parts.map(({ value }) => value.size ?? value.length);
+  const placeOf = (name) => (name === "file" ? "sequences" : name);
+  if (sizes.reduce((sum, size) => sum + size) > form.dataset.limit) {
+    const largest = parts[sizes.indexOf(Math.max(...sizes))];
+    return { message: form.dataset.tooLarge, control: placeOf(largest.name) };
+  }
 
   const body = new FormData();
   for (const { name, value } of parts) {
@@ -49,7 +56,7 @@ async function send(values, signal) {
     const content = await contentOf(value);
     if (!content) {
       const message = `${value.name} cannot be read: it was changed or moved after you chose it, or is a folder. Choose it again.`;
-      return { message, control: name === "file" ? "sequences" : name };
+      return { message, control: placeOf(name) };
     }
     body.append(name, content, value.name);
   }
