@@ -227,3 +227,9 @@ def test_adasyn_leaves_even_classes_alone():
 def test_dhu_pred_reaches_the_papers_accuracy(shared):
     data = load_data("dhu-pred")
     assert accuracy(train(data.subset(~data.held_out), "dhu-pred"), data.subset(data.held_out)) >= 0.969
+
+
+def test_progress_counts_every_fit():
+    steps = []
+    train(windows(), EVERY_STEP, progress=lambda *step: steps.append(step))
+    assert steps == [(1, 27)] * 27  # 4 sizes in 5 folds, 2 settings in 3 folds, and the model itself

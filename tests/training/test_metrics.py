@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from sklearn import metrics as reference
@@ -96,3 +98,12 @@ def test_calibration_joins_sparse_tenths():
         [0.1, 0.5, 1],
         [30, 20, 20],
     )
+
+
+def test_a_bootstrap_keeps_no_resample_in_memory():
+    labels, scores = sample(3, 20_000)
+    tracemalloc.start()
+    bootstrap(labels, {"a": scores}, np.arange(20_000) // 20)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 40e6  # all resamples together are 160 MB

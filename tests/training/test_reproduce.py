@@ -118,7 +118,7 @@ def test_the_command_writes_a_study_or_refuses(tmp_path, monkeypatch, capsys):
     output = ["-o", str(tmp_path / "out"), "--threads", "1"]
     assert main(["reproduce", "irnad", *output]) == 2
     assert main(["reproduce", "stack-dhupred", "--data", "dpred", *output]) == 2
-    assert "evaluate --test" in capsys.readouterr().err
+    assert "evaluate with test data" in capsys.readouterr().err
     assert main(["reproduce", "whole-trna", "--data", "irnad-reconstruction", *output]) == 0
     assert pl.read_csv(tmp_path / "out/genus-predictions.tsv", separator="\t").height == 506
     assert written(tmp_path / "out") <= set(FILES)

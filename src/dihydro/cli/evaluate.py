@@ -69,6 +69,7 @@ def evaluate(
 
     from dihydro.report.evaluation import FILES, notes, write_evaluation
     from dihydro.report.folder import check_names
+    from dihydro.report.verdict import verdict
     from dihydro.training import evaluation
     from dihydro.training.choices import check_choice
     from dihydro.training.evaluation.entrants import load_entrants
@@ -100,7 +101,7 @@ def evaluate(
         write_evaluation(result, output, inputs)
     shown = pl.col("sn", "sp", "acc", "mcc", "mcc_low", "mcc_high", "auc", "auprc").round(3)
     emit([result.metrics.select("recipe", "protocol", "n", shown)], None, None)
-    for remark in notes(result):
+    for remark in [verdict(result), *notes(result)]:
         note(remark)
     note(f"The report is {output / 'report.html'}.")
 

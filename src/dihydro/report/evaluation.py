@@ -7,19 +7,21 @@ import numpy as np
 import polars as pl
 
 from dihydro.formats.read_summary import counted
-from dihydro.report import figures_scores
+from dihydro.report import figures_scores, metric_cells
 from dihydro.report.figures import Picture, figure_files, picture
 from dihydro.report.figures_features import feature_pictures, ifs_picture, logo_picture
 from dihydro.report.folder import tsv, write_folder
 from dihydro.report.html import render
+from dihydro.report.verdict import verdict
 from dihydro.training.datasets.labelled_sites import Dataset
 from dihydro.training.evaluation.exploration import feature_view
 from dihydro.training.evaluation.metrics import RESAMPLES
 from dihydro.training.evaluation.results import Evaluation
 from dihydro.training.recipes import Recipe
-from dihydro.training.splits.split import Split
+from dihydro.training.splits.split import NEVER_TESTED, Split
 
-LOGO_WINDOW = 41
+LOGO_WINDOW = 41  # the longest that a published method sees
+_FEWEST_GROUPS = 20  # with fewer, a bootstrap's intervals are clearly too narrow
 _TABLES = ("metrics", "differences", "by-species", "by-lineage", "by-resemblance", "predictions")
 SCORE_FIGURES = ("roc", "precision-recall", "calibration", "by-lineage")
 DATA_FIGURES = ("logo", "importances", "tsne", "violin", "ifs")
@@ -41,7 +43,12 @@ def write_evaluation(evaluation: Evaluation, folder: str | Path, inputs: Iterabl
         "evaluation.html",
         evaluation=evaluation,
         protocol=describe_protocol(evaluation.split),
+        verdict=verdict(evaluation),
         notes=notes(evaluation),
+        untested=int((evaluation.split.folds == NEVER_TESTED).sum()),
+        together=any(each.scores_together is not None for each in evaluation.held_out.values()),
+        fitted_here=any(each.kind != "scores" for each in evaluation.recipes),
+        cells=metric_cells,
         resamples=RESAMPLES,
         performance=performance,
         description=description,
@@ -65,6 +72,12 @@ def notes(evaluation: Evaluation) -> list[str]:
     """What a reader must know before quoting the figures."""
     split, sites = evaluation.split, evaluation.sites
     said = []
+    if outside := [each.name for each in evaluation.recipes if each.kind == "scores"]:
+        said.append(
+            f"The scores of {', '.join(outside)} were made elsewhere. dihydro cannot check how they were "
+            "trained: the comparison is fair only if no site, nor its relatives, played a part in fitting or "
+            "choosing the model that scored it."
+        )
     if resembling := int(sites["resembles_training"].sum()):
         said.append(
             f"{resembling:,} of the {len(sites):,} tested sites ({resembling / len(sites):.0%}) lie in "
@@ -78,7 +91,7 @@ def notes(evaluation: Evaluation) -> list[str]:
             f"Each fold left out of training the other sequences {kin} it tests: "
             f"{sum(shares) / len(split):.1%} on average."
         )
-    if (groups := sites["group"].n_unique()) < 20:
+    if (groups := sites["group"].n_unique()) < _FEWEST_GROUPS:
         said.append(
             f"The tested sites form only {counted(groups, 'independent group')}, too few for reliable "
             "intervals."

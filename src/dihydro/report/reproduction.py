@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from dihydro.report import figures_scores
+from dihydro.report import figures_scores, metric_cells
 from dihydro.report.evaluation import (
     DATA_FIGURES,
     SCORE_FIGURES,
@@ -16,6 +16,7 @@ from dihydro.report.figures import Picture, figure_files, picture
 from dihydro.report.figures_features import feature_pictures, ifs_picture
 from dihydro.report.folder import tsv, write_folder
 from dihydro.report.html import render
+from dihydro.report.verdict import verdict
 from dihydro.studies.study import Reproduction, Table
 
 _IN_FULL = ("test", "family", "genus")  # the protocols that a study may report in full
@@ -49,7 +50,14 @@ def write_reproduction(study: Reproduction, folder: str | Path, inputs: Iterable
     pictures = _pictures(study)
     for each in (*pictures, *(each for *_, drawn in details for each in drawn)):
         files |= each.files()
-    page = render("reproduction.html", study=study, pictures=pictures, details=details)
+    page = render(
+        "reproduction.html",
+        study=study,
+        pictures=pictures,
+        details=details,
+        cells=metric_cells,
+        verdict=verdict,
+    )
     write_folder(folder, files | {"report.html": page.encode()}, inputs)
 
 

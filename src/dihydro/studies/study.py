@@ -57,6 +57,10 @@ class Table(NamedTuple):
     columns: Sequence[Column]
     shown: Sequence[str] = ("sn", "sp", "acc", "mcc", "auc")  # on the page; metrics.tsv has all
 
+    def rows_in(self, column: Column) -> list[Mapping[str, Any]]:
+        """The metrics of those of this table's recipes that the column has."""
+        return [column.results[name] for name in self.recipes if name in column.results]
+
 
 @dataclass(frozen=True)
 class Reproduction:

@@ -31,7 +31,8 @@ def read_scores(entrant: OutsideScores, split: Split) -> Floats:
         if faulty.height:
             row = faulty.row(0, named=True)
             others = f" (and {faulty.height - 1:,} more)" if faulty.height > 1 else ""
-            site = f"{row['id']}, position {row.get('position_cell', row['position'])}{others}"
+            position = row["position_cell"] if "position_cell" in row else int(row["position"])
+            site = f"{row['id']}, position {position}{others}"
             raise InputError(f"{site}: {fault.format(**row)}", name, row.get("line"))
 
     unknown = given.filter(pl.col("tested_in").is_null())

@@ -1,0 +1,155 @@
+"""Predictors from outside: scikit-learn estimators, and scores made elsewhere."""
+
+import numpy as np
+import polars as pl
+import pytest
+from imblearn.over_sampling import SMOTE
+from imblearn.pipeline import make_pipeline
+from sklearn.base import BaseEstimator
+from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_predict
+from sklearn.svm import LinearSVC
+
+from dihydro import InputError, Recipe, TrainingError, UsageError, WindowEncoder, evaluate, train
+from dihydro.training.datasets.labelled_sites import Dataset
+from dihydro.training.evaluation import make_split
+from dihydro.training.splits.table import folds_table
+
+
+def molecules(count=40, seed=0):
+    """Unrelated molecules, in which most U before a G are D."""
+    random = np.random.default_rng(seed)
+    sequences = ["".join(row) for row in random.choice(list("ACGU"), (count, 60))]
+    marked = [[i + 1 for i in range(59) if s[i : i + 2] == "UG" and random.random() < 0.8] for s in sequences]
+    return Dataset.of_molecules(sequences, marked)
+
+
+DATA = molecules()
+FOLDS = folds_table(make_split(DATA))
+PERFECT = FOLDS.rename({"label": "score"})
+
+
+def run(*arguments, **options):
+    return evaluate(DATA, *arguments, threads=1, **options)
+
+
+def test_a_pipeline_that_mirrors_a_recipe_gets_its_predictions():
+    settings = {"n_estimators": 9}
+    recipe = Recipe(
+        window=11, encoders=["ncp"], resampler="smote", classifier="extra-trees", settings=settings
+    )
+    mirror = make_pipeline(WindowEncoder("ncp", window=11), SMOTE(), ExtraTreesClassifier(**settings))
+    result = run([recipe, ("mirror", mirror)], seed=3)
+    assert result.scores["mirror"] == pytest.approx(result.scores["custom"], abs=1e-6)
+    assert result.metrics["mcc"].min() > 0.3
+    assert not hasattr(mirror[-1], "estimators_")
+    assert mirror[-1].random_state is None
+
+
+def test_a_classifier_with_no_probabilities_keeps_its_own_calls():
+    pipeline = make_pipeline(WindowEncoder("onehot"), LinearSVC(random_state=0))
+    result = run(pipeline, window=5)
+    windows = [f"NN{s}NN"[i : i + 5] for s in DATA.sequences for i in range(len(s)) if s[i] == "U"]
+    expected = cross_val_predict(pipeline, windows, DATA.labels, cv=list(result.split))
+    assert np.array_equal(result.scores["LinearSVC"] >= 0.5, expected)
+
+
+class NextIsG(BaseEstimator):
+    def fit(self, X, y):
+        return self
+
+    def predict(self, X):
+        return [window[21] == "G" for window in X]
+
+
+@pytest.mark.parametrize(
+    ("given", "names"),
+    [
+        ([NextIsG(), NextIsG()], ["NextIsG", "NextIsG 2"]),
+        (("mine", NextIsG()), ["mine"]),
+        ({"a": NextIsG(), "b": Recipe(encoders=["nac"], classifier="naive-bayes")}, ["a", "b"]),
+    ],
+)
+def test_estimators_are_named_or_named_after_their_class(given, names):
+    metrics = run(given).metrics
+    assert metrics["recipe"].to_list() == names
+    assert metrics["sn"][0] == 1
+
+
+def test_an_estimator_that_cannot_take_part_is_explained():
+    with pytest.raises(TrainingError, match=r"LogisticRegression, fold 0.*after a WindowEncoder"):
+        run(LogisticRegression())
+    with pytest.raises(TrainingError, match="end the pipeline with a classifier"):
+        run(WindowEncoder("nac"))
+    with pytest.raises(UsageError, match="is a class"):
+        run(LogisticRegression)
+    with pytest.raises(UsageError, match="only a recipe's model can be saved"):
+        train(DATA, NextIsG())
+    with pytest.raises(UsageError, match="at least one recipe"):
+        run()
+
+
+def test_the_labels_as_scores_reach_one_and_random_scores_about_zero():
+    noise = PERFECT.with_columns(score=np.random.default_rng(0).random(len(DATA)))
+    shuffled = PERFECT.sample(fraction=1, shuffle=True, seed=0)
+    result = run(scores={"labels": shuffled, "noise": noise})
+    perfect, random = result.metrics.to_dicts()
+    assert (perfect["mcc"], perfect["auc"], perfect["n"]) == (1, 1, len(DATA))
+    assert random["mcc_low"] < 0 < random["mcc_high"] < 0.15
+    assert result.differences.filter(metric="mcc")["low"].item() > 0.8
+
+
+def test_a_recipes_own_scores_handed_back_get_its_metrics():
+    import pandas as pd
+
+    recipe = Recipe(window=5, encoders=["ncp"], classifier="logistic")
+    own = pd.DataFrame(run(recipe).predictions.to_dict(as_series=False))
+    first, second = run(recipe, scores=own).metrics.drop("recipe").rows()
+    assert first == second
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda table: table.write_csv().encode("utf-8-sig"),
+        lambda table: table.write_csv(separator="\t", line_terminator="\r\n").encode("utf-16"),
+        lambda table: table.cast({"score": float}).write_csv(separator=";", decimal_comma=True).encode(),
+        lambda table: table.cast({"position": float}).rename(str.upper).write_csv().encode(),
+        lambda table: "".join(part.write_csv() for part in table.partition_by("fold")).encode(),
+    ],
+    ids=["bom", "utf-16", "decimal comma", "floats and capitals", "a file for each fold, joined"],
+)
+def test_a_file_of_scores_reads_the_same_however_it_was_saved(tmp_path, saved):
+    (tmp_path / "my.net.csv").write_bytes(saved(PERFECT))
+    assert run(scores=tmp_path / "my.net.csv").metrics.select("recipe", "mcc").rows() == [("my.net", 1)]
+
+
+FIRST = "{}, position {}".format(*PERFECT.row(0)[:2])
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        (PERFECT[2:], rf"{FIRST} \(and 1 more\): it has no score"),
+        (PERFECT.clear(), "it has no score"),
+        (pl.concat([PERFECT, PERFECT[0]]), f"line {len(DATA) + 2}: {FIRST}: it is scored twice"),
+        (PERFECT.with_columns(id=pl.lit("{other}")), "line 2: {other}, position .* no such site"),
+        (PERFECT.with_columns(pl.col("position") - 1), "no such site"),
+        (PERFECT.with_columns(pl.col("score") - 2), f"{FIRST} .* is no number from 0 to 1"),
+        (PERFECT.with_columns(score=float("nan")), "'NaN' is no number"),
+        (PERFECT.with_columns(score=None), "'' is no number"),
+        (PERFECT.with_columns(pl.col("fold").reverse()), "but was scored in fold"),
+        (FOLDS, "no column 'score'"),
+    ],
+)
+def test_faulty_scores_are_refused_by_name(tmp_path, table, message):
+    table.write_csv(tmp_path / "scores.csv")
+    with pytest.raises(InputError, match=message):
+        run(scores=tmp_path / "scores.csv")
+
+
+def test_scores_of_test_data_use_its_own_ids():
+    test = molecules(10, seed=1)  # its ids are among those of the training data
+    scores = folds_table(make_split(test)).rename({"label": "score"})
+    assert run(scores=scores, test=test).metrics.select("n", "mcc").row(0) == (len(test), 1)
