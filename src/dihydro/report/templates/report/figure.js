@@ -3,6 +3,7 @@
 
 const FONT = "Helvetica,Arial,sans-serif";
 const [INK, MUTED] = ["{{ svg.INK }}", "{{ svg.MUTED }}"];
+const BLANK = ["rgba(0, 0, 0, 0)", "rgb(255, 255, 255)"]; // backgrounds that need no box
 const [MARGIN, LINE, ROW, PADDING] = [12, 16, 19, 5];
 const LEAST_WIDTH = 430; // room for a legend
 const [ROWS_IN_PANEL, MOST_PANELS] = [70, 3]; // a longer table is set in columns, to fit a page
@@ -68,12 +69,13 @@ function drawing(svg) {
 function cellOf(element) {
   const style = getComputedStyle(element);
   const [text, bold] = [element.textContent.trim(), style.fontWeight >= 600];
-  const paper = ["rgba(0, 0, 0, 0)", "rgb(255, 255, 255)"].includes(style.backgroundColor) ? "" : style.backgroundColor;
+  const paper = BLANK.includes(style.backgroundColor) ? "" : style.backgroundColor;
   const width = Math.max(widthOf(text, 11, bold) + 2 * PADDING, element.matches(".position") ? 34 : 0);
   return { text, bold, paper, ink: style.color, left: style.textAlign === "left", span: element.colSpan ?? 1, width };
 }
 
-function drawCell({ text, bold, paper, ink, left }, x, width) {
+function drawCell({ text, bold, paper, ink, left }, x, end) {
+  const width = end - x;
   const box = paper && svgNode("rect", { x: x + 1, y: 1, width: width - 2, height: ROW - 2, fill: paper });
   const place = left ? { x: x + PADDING } : { x: x + width / 2, "text-anchor": "middle" };
   const words = text && svgNode("text", { ...place, y: 13, fill: ink, ...(bold && { "font-weight": 700 }) }, text);
@@ -101,7 +103,7 @@ function tableBlock(table, shown) {
   const edges = columnEdges([...head, ...body]);
   const width = edges.at(-1);
   const drawRow = (row) => {
-    const nodes = row.flatMap((cell) => drawCell(cell, edges[cell.column], edges[cell.column + cell.span] - edges[cell.column]));
+    const nodes = row.flatMap((cell) => drawCell(cell, edges[cell.column], edges[cell.column + cell.span]));
     return { node: svgNode("g", {}, ...nodes), width, height: ROW };
   };
   const size = Math.ceil(body.length / Math.min(Math.ceil(body.length / ROWS_IN_PANEL), MOST_PANELS));
@@ -127,17 +129,18 @@ function figureFile(figure, rows, remarks) {
   const section = figure.closest("section");
   const key = section.querySelector(".key svg");
   const entries = [...figure.querySelectorAll(".legend li")].map(legendEntry);
-  const said = [...figure.querySelectorAll(".said"), ...section.querySelectorAll(".said.shared")].map((each) => each.textContent);
+  const said = [...figure.querySelectorAll(".said"), ...section.querySelectorAll(".said.shared")];
   const blocks = [
     figure.dataset.title && paragraph(figure.dataset.title, width, 13, true),
     main,
     key && drawing(key),
     entries.length && flowed(entries, width, 8),
-    paragraph([...said, ...remarks].join(" "), width),
+    paragraph([...said.map((each) => each.textContent), ...remarks].join(" "), width),
   ];
   const whole = joined(blocks.filter(Boolean), false, 8);
   const size = { width: whole.width + 2 * MARGIN, height: whole.height + 2 * MARGIN };
   whole.node.setAttribute("transform", `translate(${MARGIN} ${MARGIN})`);
   const attributes = { ...size, viewBox: `0 0 ${size.width} ${size.height}`, "font-family": FONT, "font-size": 11 };
-  return new XMLSerializer().serializeToString(svgNode("svg", attributes, svgNode("rect", { ...size, fill: "#fff" }), whole.node));
+  const paper = svgNode("rect", { ...size, fill: "#fff" });
+  return new XMLSerializer().serializeToString(svgNode("svg", attributes, paper, whole.node));
 }

@@ -49,13 +49,13 @@ function showList(list, search, searching) {
   for (const control of more.querySelectorAll("button, .printed")) control.hidden = found <= list.limit;
   if (list.holder.matches("tbody")) {
     list.element.querySelector(".save").hidden = !found;
-    list.element.querySelector("[data-extent]").textContent = searching ? ` of the ${thousands(found)} found` : " of all rows";
+    const extent = searching ? ` of the ${thousands(found)} found` : " of all rows";
+    list.element.querySelector("[data-extent]").textContent = extent;
   }
 }
 
 // A filter offers the values that the report has, and is left out if there is nothing to choose between.
-function fillFilters(report, lists, labels) {
-  const facts = lists.flatMap((list) => list.items.map((item) => item.facts));
+function fillFilters(report, facts, labels) {
   const sites = facts.flatMap((each) => each.sites);
   const positions = new Set(sites.map(([label]) => label));
   const values = {
@@ -75,7 +75,8 @@ function fillFilters(report, lists, labels) {
 function download(text, type, nameParts, extension) {
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob([text], { type }));
-  link.download = `${nameParts.filter(Boolean).join(" ").replace(/[^\w-]+/g, "_").replace(/^_|_$/g, "")}.${extension}`;
+  const words = nameParts.filter(Boolean).join(" ").match(/[\p{L}\d_-]+/gu) ?? ["figure"];
+  link.download = `${words.join("_")}.${extension}`;
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60000);
 }
@@ -86,9 +87,10 @@ class Report {
     this.element = element;
     this.labels = element.dataset.labels.split(" ");
     this.lists = [...element.querySelectorAll(".list")].map((list) => readList(list, known));
-    this.allWords = this.lists.flatMap(({ items }) => items.flatMap(({ facts }) => facts.genes.map((gene) => gene.words))).join("\n");
+    const facts = this.lists.flatMap((list) => list.items.map((item) => item.facts));
+    this.allWords = facts.flatMap((each) => each.genes.map((gene) => gene.words)).join("\n");
     this.controls = [...element.querySelectorAll(".filters :is(input, select)")];
-    fillFilters(element, this.lists, this.labels);
+    fillFilters(element, facts, this.labels);
     element.querySelector(".filters").addEventListener("input", () => this.search());
     element.addEventListener("click", (event) => this.click(event));
     element.addEventListener("pointerover", ({ target }) => {
@@ -164,7 +166,8 @@ class Report {
     const stem = name.replace(/(\.[a-z]\w{0,4}){1,2}$/i, ""); // without .fa or .fa.gz
     const parts = [stem, list.element.dataset.name ?? control.closest("section").id, this.asked && "found"];
     if (list.table) return download(csvOf(list.table, list.found), "text/csv", parts, "csv");
-    const narrowed = `These are the ${thousands(list.found.length)} of ${thousands(list.items.length)} rows that match: ${this.asked}.`;
+    const share = `${thousands(list.found.length)} of ${thousands(list.items.length)}`;
+    const narrowed = `These are the ${share} rows that match: ${this.asked}.`;
     const file = figureFile(figure, list.found.map((each) => each.element), [this.asked && narrowed, credit]);
     return download(file, "image/svg+xml", parts, "svg");
   }

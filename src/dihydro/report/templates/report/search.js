@@ -6,7 +6,8 @@
 
 // Lower case, with each triplet in DNA letters, so that Lys-UUU and Lys-TTT are one.
 function plain(text) {
-  return text.toLowerCase().replace(/(?<![a-z0-9])[acgtu]{3}(?![a-z0-9])/g, (triplet) => triplet.replaceAll("u", "t"));
+  const triplets = /(?<![a-z0-9])[acgtu]{3}(?![a-z0-9])/g;
+  return text.toLowerCase().replace(triplets, (triplet) => triplet.replaceAll("u", "t"));
 }
 
 // A word is found whole: ACC is not in Saccharomyces, nor GCC-1-1 in GCC-1-10.
@@ -21,15 +22,17 @@ const enzymeOf = ([, , enzyme = ""]) => enzyme.split(" ")[0]; // DusA, without "
 // Words between commas must all fit, except that any of several positions or enzymes will do.
 function parseWords(text, labels, allWords) {
   const asked = { positions: [], enzymes: [], places: [], words: [] };
-  for (const word of plain(text).replaceAll("−", "-").replace(/\b([du]) (e\d)/g, "$1$2").split(/\s+/).filter(Boolean)) {
+  const typed = plain(text).replaceAll("−", "-").replace(/\b([du]) (e\d)/g, "$1$2"); // drawings write −1 and D e2
+  for (const word of typed.split(/\s+/).filter(Boolean)) {
     const [, call, label] = word.match(/^([du]?)(.*)$/);
     // A record may be called U6, and i is more often a chromosome than an intron. In quotes, any word is a name.
     if (call && `\n${allWords}\n`.includes(`\n${word}\n`)) asked.words.push(wordPattern(word, true));
     else if (labels.includes(label) && label !== "i") asked.positions.push({ call: call.toUpperCase(), label });
     else if (word === "d") asked.positions.push({ call: "D" });
     else if (/^dus[1-4a-c]$/.test(word)) asked.enzymes.push(word);
-    else if (/^\d+$/.test(label)) asked.places.push({ place: Number(label), pattern: new RegExp(`(?<!\\d)${label}(?!\\d)`) });
-    else {
+    else if (/^\d+$/.test(label)) {
+      asked.places.push({ place: Number(label), pattern: new RegExp(`(?<!\\d)${label}(?!\\d)`) });
+    } else {
       const name = word.replace(/^["“](.+)["”]$/, "$1");
       // While a word is being typed its start is enough, but never for a triplet or a number.
       const whole = /(\d|(?<![a-z])[acgt]{3})$/.test(name) || wordPattern(name, true).test(allWords);
@@ -46,7 +49,8 @@ function parseSearch(text, filters, labels, allWords) {
 
 // Fills in what an item does not say, and readies its words.
 function withWords({ kinds = [], genes = [{ names: [] }], sites = [], lineages = [], files = [] }) {
-  const shared = [...kinds, ...lineages];
+  const isoleucine = kinds.filter((kind) => kind.includes("Ile2")).map((kind) => kind.replace("Ile2", "Ile"));
+  const shared = [...kinds, ...isoleucine, ...lineages];
   for (const gene of genes) gene.words = plain([...gene.names, ...shared].join("\n"));
   return { genes, sites, lineages, files };
 }
