@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dihydro.lineages import LINEAGES
-from dihydro.sequences import Bases, N
+from dihydro.sequences import A, Bases, C, G, N, U
 from dihydro.trna.animals import in_animal_mitochondrion
 from dihydro.trna.families import Families, bundled_families, family_scores
 from dihydro.trna.profile import BIT, Table
@@ -45,9 +45,15 @@ def are_pseudogenes(fits: Table, aligned: Bases, texts: Table) -> NDArray[np.boo
     working = family_scores(aligned[weak], bundled_families()).max(axis=(1, 2))
     working = np.maximum(working, _REDUCED_BY_CHANCE * reduced[weak])
     decayed = family_scores(aligned[weak], _decayed_families()).max(axis=(1, 2))
-    # Outside organelles, no working gene is so weak as to be uncertain, whatever it resembles.
-    pseudogene = weak & ~reduced & (scores < CERTAIN * (1 - organelle_share(sizes)))
-    pseudogene[weak] |= (decayed > working + _CLEARLY) & (decayed > fits["score"][weak])
+    # Whatever it resembles, no working gene is uncertain, but for an organelle's AU-rich one.
+    au_rich = np.isin(aligned[weak], (A, U)).sum(axis=1) > np.isin(aligned[weak], (C, G)).sum(axis=1)
+    uncertain = (
+        ~reduced[weak]
+        & (fits["fragment"][weak] == 0)
+        & (scores[weak] < CERTAIN * (1 - au_rich * organelle_share(sizes[weak])))
+    )
+    pseudogene = weak.copy()
+    pseudogene[weak] = uncertain | (decayed > np.maximum(working + _CLEARLY, fits["score"][weak]))
     return np.asarray(pseudogene)
 
 

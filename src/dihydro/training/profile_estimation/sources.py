@@ -21,8 +21,9 @@ MITOGENOMES = [name for name in SOURCES if name.startswith("mitogenomes/")]
 # many are taken from it, evenly through the alphabet, and together they count as so many genera.
 _MAMMALS_TAKEN, _MAMMALS_WEIGHT = 24, 6
 _NO_MEMBERS = "Bos taurus"  # its gene set holds repeats
-# So many species each of the cyanobacteria and of the plastids, which would else drown all other bacteria.
-_SPECIES_TAKEN = 8
+# Of hundreds of species, evenly through the alphabet. They stand for their kin, the cyanobacteria, too: those
+# would drown all other bacteria.
+_PLASTIDS_TAKEN = 12
 _CAU_ROLES = {"Met": "Met", "M": "Met", "Ile2": "Ile2", "Ile": "Ile2", "J": "Ile2"} | dict.fromkeys(
     ["Ini", "iMet", "fMet", "X"], "Ini"
 )
@@ -122,9 +123,8 @@ def read_members() -> list[Member]:
         for species, lineage, sequence in zip(genes.species, genes.lineage, genes.sequences, strict=True)
     ]
     taken = {species for species, _ in GENE_SETS.values()} - {_NO_MEMBERS}
-    for lineage in ("bacteria", "plastid"):
-        names = sorted({member.species for member in members if member.lineage == lineage})
-        taken.update(names[:: len(names) // _SPECIES_TAKEN][:_SPECIES_TAKEN])
+    plants = sorted({member.species for member in members if member.lineage == "plastid"})
+    taken.update(plants[:: len(plants) // _PLASTIDS_TAKEN][:_PLASTIDS_TAKEN])
     return sequenced + [member for member in members if member.species in taken]
 
 

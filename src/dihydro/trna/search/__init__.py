@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dihydro.sequences import Indices
-from dihydro.trna.profile import Profile, Table, bundled_profile
+from dihydro.trna.profile import BIT, Profile, Table, bundled_profile
 from dihydro.trna.search.bars import Bars
 from dihydro.trna.search.crowds import fit_in_crowds
 from dihydro.trna.search.fragments import d_start_words, fit_fragments
@@ -19,6 +19,7 @@ from dihydro.trna.search.whole import LONGEST_INTRON, find_t_arms, fit_whole, t_
 from dihydro.trna.shapes import IRREGULAR, REDUCED, SELENOCYSTEINE_8_5, SELENOCYSTEINE_9_4, STANDARD
 
 _SHORTEST_PIECE = 24  # a record that certain tRNAs fill but for fewer bases than this is searched no further
+_WITHOUT_BULGE = 55 * BIT  # a standard fit that has missed a bulge is out of step, and scores less
 
 
 class Scoring(NamedTuple):
@@ -46,24 +47,26 @@ def best_fits(strands: Strands, scoring: Scoring, bars: Bars, mitochondrial: boo
     usual_kinds = (STANDARD, SELENOCYSTEINE_8_5, SELENOCYSTEINE_9_4)
     fits = _passing(strands, [fit_whole(strands, t_arms, kind, profile, bars) for kind in usual_kinds])
 
+    t_arms = t_arms.compress(~within(strands, fits[fits["score"] >= _WITHOUT_BULGE], t_arms["at"]))
+    fits = np.concatenate([fits, _passing(strands, [fit_whole(strands, t_arms, IRREGULAR, profile, bars)])])
+
     # What certain genes leave unexplained may be any of the rarer things.
     certain = fits[is_certain(fits)]
     open_texts = _unexplained(strands, certain) >= _SHORTEST_PIECE
-    t_arms = t_arms.compress(open_texts[t_arms["text"]] & ~within(strands, certain, t_arms["at"]))
-    rarer = [
-        fit_whole(strands, t_arms, IRREGULAR, profile, bars),
-        fit_in_crowds(strands, t_arms, certain, profile, bars),
-        fit_spliced(strands, t_arms, profile, bars),
-        fit_fragments(strands, open_texts, (scoring.d_starts, scoring.t_loops), profile, bars),
-    ]
-    fits = np.concatenate([fits, _passing(strands, rarer)])
-    search = Search(strands, profile, bars, scoring.anticodon_loops, mitochondrial)
-    fits = np.concatenate([fits, fit_mitochondrial(search, open_texts, fits)])
+    if open_texts.any():
+        t_arms = t_arms.compress(open_texts[t_arms["text"]] & ~within(strands, certain, t_arms["at"]))
+        rarer = [
+            fit_in_crowds(strands, t_arms, certain, profile, bars),
+            fit_spliced(strands, t_arms, profile, bars),
+            fit_fragments(strands, open_texts, (scoring.d_starts, scoring.t_loops), profile, bars),
+        ]
+        fits = np.concatenate([fits, _passing(strands, rarer)])
+        search = Search(strands, profile, bars, scoring.anticodon_loops, mitochondrial)
+        fits = np.concatenate([fits, fit_mitochondrial(search, open_texts, fits)])
 
-    # A certain gene keeps the standard numbering, even if a mitochondrial scheme scores it higher.
-    unrivalled = is_certain(fits) & (fits["intron_length"] <= LONGEST_INTRON)
-    rivals = (fits["scheme"] >= REDUCED) | (fits["intron_length"] > LONGEST_INTRON)
-    fits = fits[~(rivals & within(strands, fits[unrivalled], (fits["start"] + fits["end"]) // 2))]
+        # A certain gene keeps the standard numbering, even if a mitochondrial scheme scores it higher.
+        rivals = (fits["scheme"] >= REDUCED) | (fits["intron_length"] > LONGEST_INTRON)
+        fits = fits[~(rivals & within(strands, certain, (fits["start"] + fits["end"]) // 2))]
     return fits[winners(strands, fits, fits["merit"])]
 
 
