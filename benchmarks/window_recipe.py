@@ -1,6 +1,6 @@
 """How well the `window` recipe does on the Stack-DHUpred data, against `dhupredet`.
 
-The recipe was chosen by grouped cross-validation of the training file, on other deals than these.
+The recipe was chosen by grouped cross-validation of the training file, with other seeds than these.
 """
 
 import numpy as np
@@ -15,26 +15,26 @@ from dihydro.training.recipes import load_recipe
 from dihydro.training.splits import cross_validation
 
 RECIPES = ("window", "dhupredet")
-DEALS = range(100, 110)
+SEEDS = range(100, 110)
 MARGIN = 0.02
 RESAMPLES = 2000
 
 
 def held_out_auc(name: str) -> np.ndarray:
-    """The pooled AUC of five family folds, for each deal and recipe."""
+    """The pooled AUC of five family folds, for each seed and recipe."""
     data = load_data(name)
     learners = [make_learner(load_recipe(recipe), data) for recipe in RECIPES]
-    scores = np.empty((len(DEALS), len(RECIPES), len(data)))
-    for seed, deal in zip(DEALS, scores, strict=True):
+    scores = np.empty((len(SEEDS), len(RECIPES), len(data)))
+    for seed, own in zip(SEEDS, scores, strict=True):
         for training, test in cross_validation(data, "family", seed=seed):
-            deal[:, test] = [learner.score(learner.fit(training, seed), test) for learner in learners]
-    return np.array([[roc_auc_score(data.labels, each) for each in deal] for deal in scores])
+            own[:, test] = [learner.score(learner.fit(training, seed), test) for learner in learners]
+    return np.array([[roc_auc_score(data.labels, each) for each in own] for own in scores])
 
 
 def cross_validated(work: str, name: str, margin: float | None) -> Row:
     auc = held_out_auc(name)
     (ours, theirs), leads = auc.mean(axis=0), auc[:, 0] - auc[:, 1]
-    lead = f"{leads.mean():+.3f} ({leads.min():+.3f} to {leads.max():+.3f} over {len(DEALS)} deals)"
+    lead = f"{leads.mean():+.3f} ({leads.min():+.3f} to {leads.max():+.3f} over {len(SEEDS)} seeds)"
     target = (f"≥ +{margin}", bool(leads.mean() >= margin)) if margin else ("", None)
     return Row(work, f"AUC {ours:.3f}", f"dhupredet: AUC {theirs:.3f}", lead, *target)
 

@@ -48,6 +48,19 @@ def test_families_are_the_components_of_the_rule():
     assert 60 < found.max() < 200
 
 
+def test_no_pair_of_trna_size_is_ruled_out_by_its_start():
+    random = np.random.default_rng(0)
+    found = []
+    for _ in range(150):
+        first = rna(random, random.integers(50, 110))
+        cut = random.integers(len(first) // 4)  # edits at the very start cost it most
+        second = mutate(random, rna(random, random.integers(2) * cut) + first[cut:], random.integers(12))
+        found.append(alike(first, second, 200))
+        for pair in ([first, second], [second, first]):
+            assert families(pair, likeness=Likeness(0.8, 200)).tolist() == [0, 1 - found[-1]]
+    assert 50 < sum(found) < 140
+
+
 def test_resemblance_is_direct():
     sequences = relatives(1, 400)
     queries, references = sequences[:340], sequences[340:]

@@ -49,6 +49,7 @@ STACKS = {
     "GC": (-14.88, -36.9, -3.42),
     "UA": (-7.69, -20.5, -1.33),
 }
+# Our choice, for want of the authors': the lags add to the frequencies without swamping them.
 PSEDNC_LAGS = 4
 PSEDNC_WEIGHT = 0.1
 
@@ -71,12 +72,17 @@ def _one_hot(k: int) -> Encoder:
 
 
 def _cpnd() -> Encoder:
-    chemistry = _by_position(23, 1, {**CHEMISTRY, "density": (0, 0, 0, 0)})
+    values = {
+        **CHEMISTRY,
+        "density": (0, 0, 0, 0),
+    }  # density is no property of a base, and is filled in after
+    chemistry = _by_position(23, 1, {**values})
 
     def fill(block: Block, wanted: Indices, out: Features) -> None:
         chemistry.fill(block, wanted, out)
-        rows = np.flatnonzero(wanted % 4 == 3)
-        _densities(block.bases, wanted[rows] // 4, rows, np.zeros((N + 1, block.size), np.float32), out)
+        positions, kinds = np.divmod(wanted, len(values))
+        rows = np.flatnonzero(kinds == list(values).index("density"))
+        _densities(block.bases, positions[rows], rows, np.zeros((N + 1, block.size), np.float32), out)
 
     return Encoder(23, chemistry.names, fill)
 
@@ -120,10 +126,11 @@ def _psednc() -> Encoder:
     def fill(block: Block, wanted: Indices, out: Features) -> None:
         pairs = block.kmers(2)
         terms = np.zeros((len(names), block.size))
-        terms[:16] = block.counts(2) / np.float64(max(len(pairs), 1))
-        _correlations(pairs, unlikeness, terms[16:])
-        terms[16:] *= PSEDNC_WEIGHT
-        out[:] = terms[wanted] / (1 + sum(terms[16:]))
+        frequencies, lags = terms[:-PSEDNC_LAGS], terms[-PSEDNC_LAGS:]
+        frequencies[:] = block.counts(2) / np.float64(max(len(pairs), 1))
+        _correlations(pairs, unlikeness, lags)
+        lags *= PSEDNC_WEIGHT
+        out[:] = terms[wanted] / (1 + sum(lags))
 
     return Encoder(41, lambda _: names, fill)
 
@@ -133,7 +140,8 @@ def _structure() -> Encoder:
 
     def fill(block: Block, wanted: Indices, out: Features) -> None:
         paired = _fold(block) != ord(".")
-        codes = block.bases[1:-1] * 8 + paired[:-2] * 4 + paired[1:-1] * 2 + paired[2:]
+        before, own, after = paired[:-2], paired[1:-1], paired[2:]
+        codes = block.bases[1:-1] * 8 + before * 4 + own * 2 + after  # the place in `names`
         for row, code in enumerate(wanted):
             out[row] = (codes == code).sum(axis=0) / max(len(codes), 1)
 

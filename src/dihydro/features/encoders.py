@@ -14,8 +14,8 @@ __all__ = ["ENCODERS", "SETS", "FeatureSet", "blocks", "default_window", "encode
 
 Names = str | Iterable[str]
 
-_BLOCK_VALUES = 1_000_000
-_BLOCK_SITES = 12_000
+_BLOCK_VALUES = 1_000_000  # 4 MB of features, which stay in a core's cache
+_BLOCK_SITES = 12_000  # for narrow tables, whose working arrays outweigh their features
 
 
 def expand(encoders: Names) -> tuple[str, ...]:

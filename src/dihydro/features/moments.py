@@ -101,22 +101,25 @@ def _outer_difference(
 
 @kernel
 def _gather(raw: Doubles, hahn: Doubles, factors: Doubles, out: Features) -> None:
-    for order in range(10):
+    """Fill `out` in the order of NAMES. Within each kind, the rows are in the order of ORDERS."""
+    count = len(raw)
+    raw_out, central, hahn_out = out[:count], out[count : 2 * count], out[2 * count :]
+    for order in range(count):
         factor = factors[order]
         for site in range(out.shape[1]):
-            out[order, site] = raw[order, site]
-            out[20 + order, site] = hahn[order, site] * factor + 0.0  # adding 0 turns -0 into 0
+            raw_out[order, site] = raw[order, site]
+            hahn_out[order, site] = hahn[order, site] * factor + 0.0  # adding 0 turns -0 into 0
     for site in range(out.shape[1]):
         r00, r01, r02, r03, r10 = raw[0, site], raw[1, site], raw[2, site], raw[3, site], raw[4, site]
         r11, r12, r20, r21, r30 = raw[5, site], raw[6, site], raw[7, site], raw[8, site], raw[9, site]
         x, y = (r10 / r00, r01 / r00) if r00 else (0.0, 0.0)
-        out[10, site] = r00
-        out[11, site] = 0.0 if r00 else r01  # exactly 0, or scaling would blow rounding up into a feature
-        out[12, site] = r02 - y * r01
-        out[13, site] = r03 - 3 * y * r02 + 2 * y * y * r01
-        out[14, site] = 0.0 if r00 else r10
-        out[15, site] = r11 - x * r01
-        out[16, site] = r12 - 2 * y * r11 - x * r02 + 2 * y * y * r10
-        out[17, site] = r20 - x * r10
-        out[18, site] = r21 - 2 * x * r11 - y * r20 + 2 * x * x * r01
-        out[19, site] = r30 - 3 * x * r20 + 2 * x * x * r10
+        central[0, site] = r00
+        central[1, site] = 0.0 if r00 else r01  # exactly 0, or scaling would make a feature of rounding
+        central[2, site] = r02 - y * r01
+        central[3, site] = r03 - 3 * y * r02 + 2 * y * y * r01
+        central[4, site] = 0.0 if r00 else r10
+        central[5, site] = r11 - x * r01
+        central[6, site] = r12 - 2 * y * r11 - x * r02 + 2 * y * y * r10
+        central[7, site] = r20 - x * r10
+        central[8, site] = r21 - 2 * x * r11 - y * r20 + 2 * x * x * r01
+        central[9, site] = r30 - 3 * x * r20 + 2 * x * x * r10

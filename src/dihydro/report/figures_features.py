@@ -44,7 +44,7 @@ def feature_pictures(view: FeatureView | None) -> list[Picture]:
     if view is None:
         return []
     features = f"the best features of {view.recipe}"
-    ranked = f"Gain of {features}, and their count by encoder. Each fold ranks its own."
+    ranked = f"Gain of {features}, and their count by encoder. No fold used this ranking."
     embedded = (
         f"t-SNE of {len(view.labels):,} sites on {features}. Those were chosen with these labels, so the "
         "classes look further apart than new sites would."

@@ -74,17 +74,22 @@ def cell(value: float | None, low: float | None, high: float | None, rival: floa
     """A figure and its interval. None passes for 0, for 1, for the other end or for `rival`."""
     bounds = [(number, bound) for number in (value, low, high) for bound in (0, 1)]
     digits = digits_for([(low, high), (value, rival), *bounds])
-    return Cell(spell(value, digits), "" if low is None else f"{spell(low, digits)} to {spell(high, digits)}")
+    return Cell(spell(value, digits), _interval(low, high, digits))
 
 
 def difference_cell(row: Mapping[str, Any]) -> Cell:
     """From a row of `Evaluation.differences`. It is marked if its interval excludes zero."""
     value, low, high = row["difference"], row["low"], row["high"]
     digits = digits_for([(low, high), (value, 0), (low, 0), (high, 0)])
+    marked = low is not None and excludes_zero(low, high)
+    return Cell(spell(value, digits, signed=True), _interval(low, high, digits, signed=True), marked)
+
+
+def _interval(low: float | None, high: float | None, digits: int, signed: bool = False) -> str:
+    start, end = spell(low, digits, signed), spell(high, digits, signed)
     if low is None:
-        return Cell(spell(value, digits, signed=True))
-    value_text, low_text, high_text = (spell(number, digits, signed=True) for number in (value, low, high))
-    return Cell(value_text, f"{low_text} to {high_text}", excludes_zero(low, high))
+        return ""
+    return f"just {start}" if start == end else f"{start} to {end}"
 
 
 def excludes_zero(low: float, high: float) -> bool:

@@ -4,16 +4,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from rapidfuzz.distance import LCSseq
-from rapidfuzz.process import cdist
 
 from dihydro.errors import LimitError
-from dihydro.kernels import thread_count
 from dihydro.sequences import Indices
 
 Mask = NDArray[np.bool_]
 
 MAX_BASES = 10_000_000  # every pair is compared, so time grows with the square of this
+ROUNDING = 1e-9  # 1 - 0.9 is a little under 0.1
 _BLOCK = 256  # sequences that are compared with all others at once, which bounds the memory
 
 
@@ -39,15 +37,4 @@ def lengths_of(sequences: Sequence[str]) -> Indices:
 
 def allowed_edits(lengths: Indices, identity: float) -> Indices:
     """The most edits that leave sequences of these lengths at `identity`."""
-    return (lengths * (1 - identity) + 1e-9).astype(np.int64)  # 1 - 0.9 is a little under 0.1
-
-
-def candidates(queries: Sequence[str], others: Sequence[str], identity: float) -> Mask:
-    """[query, other]: whether their longest common subsequence covers `identity` of the query.
-
-    That rules out most pairs, in a fifth of the time of an edit distance.
-    """
-    lengths = lengths_of(queries)
-    needed = (lengths - allowed_edits(lengths, identity)).astype(np.int32)
-    common = cdist(queries, others, scorer=LCSseq.similarity, dtype=np.int32, workers=thread_count(None))
-    return common >= needed[:, None]
+    return (lengths * (1 - identity) + ROUNDING).astype(np.int64)

@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 
 import numpy as np
+from rapidfuzz.distance import LCSseq
+from rapidfuzz.process import cdist
 
 from dihydro.errors import LimitError, UsageError
-from dihydro.kernels import kernel
+from dihydro.kernels import kernel, thread_count
 from dihydro.sequences import Bases, Batch, Indices
 from dihydro.training.comparing import (
     Mask,
     allowed_edits,
-    candidates,
     check_size,
     distinct,
     in_blocks,
@@ -20,7 +21,7 @@ from dihydro.training.comparing import (
 USE_CD_HIT = "give fewer, or use cd-hit-est, which is made for large sets and for transcripts"
 
 # A pair is slow to compare if its longer sequence is long, or so much the longer that it holds the other's
-# bases in order by chance: `candidates` then rules nothing out.
+# bases in order by chance: `_candidates` then rules nothing out.
 _LONG = 200
 _MUCH_LONGER = 1.5
 _MAX_SLOW_CELLS = 5e11  # their lengths multiplied, and summed: a million bases of transcripts, or a minute
@@ -57,10 +58,21 @@ def _choose(sequences: Sequence[str], identity: float) -> Indices:
     column = np.empty(lengths.max(initial=0) + 1, np.int64)
     for block in in_blocks(np.arange(len(sequences))):
         others = np.concatenate([kept, block])
-        close = candidates([sequences[i] for i in block], [sequences[i] for i in others], identity)
+        close = _candidates([sequences[i] for i in block], [sequences[i] for i in others], identity)
         _choose_in_block(batch.bases, batch.offsets, allowed, block, others, close, chosen, column)
         kept = others[chosen[others] == others]
     return chosen
+
+
+def _candidates(queries: Sequence[str], others: Sequence[str], identity: float) -> Mask:
+    """[query, other]: whether their longest common subsequence covers `identity` of the query.
+
+    That rules out most pairs, in a fifth of the time of an edit distance.
+    """
+    lengths = lengths_of(queries)
+    needed = (lengths - allowed_edits(lengths, identity)).astype(np.int32)
+    common = cdist(queries, others, scorer=LCSseq.similarity, dtype=np.int32, workers=thread_count(None))
+    return common >= needed[:, None]
 
 
 def _check_work(descending: Indices) -> None:

@@ -5,17 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from rapidfuzz.distance import Levenshtein
-from rapidfuzz.process import cdist
+from rapidfuzz.distance import LCSseq, Levenshtein
+from rapidfuzz.process import cdist, cpdist
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from dihydro.kernels import thread_count
 from dihydro.sequences import Batch, Indices, N
 from dihydro.training.comparing import (
+    ROUNDING,
     Mask,
     allowed_edits,
-    candidates,
     check_size,
     distinct,
     in_blocks,
@@ -25,6 +25,7 @@ from dihydro.training.comparing import (
 IDENTITY = 0.8  # the strictest that the published methods use to remove redundancy
 _WINDOW_WORDS = (12, 16)  # a shorter word is shared by chance, and a longer one adds no certainty
 _MOLECULE_WORD = 64  # a tRNA within its precursor, or isoforms with an exon in common
+_START = 64  # bases: RapidFuzz compares several sequences at once only up to this length
 _HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # odd, with well-mixed bits: 2**64 / the golden ratio
 
 
@@ -46,6 +47,27 @@ class Likeness(NamedTuple):
         return f"at least {self.identity:.0%} similar, or sharing {self.word} bases in a row"
 
 
+class _Prepared(NamedTuple):
+    """Sequences with their starts, which rule out most pairs far sooner than the whole would.
+
+    Each edit costs the starts of two sequences at most one base of their longest common subsequence.
+    """
+
+    whole: NDArray[np.object_]
+    starts: NDArray[np.object_]
+    least_common: NDArray[np.int8]  # what a start shares with that of a like sequence that is no longer
+
+    @classmethod
+    def of(cls, sequences: Sequence[str], identity: float) -> "_Prepared":
+        lengths = lengths_of(sequences)
+        least = np.maximum(np.minimum(lengths, _START) - allowed_edits(lengths, identity), 0)
+        starts = [sequence[:_START] for sequence in sequences]
+        return cls(np.array(sequences, object), np.array(starts, object), least.astype(np.int8))
+
+    def take(self, rows: Indices | slice) -> "_Prepared":
+        return _Prepared(self.whole[rows], self.starts[rows], self.least_common[rows])
+
+
 def families(sequences: Sequence[str], windows: bool = False, likeness: Likeness | None = None) -> Indices:
     """The family of each sequence, numbered by first appearance. Any chain of likeness joins a family."""
     likeness = likeness or Likeness.of(sequences, windows)
@@ -55,10 +77,13 @@ def families(sequences: Sequence[str], windows: bool = False, likeness: Likeness
     order = np.argsort(words)
     shared = np.flatnonzero(np.diff(words[order]) == 0)
     labels = _join(np.arange(len(unique)), owners[order[shared]], owners[order[shared + 1]])
+    prepared = _Prepared.of(unique, likeness.identity)
     for block in in_blocks(np.arange(len(unique))):
         start = block[0]
         apart = labels[block, None] != labels[start:]
-        left, right = _alike([unique[i] for i in block], unique[start:], likeness.identity, apart)
+        left, right = _alike(
+            prepared.take(block), prepared.take(slice(start, None)), likeness.identity, apart
+        )
         labels = _join(labels, left + start, right + start)
     return distinct(labels[copy_of].tolist())[1]
 
@@ -69,23 +94,31 @@ def resembling(queries: Sequence[str], references: Sequence[str], likeness: Like
     words, owners = _words(queries, likeness.word)
     found = np.zeros(len(queries), np.bool_)
     found[owners[np.isin(words, _words(references, likeness.word)[0])]] = True
+    asked, known = (_Prepared.of(side, likeness.identity) for side in (queries, references))
     for block in in_blocks(np.flatnonzero(~found)):
-        alike, _ = _alike([queries[i] for i in block], references, likeness.identity)
+        alike, _ = _alike(asked.take(block), known, likeness.identity)
         found[block[alike]] = True
     return found[copy_of]
 
 
 def _alike(
-    left: Sequence[str], right: Sequence[str], identity: float, wanted: Mask | bool = True
+    left: _Prepared, right: _Prepared, identity: float, wanted: Mask | bool = True
 ) -> tuple[Indices, Indices]:
     """The `wanted` pairs that reach `identity`, as indices into `left` and into `right`."""
-    close = candidates(left, right, identity) & wanted
-    rows, columns = np.flatnonzero(close.any(axis=1)), np.flatnonzero(close.any(axis=0))
-    left, right = [left[i] for i in rows.tolist()], [right[i] for i in columns.tolist()]
-    distances = cdist(left, right, scorer=Levenshtein.distance, dtype=np.int32, workers=thread_count(None))
-    allowed = np.maximum.outer(*(allowed_edits(lengths_of(side), identity) for side in (left, right)))
-    in_rows, in_columns = np.nonzero((distances <= allowed) & close[rows][:, columns])
-    return rows[in_rows], columns[in_columns]
+    workers = thread_count(None)
+    common = cdist(left.starts, right.starts, scorer=LCSseq.similarity, dtype=np.int8, workers=workers)
+    possible = (common >= np.minimum.outer(left.least_common, right.least_common)) & wanted
+    rows, columns = np.nonzero(possible)
+    most = 1 - identity + ROUNDING
+    distances = cpdist(
+        left.whole[rows],
+        right.whole[columns],
+        scorer=Levenshtein.normalized_distance,
+        score_cutoff=most,
+        dtype=np.float64,
+        workers=workers,
+    )
+    return rows[distances <= most], columns[distances <= most]
 
 
 def _words(sequences: Sequence[str], length: int) -> tuple[NDArray[np.uint64], Indices]:
