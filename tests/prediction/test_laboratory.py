@@ -85,6 +85,40 @@ def test_rows_of_two_files_are_told_apart(contig, dna, tmp_path):
     assert dihydro.predict(contig)["source"].is_null().all()
 
 
+def test_a_numbered_name_is_not_one_that_a_record_has(dna):
+    text = "".join(f">{name}\n{dna['yeast-Phe']}\n" for name in ["x", "x", "x.2", "x.3", "x"])
+    assert dihydro.find_trnas(text)["gene"].n_unique() == 5
+
+
+def test_genes_that_an_annotation_names_alike_each_have_their_own_record(contig, noise, tmp_path, capfd):
+    """The second record is long, so that its genes come in a later batch."""
+    path = fasta(tmp_path / "in.fa", c=contig, d=noise(4, 700_000) + contig)
+    bed = tmp_path / "genes.bed"
+    bed.write_text("c\t300\t387\ttrn\t0\t-\nc\t687\t759\ttrn\t0\t+\nd\t700687\t700759\ttrn\t0\t+\n")
+    assert main(["predict", path, "--annotation", str(bed), "--format", "fasta"]) == 0
+    marked = read_fasta(capfd.readouterr().out)
+    assert list(marked) == ["trn", "trn.2", "trn.3"]
+    assert set(dihydro.predict(path, annotation=bed).select("gene", "mature_position").rows()) == {
+        (gene, at) for gene, bases in marked.items() for at, base in enumerate(bases, 1) if base == "D"
+    }
+    assert dihydro.find_trnas([path, path], annotation=bed)["gene"].to_list() == list(marked) * 2
+
+
+@pytest.mark.parametrize(
+    ("name", "status"),
+    [
+        ("Pseudomonas_putida.trna1", "gene"),
+        ("B_pseudomallei_tRNA-His", "gene"),
+        ("tRNA-His_pseudo", "pseudogene"),
+        ("chr1.tRNA5-PseudoGTG", "pseudogene"),
+        ("tRNA-His-GUG:pseudogene", "pseudogene"),
+    ],
+)
+def test_a_species_in_a_bed_name_makes_no_pseudogene(contig, tmp_path, name, status):
+    (tmp_path / "g.bed").write_text(f"c\t687\t759\t{name}\t0\t+\n")
+    assert dihydro.find_trnas({"c": contig}, annotation=tmp_path / "g.bed")["status"].to_list() == [status]
+
+
 def test_fasta_holds_mature_trnas_and_reads_back(contig, trnas, tmp_path, capfd):
     path, sites = fasta(tmp_path / "in.fa", c=contig), dihydro.predict({"c": contig})
     assert main(["trnas", path, "--format", "fasta"]) == 0

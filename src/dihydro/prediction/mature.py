@@ -60,7 +60,7 @@ def fasta_records(
     )
     kind = pl.concat_str(pl.lit("tRNA"), "isotype", "anticodon", separator="-", ignore_nulls=True)
     return names.select(
-        # Annotations give several genes one name, but the ids of a reference must differ.
+        # The annotations of two inputs may use one name, but the ids of a reference must differ.
         id=unique.give(names["gene"].str.replace_all(r"\s+", "_")),
         description=pl.concat_str(kind, "part", "lineage", separator=" ", ignore_nulls=True),
         sequence=pl.Series(sequences, dtype=pl.String),

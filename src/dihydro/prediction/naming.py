@@ -1,5 +1,6 @@
 """The third stage: what each tRNA is called. It follows the organism, whose genetic code it needs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
 
@@ -28,36 +29,43 @@ class Named(Inferred):
 
 
 class UniqueNames:
-    """Numbers a name that was given before: x, x.2, x.3."""
+    """Numbers a name that was given before in the same scope: x, x.2, x.3."""
 
     def __init__(self) -> None:
-        self._given = np.empty(0, np.uint64)  # sorted hashes, one for each time
+        self._given = np.empty(0, np.uint64)  # sorted keys, one for each time
 
-    def give(self, names: pl.Series) -> pl.Series:
-        hashes = names.hash().to_numpy()
-        order = np.argsort(hashes, kind="stable")
-        ordered = hashes[order]
+    def give(self, names: pl.Series, scopes: Indices | None = None) -> pl.Series:
+        scopes = np.zeros(len(names), np.int64) if scopes is None else scopes
+        keys = _keys(names, scopes)
+        order = np.argsort(keys, kind="stable")
+        ordered = keys[order]
         times = np.empty(len(names), np.int64)
         earlier_here = np.arange(len(names)) - np.searchsorted(ordered, ordered)
         times[order] = self._times_given(ordered) + earlier_here + 1
         if len(self._given) < MAX_NAMES_COMPARED:
             self._given = np.insert(self._given, np.searchsorted(self._given, ordered), ordered)
-        return _numbered(names, times)
+        return _numbered(names, scopes, times, self.give)
 
-    def last_given(self, names: pl.Series) -> pl.Series:
-        return _numbered(names, self._times_given(names.hash().to_numpy()))
+    def last_given(self, names: pl.Series, scopes: Indices) -> pl.Series:
+        return _numbered(names, scopes, self._times_given(_keys(names, scopes)), self.last_given)
 
-    def _times_given(self, hashes: np.ndarray) -> Indices:
-        return np.searchsorted(self._given, hashes, side="right") - np.searchsorted(self._given, hashes)
+    def _times_given(self, keys: np.ndarray) -> Indices:
+        return np.searchsorted(self._given, keys, side="right") - np.searchsorted(self._given, keys)
 
 
-def _numbered(names: pl.Series, times: Indices) -> pl.Series:
+def _keys(names: pl.Series, scopes: Indices) -> np.ndarray:
+    return names.hash().to_numpy() ^ scopes.astype(np.uint64)
+
+
+def _numbered(
+    names: pl.Series, scopes: Indices, times: Indices, again: Callable[[pl.Series, Indices], pl.Series]
+) -> pl.Series:
+    """The new names go through `again`, since a record may be called x.2 in its own right."""
     repeated = np.flatnonzero(times > 1)
     if not len(repeated):
         return names
-    return names.clone().scatter(
-        repeated, names.gather(repeated) + "." + pl.Series(times[repeated]).cast(pl.String)
-    )
+    numbered = names.gather(repeated) + "." + pl.Series(times[repeated]).cast(pl.String)
+    return names.clone().scatter(repeated, again(numbered, scopes[repeated]))
 
 
 def name_genes(inferred: Inferred, unique: UniqueNames) -> Named:
@@ -71,14 +79,16 @@ def name_genes(inferred: Inferred, unique: UniqueNames) -> Named:
         kind = (identity["isotype"] + "-" + identity["anticodon"]).fill_null("tRNA")
         genes = genes.zip_with(pl.Series(alone), genes + "_" + start + "_" + kind)
 
-    owned = inferred.owned
-    if owned.all():
-        genes = unique.give(genes)
-    else:  # the batch before has named a gene that it shares with this one
-        shared = unique.last_given(genes.filter(~owned))
-        genes = genes.scatter(np.flatnonzero(owned), unique.give(genes.filter(owned)))
-        genes = genes.scatter(np.flatnonzero(~owned), shared)
-    genes = pl.Series(inferred.annotated_names, dtype=pl.String).fill_null(genes)
+    # An annotation's name need be unique only in its own input, so that every strain keeps its alaT.
+    annotated = pl.Series(inferred.annotated_names, dtype=pl.String)
+    input_numbers = np.array([each.number for each in batch.inputs.values()], np.int64)
+    scopes = np.where(annotated.is_null().to_numpy(), 0, input_numbers[batch.inputs_of(found.records)])
+    genes = annotated.fill_null(genes)
+
+    # The batch before has named the genes that it shares with this one.
+    shared, owned = np.flatnonzero(~inferred.owned), np.flatnonzero(inferred.owned)
+    genes = genes.scatter(shared, unique.last_given(genes.gather(shared), scopes[shared]))
+    genes = genes.scatter(owned, unique.give(genes.gather(owned), scopes[owned]))
     return Named(**vars(inferred), names=pl.DataFrame({**identity, "gene": genes, "alone": alone}))
 
 

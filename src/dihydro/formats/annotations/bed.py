@@ -13,6 +13,7 @@ _CHROM, _START, _END, _NAME, _SCORE, _STRAND, _THICK_START, _THICK_END, _COLOUR,
     range(12)
 )
 _TRNA_NAME = re.compile(r"trn", re.IGNORECASE)
+_PSEUDO = re.compile(r"(?i:pseudo(gen|trn))|[Pp]seudo(?![a-z])|PSEUDO(?![A-Z])")  # but not Pseudomonas
 # MITOS lists a mitochondrion's proteins, rRNAs and origins of replication beside its tRNAs.
 _OTHER_NAME = re.compile(
     r"(cox\d|cob|nad\d|atp\d|rrn|rp[ls]\d|O[HL](\b|_)|giy|lagli|[dr]po|msh1|mttb|intron)"
@@ -42,7 +43,7 @@ def bed_genes(source: Source, remarks: list[str]) -> Found:
             continue
         exons, strand = _exons(line, cells), line.strand(cells[_STRAND])
         name, part = _name_and_part(cells[_NAME])
-        gene = Gene(strand, (), name, pseudogene="pseudo" in cells[_NAME].lower())
+        gene = Gene(strand, (), name, pseudogene=bool(_PSEUDO.search(cells[_NAME])))
         if part:
             halves[cells[_CHROM], gene][part] = exons
         else:
