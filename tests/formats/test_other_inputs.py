@@ -147,6 +147,23 @@ def test_frames_and_series_keep_their_ids(frame, records):
     assert records(frame) == BOTH
 
 
+@pytest.mark.parametrize(
+    ("index", "ids"),
+    [
+        ([101, 7], ["101", "7"]),
+        ([0, 1], ["sequence_1", "sequence_2"]),
+        ([0, 0], ["sequence_1", "sequence_2"]),
+    ],
+)
+def test_whole_numbers_in_an_index_are_ids_unless_they_count_the_rows(index, ids, records):
+    assert records(pd.Series(SEQUENCES, index=index)) == list(zip(ids, SEQUENCES, strict=True))
+
+
+def test_a_frame_with_two_columns_of_one_name_is_refused(records):
+    with pytest.raises(InputError, match="two columns have the same name"):
+        records(pd.DataFrame([SEQUENCES], columns=["sequence", "sequence"]))
+
+
 def test_frames_without_ids_or_with_faults(records):
     assert records(pl.Series(SEQUENCES)) == [("sequence_1", PHE), ("sequence_2", PHE[1:])]
     assert records(pd.DataFrame({"id": [7, None], "sequence": [PHE, None]})) == [

@@ -21,7 +21,10 @@ def frame_table(given: object) -> Table | None:
         return None  # the usual sources are spared the import
     import narwhals.stable.v2 as nw
 
-    frame: Any = nw.from_native(given, pass_through=True, allow_series=True)
+    try:
+        frame: Any = nw.from_native(given, pass_through=True, allow_series=True)
+    except nw.exceptions.DuplicateError as error:
+        raise InputError("two columns have the same name; rename or drop one", FRAME) from error
     if isinstance(frame, nw.LazyFrame):
         frame = frame.collect()
     if isinstance(frame, nw.Series):
@@ -39,9 +42,15 @@ def frame_table(given: object) -> Table | None:
         raise InputError(f"no column is called 'sequence'; rename one of {shown}", FRAME)
     columns = {name: _cells(column) for name, column in series.items()}
     index = nw.maybe_get_index(frame)
-    if "id" not in columns and index is not None and (index.name is not None or index.dtype.kind not in "iu"):
+    if "id" not in columns and index is not None and not _numbers_rows(index):
         columns["id"] = list(map(_text, index))
     return Table(columns, list(range(1, len(frame) + 1)))
+
+
+def _numbers_rows(index: Any) -> bool:
+    """Whether a pandas index is 0, 1, 2 and so on, or what joining several of those leaves."""
+    unnamed_numbers = index.name is None and index.dtype.kind in "iu"
+    return unnamed_numbers and (index.has_duplicates or list(index) == list(range(len(index))))
 
 
 def _is_a_source(value: object) -> bool:
