@@ -1,4 +1,5 @@
 import gzip
+import io
 import random
 import shutil
 
@@ -73,6 +74,10 @@ def test_the_columns_and_each_kind_of_row(contig):
         "20U→C",
         "19GT>GC",
         "20delinsC",
+        "lys-20-T-C",
+        "lys:20:T:C",
+        "lys_20_T_C",
+        "mt.20T>C",
     ],
 )
 def test_every_spelling_of_a_substitution(lysine, text):
@@ -148,6 +153,29 @@ def test_the_minus_strand_mirrors_the_plus_strand(contig):
     )
     assert {"lost", "none", "outside"} <= set(forward["effect"])
     assert forward.drop("gene").sort(pl.all()).equals(backward.drop("gene").sort(pl.all()))
+
+
+@pytest.mark.parametrize("minus", [False, True])
+def test_an_indel_in_a_repeat_spares_the_exon_wherever_it_is_written(lysine, noise, minus, tmp_path):
+    """G1 follows GG, A37 and A38 border an intron's AAA and A, and GG follows G73."""
+    contig = noise(1, 297) + "TGG" + lysine[:37] + "AAATCCTTATTTTA" + lysine[37:] + "GGT" + noise(2, 297)
+    size = len(contig)
+    places = {("outside", None): [299, 301, 387, 389], ("none", "i"): [337, 340, 351, 352]}
+    blocks = "36,37\t0,50" if minus else "37,36\t0,51"
+    (tmp_path / "g.bed").write_text(f"c\t300\t387\tlys\t0\t.\t300\t387\t0\t2\t{blocks}\n")
+    for (effect, sprinzl), own in places.items():
+        changes = [f"{size + 1 - at if minus else at}{kind}" for at in own for kind in ("del", "dup")]
+        reference = {"c": reverse_complement(contig) if minus else contig}
+        table = dihydro.variants(reference, change=changes, annotation=tmp_path / "g.bed")
+        assert table["effect"].to_list() == [effect] * len(changes)
+        assert set(table.filter(pl.col("variant").str.ends_with("del"))["variant_sprinzl"]) == {sprinzl}
+
+
+def test_a_vcf_may_be_open_as_text_but_must_be_one_file(lysine):
+    table = dihydro.variants({"lys": lysine}, vcf=io.StringIO(vcf(("lys", 20, "T", "C"))))
+    assert direct(table) == [(20, "20", "lost")]
+    with pytest.raises(dihydro.UsageError, match="from a list; give one VCF"):
+        dihydro.variants(lysine, vcf=["a.vcf", "b.vcf"])
 
 
 def test_a_gene_across_the_origin(contig, tmp_path):

@@ -1,5 +1,7 @@
 """Variants from a VCF file, streamed. Only where they are and what they change is read."""
 
+import io
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -7,11 +9,12 @@ from typing import IO
 
 import polars as pl
 
-from dihydro.errors import InputError
+from dihydro.errors import InputError, UsageError
 from dihydro.formats.decompression import Progress
 from dihydro.formats.kinds import refuse_binary
 from dihydro.formats.read_summary import counted
 from dihydro.formats.sequences.scanning import IUPAC
+from dihydro.formats.sources import text_file
 from dihydro.formats.text import MAX_DOCUMENT_BYTES, Source, StrPath, open_source
 from dihydro.kernels import map_in_order
 
@@ -54,6 +57,13 @@ def read_vcf(
     Past `limit` bytes, once decompressed, this raises `LimitError`.
     """
     summary = summary or VcfSummary()
+    if isinstance(file, io.TextIOBase):
+        file = text_file(file.read()).content
+    if not (isinstance(file, str | os.PathLike) or hasattr(file, "read")):
+        message = (
+            f"cannot read variants from a {type(file).__name__}; give one VCF, as a path or an open file"
+        )
+        raise UsageError(message).mended_by("vcf")
     with open_source(file, progress, name, limit) as source:
         summary.source = source.name
         refuse_binary(source)

@@ -2,24 +2,15 @@
 
 import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import polars as pl
 
 from dihydro.errors import UsageError
 
-# `chrom` is empty where the text names no record, and `ref` where it does not spell the bases it replaces.
-# `position` is that of the first of those bases, or for an insertion that of the base after it.
-_SCHEMA = {
-    "variant": pl.String,
-    "chrom": pl.String,
-    "position": pl.Int64,
-    "length": pl.Int64,
-    "ref": pl.String,
-    "alt": pl.String,
-    "duplicates": pl.Boolean,
-}
-
-_PLACE = re.compile(r"(?:(?P<chrom>.+):)?(?:(?P<kind>[gmnor])\.)?(?P<edit>[^:]+)")
+_PLACE = re.compile(r"(?:(?P<chrom>.+):)?(?:(?P<kind>[gmnor]|mt)\.)?(?P<edit>[^:]+)", re.IGNORECASE)
+# A VCF's columns as one word: 6-123-A-G in gnomAD, chr6:123:A:G in PLINK, chr6_123_A_G in GTEx.
+_JOINED_COLUMNS = re.compile(r"(.+)[-:_](\d+)[-:_]([ACGTN]+)[-:_/]([ACGTN]+)")
 _SPAN = r"(?P<first>\d{1,12})(?:_(?P<last>\d{1,12}))?"
 _REF, _ALT = r"(?P<ref>[ACGTUN]+)", r"(?P<alt>[ACGTUN]+)"
 _EDITS = {
@@ -33,13 +24,23 @@ _LONGEST_DUPLICATION = 10_000  # its bases are copied out of the reference
 MITOCHONDRION = "m."  # the `chrom` of a change that names the mitochondrial genome only by this prefix
 
 
+class _Change(NamedTuple):
+    variant: str  # as it was written
+    chrom: str | None  # None where the text names no record
+    position: int  # of the first base replaced, or for an insertion of the base after it
+    length: int  # of the bases replaced
+    ref: str | None  # those bases, if the text spells them
+    alt: str
+    duplicates: bool
+
+
 def parse_changes(texts: str | Iterable[str]) -> pl.DataFrame:
     """A row for each change. One text may hold several, separated by white space, commas or semicolons."""
     parts = [texts] if isinstance(texts, str) or not isinstance(texts, Iterable) else texts
     words = [word for text in parts for word in _words(str(text))]
     if not words:
         raise UsageError("no change is given; write one such as m.3243A>G").mended_by("change")
-    return pl.DataFrame([_parse(word) for word in words], _SCHEMA, orient="row")
+    return pl.DataFrame([_parse(word) for word in words])
 
 
 def _words(text: str) -> list[str]:
@@ -49,8 +50,9 @@ def _words(text: str) -> list[str]:
     return re.findall(r"[^\s,;]+", text)
 
 
-def _parse(text: str) -> tuple[str, str | None, int, int, str | None, str, bool]:
-    place = _PLACE.fullmatch(text)
+def _parse(text: str) -> _Change:
+    joined = _JOINED_COLUMNS.fullmatch(text)
+    place = _PLACE.fullmatch("{}:{}{}>{}".format(*joined.groups()) if joined else text)
     written = place["edit"].upper() if place else ""
     matches = ((kind, re.fullmatch(pattern, written)) for kind, pattern in _EDITS.items())
     kind, edit = next(((kind, match.groupdict()) for kind, match in matches if match), (None, {}))
@@ -73,8 +75,8 @@ def _parse(text: str) -> tuple[str, str | None, int, int, str | None, str, bool]
             raise _refusal(text, f"a duplication may span at most {_LONGEST_DUPLICATION:,} bases")
     if first < 1:
         raise _refusal(text, "positions count from 1")
-    chrom = place["chrom"] or (MITOCHONDRION if place["kind"] == "m" else None)
-    return text, chrom, first, length, ref, edit.get("alt") or "", kind == "duplicated"
+    chrom = place["chrom"] or (MITOCHONDRION if (place["kind"] or "").lower() in ("m", "mt") else None)
+    return _Change(text, chrom, first, length, ref, edit.get("alt") or "", kind == "duplicated")
 
 
 def _refusal(text: str, remedy: str) -> UsageError:

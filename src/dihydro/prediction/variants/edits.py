@@ -9,7 +9,7 @@ import polars as pl
 
 from dihydro.prediction.variants.loci import FLANK, Loci
 from dihydro.prediction.variants.reference import Reference
-from dihydro.sequences import COMPLEMENT, Bases, Indices, N, encode, spans
+from dihydro.sequences import COMPLEMENT, Bases, Batch, Indices, N, encode, spans
 from dihydro.trna.sprinzl import INTRON_COLUMN
 
 
@@ -38,6 +38,18 @@ def every_substitution(loci: Loci) -> Edits:
     )
 
 
+class _Change(NamedTuple):
+    """`start` to `stop`, of the reference or of a gene's buffer, is replaced by `bases`."""
+
+    start: int
+    stop: int
+    bases: Bases
+
+    @property
+    def size(self) -> int:
+        return self.stop - self.start
+
+
 class _Stretch(NamedTuple):
     """A gene's places in the reference. One across the origin has two."""
 
@@ -61,6 +73,7 @@ class GeneIndex:
                 stretches += [_Stretch(*span, group, gene) for span in own]
         self._stretches = sorted(stretches)
         self._starts = np.array([each.start for each in self._stretches], np.int64)
+        # Genes may overlap: this is the furthest stop of each stretch and of all before it.
         self._reach = np.maximum.accumulate(np.array([each.stop for each in self._stretches], np.int64))
 
     def edits(self, variants: pl.DataFrame) -> Iterator[tuple[Loci, Indices, Edits]]:
@@ -73,41 +86,80 @@ class GeneIndex:
         refs = np.split(self.reference.bases_at(replaced), np.cumsum(lengths[near]))
         found = defaultdict(list)
         for row, ref, alt in zip(near.tolist(), refs, variants["alt"].gather(near), strict=False):
-            start, stop, bases = _trimmed(int(places[row]), ref, encode(alt))
+            change = _trimmed(int(places[row]), ref, encode(alt))
             touched = {
                 (each.group, each.gene)
                 for each in self._stretches[lows[row] : highs[row]]
-                if each.start < stop and start < each.stop
+                if each.start < change.stop and change.start < each.stop
             }
             for group, gene in sorted(touched):
-                found[group].append((row, gene, *self._edit(self.groups[group], gene, start, stop, bases)))
+                if edit := self._in_gene(self.groups[group], gene, change):
+                    found[group].append((row, gene, *edit))
         for group in sorted(found):
             rows, genes, starts, stops, alts = zip(*found[group], strict=True)
             sizes = np.array([len(alt) for alt in alts])
             edits = Edits(np.array(genes), np.array(starts), np.array(stops), sizes, np.concatenate(alts))
             yield self.groups[group], np.array(rows), edits
 
-    def _edit(self, loci: Loci, gene: int, start: int, stop: int, bases: Bases) -> tuple[int, int, Bases]:
-        """The same change, in the gene's own buffer and direction. The part beyond its flanks is dropped."""
+    def _in_gene(self, loci: Loci, gene: int, change: _Change) -> _Change | None:
+        """The same change, in the gene's own buffer and direction, or None if it leaves the gene as it is.
+
+        The part beyond the gene's flanks is dropped.
+        """
         offset, end = loci.batch.offsets[gene : gene + 2]
         places = loci.positions[offset:end] + self.reference.offsets[loci.records[gene]] - 1
-        replaced = np.flatnonzero((start <= places) & (places < stop))
-        if not len(replaced):  # an insertion goes before `start`, as the reference is read
-            at = offset + int(np.argmax(places == start)) + loci.reverse[gene]
-            return at, at, COMPLEMENT[bases[::-1]] if loci.reverse[gene] else bases
-        if len(bases) == stop - start:
-            bases = bases[np.sort(places[replaced]) - start]
-        own = COMPLEMENT[bases[::-1]] if loci.reverse[gene] else bases
-        return offset + replaced[0], offset + replaced[-1] + 1, own
+        replaced = np.flatnonzero((change.start <= places) & (places < change.stop))
+        bases = change.bases
+        if len(bases) == change.size:
+            bases = bases[np.sort(places[replaced]) - change.start]
+        if loci.reverse[gene]:
+            bases = COMPLEMENT[bases[::-1]]
+        if change.size:
+            edit = _Change(offset + replaced[0], offset + replaced[-1] + 1, bases)
+        else:  # an insertion goes before `start`, as the reference is read
+            at = offset + int(np.argmax(places == change.start)) + loci.reverse[gene]
+            edit = _Change(at, at, bases)
+        is_whole_indel = edit.size == change.size and not (edit.size and len(bases))
+        return _clear_of_exons(loci, gene, edit) if is_whole_indel else edit
 
 
-def _trimmed(place: int, ref: Bases, alt: Bases) -> tuple[int, int, Bases]:
+def _clear_of_exons(loci: Loci, gene: int, indel: _Change) -> _Change | None:
+    """An indel in a repeat can be written anywhere along it, so one at an exon's end may spare the exon.
+
+    This moves it into the intron where it can, and gives None where it can lie beside the gene.
+    """
+    five_prime, three_prime = loci.cloverleaves.first[gene], loci.cloverleaves.last[gene]
+    for each in _same_indels(loci.batch, gene, indel):
+        if each.stop <= five_prime or each.start > three_prime:
+            return None
+        deletes_intron = each.size and (loci.columns[each.start : each.stop] == INTRON_COLUMN).all()
+        adds_to_intron = not each.size and INTRON_COLUMN in loci.columns[each.start - 1 : each.start + 1]
+        if deletes_intron or adds_to_intron:
+            return each
+    return indel
+
+
+def _same_indels(batch: Batch, record: int, indel: _Change) -> Iterator[_Change]:
+    """Every way to write an insertion or a deletion that gives the same sequence, with itself first."""
+    yield indel
+    bases = batch.bases
+    start, stop, new = indel
+    while stop < batch.offsets[record + 1] and bases[stop] == (new[0] if len(new) else bases[start]):
+        start, stop, new = start + 1, stop + 1, np.roll(new, -1)
+        yield _Change(start, stop, new)
+    start, stop, new = indel
+    while start > batch.offsets[record] and bases[start - 1] == (new[-1] if len(new) else bases[stop - 1]):
+        start, stop, new = start - 1, stop - 1, np.roll(new, 1)
+        yield _Change(start, stop, new)
+
+
+def _trimmed(place: int, ref: Bases, alt: Bases) -> _Change:
     """Without the bases that both alleles share, such as the one that a VCF puts before an indel."""
     if np.array_equal(ref, alt):
-        return place, place + len(ref), alt
+        return _Change(place, place + len(ref), alt)
     before = _shared_start(ref, alt)
     after = _shared_start(ref[before:][::-1], alt[before:][::-1])
-    return place + before, place + len(ref) - after, alt[before : len(alt) - after]
+    return _Change(place + before, place + len(ref) - after, alt[before : len(alt) - after])
 
 
 def _shared_start(one: Bases, other: Bases) -> int:

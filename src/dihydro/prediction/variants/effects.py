@@ -63,11 +63,12 @@ def _lost(mutants: Mutants) -> pl.DataFrame:
     """Called uridines that the edit deletes, or replaces by another base."""
     loci, edits = mutants.loci, mutants.edits
     owners, sites = spans(edits.starts, edits.stops - edits.starts)
+    # New bases take the places of the old from the edit's start, as far as they go.
     steps = sites - edits.starts[owners]
-    new_bases = np.append(edits.bases, 0).take(
-        (np.cumsum(edits.sizes) - edits.sizes)[owners] + steps, mode="clip"
-    )
-    stays = (steps < edits.sizes[owners]) & (new_bases == U)
+    replaced = steps < edits.sizes[owners]
+    first_new_bases = np.cumsum(edits.sizes) - edits.sizes
+    stays = np.zeros(len(sites), np.bool_)
+    stays[replaced] = edits.bases[(first_new_bases[owners] + steps)[replaced]] == U
     lost = (loci.scores[sites] >= CALL_THRESHOLD) & ~stays
     owners, sites = owners[lost], sites[lost]
     return _sites(

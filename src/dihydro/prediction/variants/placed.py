@@ -31,7 +31,8 @@ def place_vcf(
 def place_changes(changes: pl.DataFrame, reference: Reference) -> pl.DataFrame:
     """The changes with their `sequence_id`, and the `place` where the bases that they replace begin."""
     variants = _with_records(changes, reference)
-    for variant, chrom in variants.filter(pl.col("record").is_null()).select("variant", "chrom").iter_rows():
+    if len(unplaced := variants.filter(pl.col("record").is_null())):
+        variant, chrom = unplaced.select("variant", "chrom").row(0)
         raise InputError(f"{variant[:60]}: {reference.no_such_record(chrom)}").mended_by("change")
     variants = _checked(variants.with_columns(line=None), reference, None)
     alts = [
@@ -65,7 +66,8 @@ def _checked(variants: pl.DataFrame, reference: Reference, source: str | None) -
         return error if source else error.mended_by("change")
 
     beyond = (places < reference.offsets[records]) | (places + lengths > reference.offsets[records + 1])
-    for row in np.flatnonzero(beyond)[:1].tolist():
+    if beyond.any():
+        row = int(beyond.argmax())
         size = np.diff(reference.offsets)[records[row]]
         raise refuse(row, f"lies outside {reference.ids[records[row]]!r}, which has {size:,} bases")
 
@@ -74,7 +76,8 @@ def _checked(variants: pl.DataFrame, reference: Reference, source: str | None) -
     actual = reference.bases_at(own_places)
     # A masked or ambiguous base of the reference contradicts nothing.
     differs = (encode(variants["ref"].str.join("").item()) != actual) & (actual != N)
-    for row in rows[differs][:1].tolist():
+    if differs.any():
+        row = int(rows[differs.argmax()])
         ref, position = variants["ref"][row], variants["position"][row]
         there = f"{reference.ids[records[row]]!r} has {_spelled_like(ref, actual[rows == row])}"
         raise refuse(row, f"has {ref[:_BASES_SHOWN]} at position {position:,}, where {there}")

@@ -14,7 +14,8 @@ from dihydro.prediction.variants.changes import MITOCHONDRION
 from dihydro.sequences import Bases, Batch, Indices
 
 _READ_AT_ONCE = 1 << 22  # bases
-_IDS_SUGGESTED_FROM = 1000
+_IDS_SHOWN = 3
+_IDS_SUGGESTED_FROM = 1000  # comparing spellings is slow, and a reference may have millions of records
 # UCSC's and Ensembl's names, and the accessions of the human reference sequence.
 _MITOCHONDRIAL_NAMES = {"m", "mt", "mito", "mtdna", "nc_012920", "j01415", MITOCHONDRION}
 
@@ -35,7 +36,7 @@ class Reference:
     def keeping(self, batches: Iterable[Batch]) -> Iterator[Batch]:
         """Pass the batches on, and keep their bases."""
         for batch in batches:
-            begun = int(bool(batch.head))
+            begun = 1 if batch.head else 0  # the first record may go on from the batch before
             self.ids += batch.ids[begun:]
             self._starts += (batch.offsets[begun:-1] - batch.head + self._size).tolist()
             self._size += self._file.write(batch.bases[batch.own].data)
@@ -47,16 +48,16 @@ class Reference:
         return np.array([*self._starts, self._size], np.int64)
 
     def bases_at(self, places: Indices) -> Bases:
+        """Places that lie in one block of the file share one read."""
         bases = np.empty(len(places), np.uint8)
-        order = np.argsort(places, kind="stable")
-        ordered = places[order]
-        for part in np.split(np.arange(len(places)), np.flatnonzero(np.diff(ordered // _READ_AT_ONCE)) + 1):
-            if len(part):
-                low, high = int(ordered[part[0]]), int(ordered[part[-1]])
+        blocks = places // _READ_AT_ONCE
+        order = np.argsort(blocks, kind="stable")
+        for rows in np.split(order, np.flatnonzero(np.diff(blocks[order])) + 1):
+            if len(rows):
+                low, high = int(places[rows].min()), int(places[rows].max())
                 self._file.seek(low)
-                bases[order[part]] = np.frombuffer(self._file.read(high - low + 1), np.uint8)[
-                    ordered[part] - low
-                ]
+                stretch = np.frombuffer(self._file.read(high - low + 1), np.uint8)
+                bases[rows] = stretch[places[rows] - low]
         return bases
 
     def record_named(self, name: str | None) -> int | None:
@@ -70,9 +71,9 @@ class Reference:
                 records = sorted(self.mitochondrial)
         if len(records) <= 1:
             return records[0] if records else None
-        some = ", ".join(repr(self.ids[record]) for record in records[:3]) + " and others" * (
-            len(records) > 3
-        )
+        some = ", ".join(repr(self.ids[record]) for record in records[:_IDS_SHOWN])
+        if len(records) > _IDS_SHOWN:
+            some += " and others"
         if name is None or name == MITOCHONDRION:
             raise InputError(
                 f"a change could lie in {some}; put the record's id before it, as in chr6:123A>G"

@@ -33,7 +33,7 @@ from dihydro.prediction.variants.variant_summary import VariantSummary
 from dihydro.sequences import COMPLEMENT, Batch
 
 _REFERENCE_IN_MEMORY = 32_000_000  # bases; a longer one goes to a nameless temporary file
-_MUTANT_BASES_AT_ONCE = 400_000
+_MUTANT_BASES_AT_ONCE = 400_000  # about 5,000 mutants, so that memory stays flat on any number
 _VCF_THREADS = 2  # writing the rows sets the pace, so more would only hold more memory
 _MITOCHONDRIAL_GENES = 10  # so many mitochondrial tRNAs in one record make it a mitochondrial genome
 
