@@ -14,8 +14,8 @@ from dihydro.trna.search.long_introns import fit_spliced
 from dihydro.trna.search.mitochondria import Search, fit_mitochondrial
 from dihydro.trna.search.overlaps import is_certain, is_due, winners
 from dihydro.trna.search.reduced import anticodon_loop_words
-from dihydro.trna.search.strands import Strands, Words, seam_costs, within
-from dihydro.trna.search.whole import LONGEST_INTRON, find_t_arms, fit_whole, t_loop_words
+from dihydro.trna.search.strands import Strands, Words, joined, seam_costs, within
+from dihydro.trna.search.whole import LONGEST_INTRON, find_t_arms, fit_whole, t_loop_words, with_good_loops
 from dihydro.trna.shapes import IRREGULAR, REDUCED, SELENOCYSTEINE_8_5, SELENOCYSTEINE_9_4, STANDARD
 
 _SHORTEST_PIECE = 24  # a record that certain tRNAs fill but for fewer bases than this is searched no further
@@ -44,11 +44,15 @@ def best_fits(strands: Strands, scoring: Scoring, bars: Bars, mitochondrial: boo
     """The fits that pass their bars and that no better one overlaps, best first."""
     profile = scoring.profile
     t_arms = find_t_arms(strands, scoring.t_loops, bars)
-    usual_kinds = (STANDARD, SELENOCYSTEINE_8_5, SELENOCYSTEINE_9_4)
-    fits = _passing(strands, [fit_whole(strands, t_arms, kind, profile, bars) for kind in usual_kinds])
+    fits = _passing(strands, [fit_whole(strands, t_arms, STANDARD, profile, bars)])
 
+    t_arms = with_good_loops(strands, t_arms, bars)
+    odd = [
+        fit_whole(strands, t_arms, kind, profile, bars) for kind in (SELENOCYSTEINE_8_5, SELENOCYSTEINE_9_4)
+    ]
     t_arms = t_arms.compress(~within(strands, fits[fits["score"] >= _WITHOUT_BULGE], t_arms["at"]))
-    fits = np.concatenate([fits, _passing(strands, [fit_whole(strands, t_arms, IRREGULAR, profile, bars)])])
+    odd.append(fit_whole(strands, t_arms, IRREGULAR, profile, bars))
+    fits = joined([fits, _passing(strands, odd)])
 
     # What certain genes leave unexplained may be any of the rarer things.
     certain = fits[is_certain(fits)]
@@ -60,9 +64,9 @@ def best_fits(strands: Strands, scoring: Scoring, bars: Bars, mitochondrial: boo
             fit_spliced(strands, t_arms, profile, bars),
             fit_fragments(strands, open_texts, (scoring.d_starts, scoring.t_loops), profile, bars),
         ]
-        fits = np.concatenate([fits, _passing(strands, rarer)])
+        fits = joined([fits, _passing(strands, rarer)])
         search = Search(strands, profile, bars, scoring.anticodon_loops, mitochondrial)
-        fits = np.concatenate([fits, fit_mitochondrial(search, open_texts, fits)])
+        fits = joined([fits, fit_mitochondrial(search, open_texts, fits)])
 
         # A certain gene keeps the standard numbering, even if a mitochondrial scheme scores it higher.
         rivals = (fits["scheme"] >= REDUCED) | (fits["intron_length"] > LONGEST_INTRON)
@@ -72,7 +76,7 @@ def best_fits(strands: Strands, scoring: Scoring, bars: Bars, mitochondrial: boo
 
 def _passing(strands: Strands, found: list[Table]) -> Table:
     """The fits as one table, once those across an origin have paid for it."""
-    fits = np.concatenate(found)
+    fits = joined(found)
     fits["merit"] -= seam_costs(strands.texts[fits["text"]])
     return fits[(fits["merit"] > 0) & is_due(strands, fits)]
 

@@ -5,7 +5,7 @@ import numpy as np
 from dihydro.trna.profile import BIT, Profile, Table
 from dihydro.trna.search.bars import DOUBT, Bars, organelle_share
 from dihydro.trna.search.overlaps import winners
-from dihydro.trna.search.strands import Strands
+from dihydro.trna.search.strands import Strands, joined
 from dihydro.trna.search.whole import fit_whole
 from dihydro.trna.shapes import IRREGULAR, STANDARD
 
@@ -24,8 +24,6 @@ def fit_in_crowds(strands: Strands, t_arms: Table, certain: Table, profile: Prof
         return certain[:0]
     t_arms = t_arms.compress(reliefs[t_arms["text"]] >= _LEAST_RELIEF)
     lowest = bars._replace(whole=bars.whole - DOUBT * BIT)
-    fits = np.concatenate(
-        [fit_whole(strands, t_arms, kind, profile, lowest) for kind in (STANDARD, IRREGULAR)]
-    )
+    fits = joined([fit_whole(strands, t_arms, kind, profile, lowest) for kind in (STANDARD, IRREGULAR)])
     fits["merit"] += reliefs[fits["text"]] - DOUBT * BIT
     return fits

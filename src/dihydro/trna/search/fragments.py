@@ -28,7 +28,7 @@ from dihydro.trna.search.fits import (
     score_shape,
     skew,
 )
-from dihydro.trna.search.strands import ANCHOR, Strands, Words, find_anchors
+from dihydro.trna.search.strands import ANCHOR, Strands, Words, find_anchors, joined
 from dihydro.trna.shapes import ACCEPTOR, ANTICODON_ARM, D_ARM, STANDARD, T_ARM, VARIABLE
 
 _BREAK_COST = 6 * BIT  # for giving way to other sequence, which could begin at any of some sixty bases
@@ -40,6 +40,7 @@ _LOOP_SEEN = 11  # bases of an arm that must lie in the record, counted from eit
 _USUAL_VARIABLE = 5  # tried before every good T-arm, in case the fragment breaks off there
 _D_START_TO_T_END = 72  # bases, with a long variable arm
 _LONGEST_FRAGMENT = 80
+_NEAR_END = 120  # a fragment is cut by its record's end, or lies behind an adapter
 _LONGEST_RECORD = 1500  # in a longer one no fragment could pass its bar
 # Over this bar, the limits on an arm's word rise by a bit for each so many. The best words score about 11.
 _STRICT_BAR, _ARMS_SHARE = 20 * BIT, 6
@@ -81,8 +82,8 @@ def fit_fragments(
     # The higher the bar, the more of it the arm must give.
     lowest_bars = bars.fragment[(reads.texts["size"] - _LONGEST_FRAGMENT).clip(min=0)]
     more = np.maximum(0, lowest_bars - _STRICT_BAR) // _ARMS_SHARE
-    d_arms = find_anchors(reads, words[0], starts, ends - _LOOP_SEEN + 1, _LEAST_D_START + more)
-    t_arms = find_anchors(
+    d_arms = _near_ends(reads, words[0], starts, ends - _LOOP_SEEN + 1, _LEAST_D_START + more)
+    t_arms = _near_ends(
         reads, words[1], starts + _LOOP_SEEN, ends + _T_ARM - _LOOP_SEEN + 1, _LEAST_T_LOOP + more
     )
 
@@ -97,6 +98,15 @@ def fit_fragments(
         _fit_each(reads, anchors, part, profile, bars.fragment, fits)
     fits["text"] = numbers
     return fits[fits["merit"] > 0]
+
+
+def _near_ends(strands: Strands, words: Words, first: Indices, end: Indices, least: Indices) -> Table:
+    """Like `find_anchors`, but for the middle of a long text."""
+    gap_start = np.minimum(end, first + _NEAR_END)
+    gap_end = np.maximum(gap_start, end - _NEAR_END)
+    return joined(
+        [find_anchors(strands, words, *bounds, least) for bounds in [(first, gap_start), (gap_end, end)]]
+    )
 
 
 @kernel

@@ -20,12 +20,12 @@ from dihydro.trna.search.fits import TAIL_BONUS
 from dihydro.trna.search.overlaps import is_certain, is_due
 from dihydro.trna.search.pooling import Pool, evidence_by_isotype
 from dihydro.trna.search.reduced import TRIAL, fit_reduced, isotypes_at
-from dihydro.trna.search.strands import Strands, Words, find_anchors, seam_costs, within
+from dihydro.trna.search.strands import Strands, Words, find_anchors, joined, seam_costs, within
 
 _LONGEST_TRNA = 80
 _ARM_BEFORE_34, _ARM_FROM_34 = 7, 10  # bases of the anticodon arm
 _SMALLEST_POOL = 120  # bases: a record needs room for two tRNAs
-_SMALLEST_WITH_COX1 = 1600  # or for one beside that gene
+_SMALLEST_WITH_COX1 = 4000  # or, for that gene to matter, for several beside its 1,500 bases
 
 # The quick look tries anticodon arms that score this: about half of a genome's genes have one so clear, and
 # nine in ten one that is fair. Where the bar is low it tries all within `_BESIDES_ARM` of it.
@@ -62,6 +62,8 @@ def fit_mitochondrial(search: Search, texts: NDArray[np.bool_], others: Table) -
     strands = search.strands
     records, sizes = strands.texts["record"], strands.texts["size"]
     whole = texts & (sizes < UNCUT_BASES)
+    if not (whole.any() or search.told):
+        return others[:0]
     fits = _quick_look(search, texts if search.told else whole, others)
 
     from_cox1 = np.zeros(len(records), np.int64)  # by record
@@ -71,7 +73,7 @@ def fit_mitochondrial(search: Search, texts: NDArray[np.bool_], others: Table) -
     evidence = from_cox1 + np.bincount(records[pooled["text"][rows]], scores, len(records))
     close = whole & (evidence[records] >= _WORTH_A_CLOSE_LOOK)
     if close.any():
-        fits = np.concatenate([fits[~close[fits["text"]]], _close_look(search, close, others, from_cox1)])
+        fits = joined([fits[~close[fits["text"]]], _close_look(search, close, others, from_cox1)])
     if not search.told:
         fits["merit"] -= (_OUT_OF_REACH * (1 - organelle_share(sizes[fits["text"]]))).astype(np.int64)
     return fits[fits["merit"] > 0]
@@ -100,7 +102,7 @@ def _close_look(search: Search, texts: NDArray[np.bool_], others: Table, from_co
     for record in np.flatnonzero(learning):
         own_trials, own_fits = (rows[records[rows["text"]] == record] for rows in (trials, fits))
         found.append(_adapt_and_refit(search, pool, own_trials, own_fits))
-    return np.concatenate(found)
+    return joined(found)
 
 
 def _adapt_and_refit(search: Search, pool: Pool, trials: Table, fits: Table) -> Table:
@@ -135,6 +137,6 @@ def _fit_by_clades(search: Search, trials: Table) -> Table:
     clades = np.tile(np.arange(ANY_CLADE), len(near))
     again["scheme"] = reduced_scheme(clades, clade_and_isotype(again["scheme"])[1])
     _, own = fit_reduced(search.strands, again, search.profile, search.bars)
-    fits = np.concatenate([rough[rough["score"] >= near["least_score"]], own])
+    fits = joined([rough[rough["score"] >= near["least_score"]], own])
     fits["merit"] -= seam_costs(search.strands.texts[fits["text"]])
     return fits[is_due(search.strands, fits)]

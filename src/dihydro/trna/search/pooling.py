@@ -12,7 +12,7 @@ from dihydro.trna.animals import ANY_ISOTYPE
 from dihydro.trna.profile import BIT, Table, clade_and_isotype
 from dihydro.trna.search.fits import HOPELESS
 from dihydro.trna.search.overlaps import winners
-from dihydro.trna.search.strands import Strands, seam_costs
+from dihydro.trna.search.strands import Strands, joined, seam_costs
 from dihydro.trna.shapes import REDUCED
 
 _GENOME = 16_000  # the usual size
@@ -32,7 +32,7 @@ def evidence_by_isotype(strands: Strands, fits: Table, others: Table) -> tuple[I
 
     Only the best of an isotype counts, so a repeat says little, and none that `others` explain better.
     """
-    both = np.concatenate([fits, others])
+    both = joined([fits, others])
     rows = winners(strands, both, both["score"] + _FULL_KIND_EDGE * (both["scheme"] < REDUCED))
     rows = rows[rows < len(fits)]
     rows = rows[np.unique(_slots(strands, fits[rows]), return_index=True)[1]]

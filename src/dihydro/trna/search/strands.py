@@ -3,6 +3,7 @@
 A text is one strand of a record, or of its seam: its end joined to its start, as in a circle.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -87,6 +88,11 @@ def _copy(source: Bases, offsets: Indices, texts: Table, bases: Bases) -> None:
             facing[i] = 3 - base if base < N else N
 
 
+def joined(tables: Sequence[Table]) -> Table:
+    """Tables of one kind as one. Naming the kind spares NumPy a slow comparison of their fields."""
+    return np.concatenate(tables, dtype=tables[0].dtype)
+
+
 def seam_costs(texts: Table) -> Indices:
     return np.asarray(texts["seam"] * (_SEAM_COST // np.maximum(texts["size"], 1)))
 
@@ -110,6 +116,8 @@ class Words(NamedTuple):
 
 def find_anchors(strands: Strands, words: Words, first: Indices, end: Indices, least: Indices) -> Table:
     """The anchors from `first` up to `end` whose words score at least `least`. Each of these is by text."""
+    if not (first < end).any():
+        return np.empty(0, ANCHOR)
     room = len(strands.bases) // 16 + 1
     while True:
         anchors = np.empty(room, ANCHOR)
@@ -125,6 +133,8 @@ def _scan(bases: Bases, words: Words, first: Indices, end: Indices, least: Indic
     scores, mask, found = words.scores, len(words.scores) - 1, 0
     for text in range(len(first)):
         start, bar, word = first[text], least[text], 0
+        if start >= end[text]:
+            continue
         for at in range(start - words.length + 1, end[text]):
             # Unsigned indices spare Numba's check for negative ones.
             word = (word << 2 | bases[np.uint64(at - words.to_anchor)] & 3) & mask

@@ -29,7 +29,7 @@ from dihydro.trna.search.fits import (
     score_shape,
     skew,
 )
-from dihydro.trna.search.strands import Strands, Words, find_anchors
+from dihydro.trna.search.strands import Strands, Words, find_anchors, joined
 from dihydro.trna.shapes import (
     ACCEPTOR,
     ANTICODON_ARM,
@@ -135,7 +135,13 @@ def find_t_arms(strands: Strands, words: Words, bars: Bars) -> Table:
         strands, words, first, last_few, _least_loops(STANDARD, flanks.clip(_NEAR_END - 3), bars)
     )
     outer = find_anchors(strands, words, last_few, end, _least_loops(STANDARD, flanks, bars))
-    return np.concatenate([inner, outer])
+    return joined([inner, outer])
+
+
+def with_good_loops(strands: Strands, t_arms: Table, bars: Bars) -> Table:
+    """The few anchors that are worth trying for more than a standard cloverleaf."""
+    least = _least_loops(IRREGULAR, strands.texts["size"] - _LONGEST_TRNA, bars)
+    return t_arms.compress(t_arms["score"] >= least[t_arms["text"]])
 
 
 def _least_loops(kind: int, flanks: Indices, bars: Bars) -> Indices:
@@ -153,9 +159,6 @@ class _Job(NamedTuple):
 
 def fit_whole(strands: Strands, anchors: Table, kind: int, profile: Profile, bars: Bars) -> Table:
     """The best fit of a kind at each anchor, where it passes its bar."""
-    if kind != STANDARD:  # for which the anchors were picked
-        least = _least_loops(kind, strands.texts["size"] - _LONGEST_TRNA, bars)
-        anchors = anchors.compress(anchors["score"] >= least[anchors["text"]])
     fits = np.empty(len(anchors), FIT)
     job = _Job(kind, _LIMITS[kind], profile, bars.whole, np.empty(len(profile.shapes), np.int64))
     return fits[: _fit_each(strands, anchors, job, fits)]
