@@ -18,8 +18,6 @@ from dihydro.trna.shapes import REDUCED
 from dihydro.trna.sprinzl import GAP as GAP
 from dihydro.trna.sprinzl import INTRON_COLUMN
 
-SHORT_RECORD = 200  # a record up to this long that holds one tRNA is shown as that tRNA, with its flanks
-
 
 @dataclass(frozen=True)
 class Cloverleaves:

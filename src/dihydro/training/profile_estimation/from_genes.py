@@ -33,6 +33,7 @@ from dihydro.trna.shapes import ANTICODON_ARM, REDUCED, Parts
 _SHAPES_LEAN = 1.5  # shapes lean more on wider groups than bases do, as there are many more of them
 _MUTATED = 0.02  # the share of bases and pairs that are taken to be random
 _WRONG_STRAND = 10 * BIT  # what the other strand must gain to overrule an annotation
+_LEAST_ARM = -8 * BIT  # a triplet in a worse arm is not the anticodon
 _ANTICODON_FROM_START = range(14, 40)  # where base 34 may lie in a gene
 
 
@@ -51,7 +52,7 @@ def fit_genes(genes: Sequence[AnimalGene], profile: Profile) -> Fitted:
     own = strands.texts["record"][trials["text"]]
     isotypes = isotypes_at(strands, trials["at"])
     trials["scheme"] = reduced_scheme(np.array([gene.clade for gene in genes])[own], isotypes)
-    trials["least_arm"], trials["least_score"] = -8 * BIT, HOPELESS
+    trials["least_arm"], trials["least_score"] = _LEAST_ARM, HOPELESS
     reads = np.array([*(name[:3] for name in ISOTYPES), ""])[isotypes]
     trials = trials[reads == np.array([gene.amino_acid for gene in genes])[own]]
 

@@ -27,7 +27,7 @@ _FRAGMENT_FILLS_RECORD = 12
 # Fragments are found in reads. Their bar gains a bit for each so many bases of flank, to stay out of genomes.
 _FRAGMENT_FADE = 32
 
-# A known tRNA must still be told from a misplaced annotation: about one random stretch in 100 scores this.
+# A known tRNA must still be told from a misplaced annotation: no random stretch in 20,000 scores this.
 _KNOWN = 4
 # Chance hardly ever gives this much, even in a mammal's genome. No other explanation of the place is sought.
 CERTAIN = 40 * BIT

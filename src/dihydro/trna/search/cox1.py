@@ -15,7 +15,7 @@ from dihydro.trna.search.strands import Strands, Words, find_anchors
 
 # The protein around the histidine that holds its copper. The scan looks for the codons of HPE.
 _BEFORE, _CORE, _AFTER = "QHLFWFFG", "HPE", "VYILILPGFG"
-# Animals differ from this by up to 4 residues. The standard code will do: only W is read otherwise.
+# Animals differ from this by a few residues. The standard code will do: only W is read otherwise.
 _MOST_DIFFERENT = 7
 
 

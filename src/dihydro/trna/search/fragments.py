@@ -42,7 +42,7 @@ _D_START_TO_T_END = 72  # bases, with a long variable arm
 _LONGEST_FRAGMENT = 80
 _NEAR_END = 120  # a fragment is cut by its record's end, or lies behind an adapter
 _LONGEST_RECORD = 1500  # in a longer one no fragment could pass its bar
-# Over this bar, the limits on an arm's word rise by a bit for each so many. The best words score about 11.
+# Over this bar, the limits on an arm's word rise by a bit for each so many. The best words score 11 to 16.
 _STRICT_BAR, _ARMS_SHARE = 20 * BIT, 6
 
 

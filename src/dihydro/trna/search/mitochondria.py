@@ -27,8 +27,8 @@ _ARM_BEFORE_34, _ARM_FROM_34 = 7, 10  # bases of the anticodon arm
 _SMALLEST_POOL = 120  # bases: a record needs room for two tRNAs
 _SMALLEST_WITH_COX1 = 4000  # or, for that gene to matter, for several beside its 1,500 bases
 
-# The quick look tries anticodon arms that score this: about half of a genome's genes have one so clear, and
-# nine in ten one that is fair. Where the bar is low it tries all within `_BESIDES_ARM` of it.
+# The quick look tries anticodon arms that score this: nine in ten genes have one so clear, and nearly
+# all one that is fair. Where the bar is low it tries all within `_BESIDES_ARM` of it.
 _CLEAR_ARM, _FAIR_ARM, _BESIDES_ARM = 11 * BIT, 4 * BIT, 16 * BIT
 _CLEAR_FIT = 16 * BIT  # the least that it notes. Chance gives this much once in a megabase or so
 _WORTH_A_CLOSE_LOOK = 12 * BIT  # of evidence, which one fit of 20 bits gives
@@ -46,7 +46,7 @@ _SLACK = (
     6 * BIT
 )  # fits this far under their bar still teach a little, and those at it count for three quarters
 
-_OUT_OF_REACH = 80 * BIT  # what the bar has gained where a record is too long to be an organelle's genome
+_OUT_OF_REACH = 120 * BIT  # what the bar has gained where a record is too long to be an organelle's genome
 
 
 class Search(NamedTuple):

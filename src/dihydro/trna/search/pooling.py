@@ -15,13 +15,15 @@ from dihydro.trna.search.overlaps import winners
 from dihydro.trna.search.strands import Strands, joined, seam_costs
 from dihydro.trna.shapes import REDUCED
 
-_GENOME = 16_000  # the usual size
+_GENOME, _SMALL_GENOME = 16_000, 13_000  # the usual size, and about the least
 # What a fit scores beyond this is evidence. Other DNA of that size has over 5 bits once in 50 times.
 _CHANCE = 8 * BIT
 # With this much evidence from the rest of its record, a fit's bar has sunk all the way. Bacterial and nuclear
 # DNA reach 13 bits, and the oddest nematodes about this much.
 _CONVINCING = 30 * BIT
 _POOLED_BAR = 6 * BIT  # about the best that chance gives an isotype in a whole genome
+# In a piece of a genome most isotypes have no true gene to beat the chance fits, so the bar gains this.
+_IN_A_PIECE = 12 * BIT
 _SAME_SCORE = 2 * BIT  # a repeat of a gene scores within this of it. Only their surroundings differ
 # The reduced kind has many schemes to pick from, so it must win by this to show that a tRNA is odd.
 _FULL_KIND_EDGE = 4 * BIT
@@ -60,6 +62,7 @@ class Pool:
         own = self._by_slot[nearest] * (self._slots[nearest] == slots)
         doubt = np.maximum(0, _CONVINCING - (self._by_record[texts["record"]] - own))
         bars = _POOLED_BAR + doubt + _more_places(texts["size"]) + seam_costs(texts)
+        bars += np.interp(texts["size"], [0, _SMALL_GENOME], [_IN_A_PIECE, 0]).astype(np.int64)
         expected = (clade_and_isotype(fits["scheme"])[1] != ANY_ISOTYPE) & (fits["fragment"] == 0)
         return np.where(expected, fits["score"] - bars, HOPELESS)
 

@@ -44,7 +44,7 @@ TRIAL = np.dtype(
 _PAIRS = 7  # in the acceptor
 _LONGEST_SIDE = 32  # of the D-arm, or of the variable region and T-arm together
 _REACH = 56  # the most bases of a fit on either side of base 34
-_MOST_FROM_ACCEPTOR = 22 * BIT
+_MOST_FROM_ACCEPTOR = 22 * BIT  # about what the best one scores
 # Mitochondrial DNA is often 80% A and T, and its strands differ. So a fit is weighed against the composition
 # of so many bases on either side of it, drawn towards an even one by so many more of each kind.
 _SURROUNDINGS, _EVEN_BASES = 500, 25
@@ -62,6 +62,15 @@ class _Sides(NamedTuple):
         Indices  # running sum, from `_REACH` before base 34, of what the surroundings' composition scores
     )
     counts: Indices  # by base
+
+
+class _Arm(NamedTuple):
+    """An anticodon arm."""
+
+    shape: int
+    start: int
+    end: int
+    score: int
 
 
 def anticodon_loop_words(profile: Profile) -> Words:
@@ -109,10 +118,9 @@ def _fit_each(
                 continue
             least_arm = arm_score  # the usual shape comes first, and an odd one must beat it
             _weigh_surroundings(bases, text, trial["at"], sides)
-            _score_sides(
-                bases, arm_start, arm_start + profile.shapes[arm]["length"], trial["scheme"], profile, sides
-            )
-            _join_sides(bases, text, trial, arm, arm_start, arm_score, profile, bars, sides, fit)
+            placed = _Arm(arm, arm_start, arm_start + profile.shapes[arm]["length"], arm_score)
+            _score_sides(bases, placed, trial["scheme"], profile, sides)
+            _join_sides(strands, trial, placed, profile, bars, sides, fit)
         if fit["end"] > 0:
             # A stretch may be more skewed than its surroundings. Whichever explains more of the score counts.
             origin = trial["at"] - _REACH
@@ -140,20 +148,18 @@ def _weigh_surroundings(bases: Bases, text: Table, at: int, sides: _Sides) -> No
 
 
 @inlined
-def _score_sides(
-    bases: Bases, arm_start: int, arm_end: int, scheme: int, profile: Profile, sides: _Sides
-) -> None:
+def _score_sides(bases: Bases, arm: _Arm, scheme: int, profile: Profile, sides: _Sides) -> None:
     parts, shapes = profile.parts[REDUCED], profile.shapes
     for length in range(_LONGEST_SIDE):
         sides.left[length] = sides.right[length] = HOPELESS
     for d in range(parts[D_ARM], parts[D_ARM + 1]):
         length = shapes[d]["length"]
-        score = score_shape(bases, arm_start - length, NO_GAP, d, scheme, profile)
+        score = score_shape(bases, arm.start - length, NO_GAP, d, scheme, profile)
         if score > sides.left[length]:
             sides.left[length], sides.d_arms[length] = score, d
     for variable in range(parts[VARIABLE], parts[VARIABLE + 1]):
-        variable_score = score_shape(bases, arm_end, NO_GAP, variable, scheme, profile)
-        t_start = arm_end + shapes[variable]["length"]
+        variable_score = score_shape(bases, arm.end, NO_GAP, variable, scheme, profile)
+        t_start = arm.end + shapes[variable]["length"]
         for t in range(parts[T_ARM], parts[T_ARM + 1]):
             length = shapes[variable]["length"] + shapes[t]["length"]
             score = variable_score + score_shape(bases, t_start, NO_GAP, t, scheme, profile)
@@ -163,19 +169,10 @@ def _score_sides(
 
 @inlined
 def _join_sides(
-    bases: Bases,
-    text: Table,
-    trial: Table,
-    arm: int,
-    arm_start: int,
-    arm_score: int,
-    profile: Profile,
-    bars: Bars,
-    sides: _Sides,
-    fit: Table,
+    strands: Strands, trial: Table, arm: _Arm, profile: Profile, bars: Bars, sides: _Sides, fit: Table
 ) -> None:
     """Close each left and right side with an acceptor, and write the best into `fit` if it has more merit."""
-    acceptor, arm_length = profile.parts[REDUCED, ACCEPTOR], profile.shapes[arm]["length"]
+    bases, text, acceptor = strands.bases, strands.texts[trial["text"]], profile.parts[REDUCED, ACCEPTOR]
     origin, least = trial["at"] - _REACH, trial["least_score"]
     for left in range(_LONGEST_SIDE):
         if sides.left[left] == HOPELESS:
@@ -183,9 +180,9 @@ def _join_sides(
         for right in range(_LONGEST_SIDE):
             if sides.right[right] == HOPELESS:
                 continue
-            inside = left + arm_length + right
-            start, end = arm_start - left - _PAIRS, arm_start + arm_length + right + _PAIRS + 1
-            score = sides.left[left] + arm_score + sides.right[right]
+            inside = left + arm.end - arm.start + right
+            start, end = arm.start - left - _PAIRS, arm.end + right + _PAIRS + 1
+            score = sides.left[left] + arm.score + sides.right[right]
             score -= sides.background[end - origin] - sides.background[start - origin]
             if score + _MOST_FROM_ACCEPTOR < least:
                 continue
@@ -197,7 +194,7 @@ def _join_sides(
             merit = score + TAIL_BONUS * tail - (bars.fragment[flank] if cut else bars.whole[flank])
             if merit > fit["merit"]:
                 fit["text"], fit["scheme"], fit["acceptor"] = trial["text"], trial["scheme"], acceptor
-                fit["d_arm"], fit["anticodon_arm"] = sides.d_arms[left], arm
+                fit["d_arm"], fit["anticodon_arm"] = sides.d_arms[left], arm.shape
                 fit["variable"], fit["t_arm"] = sides.variables[right], sides.t_arms[right]
                 fit["start"], fit["end"], fit["fragment"] = start, end, cut
                 fit["score"], fit["merit"] = score, merit
