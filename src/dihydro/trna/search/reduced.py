@@ -45,6 +45,8 @@ _PAIRS = 7  # in the acceptor
 _LONGEST_SIDE = 32  # of the D-arm, or of the variable region and T-arm together
 _REACH = 56  # the most bases of a fit on either side of base 34
 _MOST_FROM_ACCEPTOR = 22 * BIT  # about what the best one scores
+# The arms vary so much in length that a whole tRNA with a poor acceptor could pass for a longer, cut one.
+_CUT_COST = 10 * BIT
 # Mitochondrial DNA is often 80% A and T, and its strands differ. So a fit is weighed against the composition
 # of so many bases on either side of it, drawn towards an even one by so many more of each kind.
 _SURROUNDINGS, _EVEN_BASES = 500, 25
@@ -191,7 +193,9 @@ def _join_sides(
                 continue
             tail, cut = has_tail(bases, text, end), is_cut(text, start, end)
             flank = flank_of(text, start, end, tail, LARGEST_FLANK)
-            merit = score + TAIL_BONUS * tail - (bars.fragment[flank] if cut else bars.whole[flank])
+            merit = (
+                score + TAIL_BONUS * tail - (bars.fragment[flank] + _CUT_COST if cut else bars.whole[flank])
+            )
             if merit > fit["merit"]:
                 fit["text"], fit["scheme"], fit["acceptor"] = trial["text"], trial["scheme"], acceptor
                 fit["d_arm"], fit["anticodon_arm"] = sides.d_arms[left], arm.shape
