@@ -249,5 +249,5 @@ def test_predicting_loads_no_training_or_plotting_library(trnas):
     loaded = subprocess.run(
         [sys.executable, "-c", code], check=True, capture_output=True, text=True
     ).stdout.split()
-    assert "dihydro.models.trna_model" in loaded
+    assert "dihydro.models.trna.model" in loaded
     assert not {"sklearn", "xgboost", "matplotlib", "Bio", "pooch"} & set(loaded)

@@ -4,10 +4,11 @@ from functools import cache
 from pathlib import Path
 
 from dihydro.errors import ModelError, UsageError
-from dihydro.models.file import Contents, read_model_file
+from dihydro.models.file import Contents, read_model_file, version_needed
 from dihydro.models.position_rule import PositionRule
 from dihydro.models.protocol import Model
-from dihydro.models.trna_model import TrnaModel
+from dihydro.models.trna.model import TrnaModel
+from dihydro.models.trna.version1 import Version1Model
 from dihydro.models.window import WindowModel
 
 BUNDLED = ("default", "irnad-xgboost", "dhu-pred")
@@ -36,6 +37,8 @@ def build_model(contents: Contents) -> Model:
     kind, arrays, metadata = contents
     if kind not in _KINDS:
         raise ModelError(f"models of the kind {kind[:40]!r} are unknown to this release: upgrade dihydro")
+    if kind == TrnaModel.kind and version_needed(kind, arrays) == 1:
+        return Version1Model.from_arrays(arrays, metadata)
     return _KINDS[kind](arrays, metadata)
 
 

@@ -24,9 +24,10 @@ __all__ = [
     "parse_model",
     "read_model_file",
     "save_model",
+    "version_needed",
 ]
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # the newest
 MAX_FILE_BYTES = 1 << 30
 MAX_HEADER_BYTES = 1 << 24
 MAX_NESTING = 32
@@ -57,9 +58,15 @@ def save_model(model: Savable, path: str | Path, inputs: Iterable[str | Path] = 
         file.write(data)
 
 
+def version_needed(kind: str, arrays: Arrays) -> int:
+    """The oldest format that holds this model, so that earlier releases open all that they can."""
+    return 2 if kind == "trna" and "whole.site_weights" not in arrays else 1
+
+
 def model_bytes(kind: str, arrays: Arrays, metadata: dict[str, Any]) -> bytes:
     """The file's bytes, which depend on nothing but the arguments."""
-    header = {"checksum": _BLANK, "format_version": FORMAT_VERSION, "kind": kind, "metadata": metadata}
+    version = version_needed(kind, arrays)
+    header = {"checksum": _BLANK, "format_version": version, "kind": kind, "metadata": metadata}
     text = json.dumps(json.loads(json.dumps(header, default=_plain), parse_constant=str))  # JSON has no NaN
     # safetensors copies an array's memory as it lies, whatever its strides.
     data = safetensors.numpy.save(
@@ -101,7 +108,11 @@ def parse_model(data: bytes) -> Contents:
         raise ModelError(_DAMAGED.format("its checksum does not match"))
 
     kind, metadata = header.get("kind"), header.get("metadata")
-    if version != FORMAT_VERSION or not isinstance(kind, str) or not isinstance(metadata, dict):
+    if (
+        version not in range(1, FORMAT_VERSION + 1)
+        or not isinstance(kind, str)
+        or not isinstance(metadata, dict)
+    ):
         raise ModelError(_DAMAGED.format("it lacks a version, a kind or metadata"))
     if not all(isinstance(tensor, dict) and tensor.get("dtype") in _DTYPES for tensor in tensors.values()):
         raise ModelError(_DAMAGED.format("an array is of an unknown type"))

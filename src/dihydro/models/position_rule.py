@@ -10,7 +10,7 @@ from dihydro.lineages import LINEAGES, lineage_index
 from dihydro.models.arrays import Arrays
 from dihydro.models.calls import UNMEASURED_NOISE
 from dihydro.models.protocol import ConstantOutside, Organisms, Outside, TrnaUridines
-from dihydro.models.trna_model import fetch_rates, rate_arrays
+from dihydro.models.trna.storage import fetch_rates, rate_arrays
 from dihydro.sequences import Batch
 from dihydro.trna.cloverleaves import Cloverleaves
 

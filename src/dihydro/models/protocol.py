@@ -1,5 +1,6 @@
 """What a prediction asks of a model, whatever its kind."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Protocol, runtime_checkable
 
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from dihydro.features.sums import Doubles
 from dihydro.models.arrays import Arrays
-from dihydro.sequences import Batch, Indices
+from dihydro.sequences import Bases, Batch, Indices
 from dihydro.trna.cloverleaves import Cloverleaves
 
 # What scores outside tRNA are good for: nothing, ranking candidates, or calls like those in tRNA.
@@ -21,10 +22,35 @@ class Organisms:
 
     given: str  # the option `lineage`
     lineages: Indices  # an index in LINEAGES, or -1 where none is known
-    classes: Doubles  # [molecule, class]: the lineage model's own finer account, which it scores by
+    # The lineage model's own finer account, which its scores follow from.
+    classes: Indices
+    traits: Doubles  # [molecule, trait]
 
     def take(self, rows: Indices | NDArray[np.bool_]) -> "Organisms":
-        return Organisms(self.given, self.lineages[rows], self.classes[rows])
+        return Organisms(self.given, self.lineages[rows], self.classes[rows], self.traits[rows])
+
+    @classmethod
+    def joined(cls, parts: Sequence["Organisms"]) -> "Organisms":
+        return cls(
+            parts[0].given,
+            np.concatenate([part.lineages for part in parts]),
+            np.concatenate([part.classes for part in parts]),
+            np.concatenate([part.traits for part in parts]),
+        )
+
+
+class Witnesses(NamedTuple):
+    """Distinct molecules that speak for their input or their record."""
+
+    aligned: Bases
+    stated: Indices  # the index in LINEAGE_CHOICES of what the option or the file says of each
+
+
+class Survey(NamedTuple):
+    """What an input's tRNAs say together, for each class."""
+
+    company: Doubles  # how many others of the class a tRNA has there
+    departures: Doubles  # [class, feature]: how they differ from the usual tRNAs of the class
 
 
 class TrnaUridines(NamedTuple):
@@ -35,14 +61,24 @@ class TrnaUridines(NamedTuple):
     columns: Indices  # of LABELS, or INTRON_COLUMN
 
 
+class Pooling(Protocol):
+    """Judges tRNAs together."""
+
+    def survey(self, witnesses: Witnesses) -> Survey: ...
+
+    def judge(self, witnesses: Witnesses, records: Indices, survey: Survey, lineage: str) -> Organisms:
+        """A verdict on each record of the input surveyed. `records` numbers each witness's, and ascends."""
+
+
 class LineageModel(Protocol):
     """Tells where tRNAs come from."""
 
-    def weigh(self, cloverleaves: Cloverleaves) -> Doubles:
-        """The evidence in each molecule alone: a row for each."""
+    def judge_alone(self, cloverleaves: Cloverleaves, lineage: str) -> Organisms:
+        """The verdicts that follow from each molecule by itself, and from the option `lineage`."""
 
-    def infer(self, evidence: Doubles, lineage: str) -> Organisms:
-        """The verdicts that follow from the evidence and from the option `lineage`."""
+    @property
+    def pooling(self) -> Pooling | None:
+        """None if the model can only judge molecules alone."""
 
 
 class Outside(Protocol):

@@ -1,28 +1,70 @@
 """The second stage: what organism each tRNA comes from.
 
-It takes two passes. `weigh` and `Census.add` see every batch of the run, and only then does `Census.infer`.
+It takes two passes. `Census.add` sees every batch of the run, and only then does `Census.infer`. A record's
+tRNAs share one verdict, and the records of an input inform each other.
+
+Each distinct molecule is heard once, however many copies or reads it has. If there are too many, those with
+the lowest hashes stand for the rest. So memory is flat, and no verdict depends on order or on batches.
 """
 
 from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
 
-from dihydro.features.sums import Doubles
-from dihydro.models.protocol import LineageModel, Organisms
+import numpy as np
+from numpy.typing import NDArray
+
+from dihydro.lineages import LINEAGE_CHOICES
+from dihydro.models.protocol import LineageModel, Organisms, Pooling, Survey, Witnesses
+from dihydro.models.trna.molecule import shown
 from dihydro.prediction.locate import Located
+from dihydro.sequences import Bases, Batch, Indices
+from dihydro.trna.cloverleaves import Cloverleaves
+from dihydro.trna.sprinzl import LABELS
+
+MOST_HEARD = (
+    2000  # of an input or a record: more than any genome's distinct tRNAs, and enough for 1% of reads
+)
+# A record is judged by its whole tRNAs, or failing those by its fragments, or else by its pseudogenes.
+_WHOLE, _FRAGMENT, _PSEUDOGENE = range(3)
+_IN_EUKARYOTE = ("cytosol", "mitochondrion", "plastid")
 
 
 @dataclass(frozen=True)
-class Weighed(Located):
-    evidence: Doubles  # a row for each cloverleaf
-
-
-@dataclass(frozen=True)
-class Inferred(Weighed):
+class Inferred(Located):
     organisms: Organisms
 
 
-def weigh(located: Located, model: LineageModel) -> Weighed:
-    """What each molecule says by itself. This runs on threads."""
-    return Weighed(**vars(located), evidence=model.weigh(located.cloverleaves))
+class _Molecules(NamedTuple):
+    aligned: Bases
+    stated: Indices  # the index in LINEAGE_CHOICES of what the option or the file says
+    standing: Indices  # _WHOLE, _FRAGMENT or _PSEUDOGENE
+    hashes: NDArray[np.uint64]
+
+    def take(self, rows: Indices | NDArray[np.bool_]) -> "_Molecules":
+        return _Molecules(*(values[rows] for values in self))  # type: ignore[arg-type]
+
+    def joined(self, *others: "_Molecules") -> "_Molecules":
+        return _Molecules(*map(np.concatenate, zip(self, *others, strict=True)))  # type: ignore[arg-type]
+
+    def heard(self, records: Indices) -> Indices:
+        """The rows that speak for their records, by record and then by hash."""
+        order = np.lexsort([self.hashes, self.standing, records])
+        records, standing, hashes = records[order], self.standing[order], self.hashes[order]
+        new = np.ones(len(order), np.bool_)
+        new[1:] = (records[1:] != records[:-1]) | (hashes[1:] != hashes[:-1])
+        kept = new & (standing == standing[np.searchsorted(records, records)])
+        order, records = order[kept], records[kept]
+        return order[np.arange(len(order)) - np.searchsorted(records, records) < MOST_HEARD]
+
+    def as_record(self) -> "_Molecules":
+        """Those that are heard, if all are of one record."""
+        return self.take(self.heard(np.zeros(len(self.hashes), np.int64)))
+
+    def as_input(self) -> "_Molecules":
+        """Those that are heard, if all are of one input. Fragments count in full there, and pseudogenes not."""
+        working = self.take(self.standing != _PSEUDOGENE)
+        return working._replace(standing=np.full_like(working.standing, _WHOLE)).as_record()
 
 
 class Census:
@@ -30,9 +72,91 @@ class Census:
 
     def __init__(self, model: LineageModel, lineage: str) -> None:
         self.model, self.lineage = model, lineage
+        self.pooling = None if lineage == "each" else model.pooling
+        self._inputs: dict[int, _Molecules] = {}  # by the input's number
+        self._long_records: dict[int, _Molecules] = {}  # by the record's number in the run
+        self._surveyed: dict[int, Survey] = {}  # the latest input alone
 
-    def add(self, weighed: Weighed) -> None:
-        """Each molecule is judged alone, so there is nothing to gather."""
+    def add(self, batch: Batch, found: Cloverleaves) -> None:
+        if self.pooling is None:
+            return
+        molecules = self._molecules(batch, found)
+        for record in dict.fromkeys(batch.cut_records):
+            number = batch.records_before + record
+            heard = _gather(self._long_records, number, molecules.take(found.records == record)).as_record()
+            self._long_records[number] = heard
+            if batch.ends(record):
+                self._add_to_input(batch.input_of(record).number, heard)
+        rows = molecules.heard(found.records)
+        rows = rows[~np.isin(found.records[rows], batch.cut_records)]
+        for number, own in _by_input(batch, found.records[rows]):
+            self._add_to_input(number, molecules.take(rows[own]))
 
-    def infer(self, weighed: Weighed) -> Inferred:
-        return Inferred(**vars(weighed), organisms=self.model.infer(weighed.evidence, self.lineage))
+    def infer(self, batch: Batch, found: Cloverleaves) -> Organisms:
+        if self.pooling is None or not len(found):
+            return self.model.judge_alone(found, self.lineage)
+        molecules = self._molecules(batch, found)
+        verdicts = []
+        for number, own in _by_input(batch, found.records):
+            records = found.records[own]
+            heard, speaks_for = self._witnesses(batch, molecules.take(own), records)
+            verdict_of, judged = self._judge(self.pooling, heard, speaks_for, number)
+            verdicts.append(judged.take(verdict_of[np.searchsorted(speaks_for, records)]))
+        in_order = np.argsort(batch.inputs_of(found.records), kind="stable").argsort()
+        return Organisms.joined(verdicts).take(in_order)
+
+    def _add_to_input(self, number: int, molecules: _Molecules) -> None:
+        self._inputs[number] = _gather(self._inputs, number, molecules).as_input()
+
+    def _witnesses(self, batch: Batch, molecules: _Molecules, records: Indices) -> tuple[_Molecules, Indices]:
+        """Those that speak for these records, and the record of each. A long one's may lie in other batches."""
+        for record in set(batch.cut_records) & set(records[np.isin(records, batch.cut_records)].tolist()):
+            elsewhere = self._long_records[batch.records_before + record]
+            molecules = molecules.joined(elsewhere)
+            records = np.append(records, np.full(len(elsewhere.hashes), record))
+        rows = molecules.heard(records)
+        return molecules.take(rows), records[rows]
+
+    def _judge(
+        self, pooling: Pooling, heard: _Molecules, records: Indices, number: int
+    ) -> tuple[Indices, Organisms]:
+        """The verdicts, and which of them each witness's record got. Equal reads are judged once."""
+        if number not in self._surveyed:
+            sample = self._inputs[number]
+            self._surveyed = {number: pooling.survey(Witnesses(sample.aligned, sample.stated))}
+        _, record_of, sizes = np.unique(records, return_inverse=True, return_counts=True)
+        alone = np.flatnonzero(sizes[record_of] == 1)
+        _, firsts, copy_of = np.unique(heard.hashes[alone], return_index=True, return_inverse=True)
+        like = np.arange(len(records))
+        like[alone] = alone[firsts][copy_of]
+        rows = np.flatnonzero(like == np.arange(len(records)))
+        numbers = np.unique(records[rows], return_inverse=True)[1]
+        witnesses = Witnesses(heard.aligned[rows], heard.stated[rows])
+        verdicts = pooling.judge(witnesses, numbers, self._surveyed[number], self.lineage)
+        return numbers[np.searchsorted(rows, like)], verdicts
+
+    def _molecules(self, batch: Batch, found: Cloverleaves) -> _Molecules:
+        stated = np.full(len(batch), LINEAGE_CHOICES.index(self.lineage))
+        for record, said in batch.lineages.items():
+            if self.lineage == "auto" or (self.lineage == "eukaryote" and said in _IN_EUKARYOTE):
+                stated[record] = LINEAGE_CHOICES.index(said)
+        aligned, stated = shown(found.aligned), stated[found.records]
+        standing = np.select([found.pseudogene, found.fragment], [_PSEUDOGENE, _FRAGMENT], _WHOLE)
+        keys = np.column_stack([aligned, stated.astype(np.uint8)])
+        return _Molecules(aligned, stated, standing, np.einsum("rc,c->r", keys, _multipliers()))
+
+
+def _gather(kept: dict[int, _Molecules], key: int, molecules: _Molecules) -> _Molecules:
+    return kept[key].joined(molecules) if key in kept else molecules
+
+
+def _by_input(batch: Batch, records: Indices) -> list[tuple[int, NDArray[np.bool_]]]:
+    """The number of each input that holds some of these records, and which those are."""
+    places, inputs = batch.inputs_of(records), list(batch.inputs.values())
+    return [(inputs[place].number, places == place) for place in np.unique(places)]
+
+
+@cache
+def _multipliers() -> NDArray[np.uint64]:
+    """Of the hash, for each column and the stated lineage. This stream is the same in every NumPy release."""
+    return np.random.PCG64(0).random_raw(len(LABELS) + 1)  # type: ignore[return-value]

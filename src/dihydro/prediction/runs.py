@@ -13,11 +13,11 @@ from dihydro.models.bundled import load_model
 from dihydro.models.protocol import LineageModel, Model
 from dihydro.prediction.annotation_file import annotate
 from dihydro.prediction.circles import Origins, with_openings
-from dihydro.prediction.locate import locate
+from dihydro.prediction.locate import Located, locate
 from dihydro.prediction.mature import fasta_records
 from dihydro.prediction.naming import Named, UniqueNames, name_genes
 from dihydro.prediction.options import Options
-from dihydro.prediction.organism import Census, Weighed, weigh
+from dihydro.prediction.organism import Census, Inferred
 from dihydro.prediction.run_summary import SearchSummary, Summary
 from dihydro.prediction.score import score, scores_outside
 from dihydro.prediction.select import highest, select
@@ -38,17 +38,17 @@ def find_genes(
     if options.annotation is not None:
         batches = annotate(batches, options.annotation, summary.read.remarks)
 
-    def examine(batch: Batch) -> Weighed:
-        return weigh(locate(batch, options), lineage_model)
-
+    examine = partial(locate, options=options)
     census, origins, unique = Census(lineage_model, options.lineage), Origins(), UniqueNames()
-    with Waiting[Weighed](all_bases) as waiting:
-        for weighed in map_in_order(examine, with_openings(batches), thread_count(options.threads)):
-            census.add(weighed)
-            origins.note(weighed.batch, weighed.cloverleaves)
-            waiting.add(weighed)
-        for weighed in waiting.replay():
-            inferred = census.infer(replace(weighed, ceded=origins.ceded(weighed.batch)))
+    with Waiting[Located](all_bases) as waiting:
+        for located in map_in_order(examine, with_openings(batches), thread_count(options.threads)):
+            census.add(located.batch, located.cloverleaves)
+            origins.note(located.batch, located.cloverleaves)
+            waiting.add(located)
+        for located in waiting.replay():
+            batch = located.batch
+            organisms = census.infer(batch, located.cloverleaves)
+            inferred = Inferred(**vars(replace(located, ceded=origins.ceded(batch))), organisms=organisms)
             named = name_genes(inferred, unique)
             summary.add_genes(named)
             yield named

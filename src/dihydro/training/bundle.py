@@ -11,7 +11,7 @@ from dihydro.lineages import LINEAGES
 from dihydro.models.bundled import FOLDER
 from dihydro.models.file import save_model
 from dihydro.models.other import OtherRna
-from dihydro.models.trna_model import TrnaModel
+from dihydro.models.trna.model import TrnaModel
 from dihydro.training.datasets import load_data
 from dihydro.training.datasets.labelled_sites import Dataset
 from dihydro.training.evaluation import evaluate

@@ -1,0 +1,95 @@
+"""What organism some tRNAs are from: each record's as one, informed by the rest of their input."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dihydro.features.sums import Doubles
+from dihydro.lineages import INFERRED, LINEAGE_CHOICES, lineage_index
+from dihydro.models.protocol import Organisms, Pooling, Survey, Witnesses
+from dihydro.models.trna.classes import CLASSES, LINEAGE_OF_CLASS, UNLABELLED, Weights, prior_table
+from dihydro.models.trna.molecule import distinct, in_parts, shown
+from dihydro.models.trna.network import LineageNetwork
+from dihydro.models.trna.repertoire import Repertoire
+from dihydro.sequences import Indices
+from dihydro.trna.cloverleaves import Cloverleaves
+
+# A lone tRNA is most often nuclear, and seldom from a plastid or a mitochondrion that is not an animal's.
+_ORGANELLES = {"animal mitochondrion": 1.0, "mitochondrion": 0.3, "plastid": 0.3}
+_ANY = {"eukaryote": 2, "bacteria": 1, "archaea": 1, **_ORGANELLES, "unknown": 1}
+PRIORS: Weights = {
+    **dict.fromkeys(INFERRED, _ANY),
+    "cytosol": {"eukaryote": 1},
+    "eukaryote": {"eukaryote": 10, **_ORGANELLES},
+    # Mitochondria import some tRNAs from the cytosol, which come with the cytosol's D.
+    "mitochondrion": {"mitochondrion": 1, "animal mitochondrion": 1, "eukaryote": 0.3},
+}
+STRANGERS = 1.0
+DISCOUNT = 0.0
+_ROUNDS = 50  # the shares have settled long before
+_INPUT_COUNTS_AS = 20  # tRNAs at most, so that a whole chromosome speaks for itself
+_LINEAGE_NAMED = np.array([lineage_index(choice) for choice in LINEAGE_CHOICES])
+_LINEAGE_IS_OPEN = np.array([choice in (*INFERRED, "eukaryote") for choice in LINEAGE_CHOICES])
+
+
+@dataclass(frozen=True, eq=False)
+class OrganismModel:
+    known_classes: NDArray[np.bool_]  # those that the training data held
+    network: LineageNetwork
+    repertoire: Repertoire
+
+    @property
+    def pooling(self) -> Pooling:
+        return self
+
+    def judge_alone(self, cloverleaves: Cloverleaves, lineage: str) -> Organisms:
+        aligned = shown(cloverleaves.aligned)
+        firsts, copy_of = distinct(aligned)
+        witnesses = Witnesses(aligned[firsts], np.full(len(firsts), LINEAGE_CHOICES.index(lineage)))
+        nothing = Survey(np.zeros(len(CLASSES)), np.zeros_like(self.repertoire.by_class))
+        return self.judge(witnesses, np.arange(len(firsts)), nothing, lineage).take(copy_of)
+
+    def survey(self, witnesses: Witnesses) -> Survey:
+        """Estimate how many of an input's tRNAs each class has, by expectation and maximisation."""
+        evidence = self.network.weigh(witnesses.aligned)
+        company = np.zeros(len(CLASSES))
+        for _ in range(_ROUNDS):
+            belonging = self._probabilities(evidence, witnesses.stated, company)
+            company = (belonging.sum(axis=0) - 1 - DISCOUNT * len(evidence)).clip(0)
+        counts, together = belonging.sum(axis=0), np.zeros(len(evidence), np.int64)
+        departures = [
+            self.repertoire.departures(witnesses.aligned, together, np.array([kind]), shares.copy())
+            for kind, shares in enumerate(belonging.T)
+        ]
+        weights = _INPUT_COUNTS_AS / (counts + _INPUT_COUNTS_AS)
+        return Survey(company, np.vstack(departures) * weights[:, None])
+
+    def judge(self, witnesses: Witnesses, records: Indices, survey: Survey, lineage: str) -> Organisms:
+        """A verdict on each record. `records` numbers each witness's from 0, and ascends."""
+        starts = np.flatnonzero(np.diff(records, prepend=-1))
+        stated, bounds = witnesses.stated[starts], np.append(starts, len(records))
+        each = self.network.weigh(witnesses.aligned)
+        evidence = np.column_stack([np.bincount(records, column, len(starts)) for column in each.T])
+        classes = self._probabilities(evidence, stated, survey.company).argmax(axis=1)
+        makes = np.empty((len(starts), self.repertoire.weights.shape[1]))
+        for part in filter(len, in_parts(np.arange(len(starts)))):
+            rows = slice(bounds[part[0]], bounds[part[-1] + 1])
+            own = self.repertoire.departures(witnesses.aligned[rows], records[rows] - part[0], classes[part])
+            makes[part] = self.repertoire.makes(own + survey.departures[classes[part]], classes[part])
+        inferred = _LINEAGE_IS_OPEN[stated] & (classes != UNLABELLED)
+        lineages = np.where(inferred, LINEAGE_OF_CLASS[classes], _LINEAGE_NAMED[stated])
+        return Organisms(lineage, lineages, classes, makes)
+
+    def _probabilities(self, evidence: Doubles, stated: Indices, company: Doubles) -> Doubles:
+        """[row, class], for rows that each have so much `company` of each class in their input."""
+        priors = self._priors[stated]
+        allowed = np.where(priors > 0, evidence, -np.inf)
+        odds = np.exp(allowed - allowed.max(axis=1, keepdims=True)) * (STRANGERS * priors + company)
+        return odds / odds.sum(axis=1, keepdims=True)
+
+    @cached_property
+    def _priors(self) -> Doubles:
+        table = prior_table(PRIORS, self.known_classes)
+        return table / table.sum(axis=1, keepdims=True)
