@@ -143,11 +143,9 @@ def test_a_gene_on_the_minus_strand_scores_as_on_the_plus_strand(trnas, model):
 
 
 @pytest.mark.parametrize("model", MODELS)
-def test_results_do_not_depend_on_batches_threads_or_neighbours(trnas, genome, model):
+def test_results_do_not_depend_on_batches_or_threads(trnas, genome, model):
     records = {"genome": genome, **trnas, "half": trnas["human-Lys"][:35]}
-    alone = pl.concat(
-        dihydro.predict({name: bases}, model=model, all_sites=True) for name, bases in records.items()
-    )
+    alone = dihydro.predict(records, model=model, all_sites=True)
     summaries = []
     for batch_bases, threads in [(9_040, 1), (54_445, 2), (10**6, 3)]:
         run = Prediction(model, Options(all_sites=True, threads=threads))

@@ -53,7 +53,9 @@ def test_a_saved_model_scores_as_it_did_in_evaluation(made_up, recipe, tmp_path)
     learner, rows = make_learner(load_recipe(recipe), made_up), np.arange(len(made_up))
     fitted = learner.fit(rows, 0)
     dihydro.save_model(fitted, tmp_path / "m.safetensors")
-    scores = dihydro.predict(made_up.sequences, model=tmp_path / "m.safetensors", all_sites=True)["score"]
+    scores = dihydro.predict(
+        made_up.sequences, model=tmp_path / "m.safetensors", all_sites=True, lineage="each"
+    )["score"]
     np.testing.assert_allclose(scores, learner.score(fitted, rows), rtol=1e-5)
 
 
@@ -64,9 +66,7 @@ def test_a_fold_learns_nothing_from_the_rows_held_out(made_up):
         labels=np.where(made_up.records < 30, made_up.labels, 1 - made_up.labels),
         lineage=made_up.lineage[:30] + ("bacteria",) * 10,
     )
-    fits = [
-        make_learner(load_recipe("trna"), data).fit(rows, 0) for data in (spoiled, made_up.subset(range(30)))
-    ]
+    fits = [make_learner(load_recipe("trna"), data).fit(rows, 0) for data in (spoiled, made_up)]
     assert len({model_bytes("trna", fit.arrays(), fit.metadata) for fit in fits}) == 1
 
 

@@ -24,19 +24,18 @@ class Organisms:
     lineages: Indices  # an index in LINEAGES, or -1 where none is known
     # The lineage model's own finer account, which its scores follow from.
     classes: Indices
+    certainty: Doubles  # the probability of that class
     traits: Doubles  # [molecule, trait]
 
     def take(self, rows: Indices | NDArray[np.bool_]) -> "Organisms":
-        return Organisms(self.given, self.lineages[rows], self.classes[rows], self.traits[rows])
+        return Organisms(self.given, *(values[rows] for values in self._arrays()))
 
     @classmethod
     def joined(cls, parts: Sequence["Organisms"]) -> "Organisms":
-        return cls(
-            parts[0].given,
-            np.concatenate([part.lineages for part in parts]),
-            np.concatenate([part.classes for part in parts]),
-            np.concatenate([part.traits for part in parts]),
-        )
+        return cls(parts[0].given, *map(np.concatenate, zip(*map(cls._arrays, parts), strict=True)))
+
+    def _arrays(self) -> tuple[NDArray[Any], ...]:
+        return self.lineages, self.classes, self.certainty, self.traits
 
 
 class Witnesses(NamedTuple):

@@ -22,9 +22,7 @@ from dihydro.sequences import Bases, Batch, Indices
 from dihydro.trna.cloverleaves import Cloverleaves
 from dihydro.trna.sprinzl import LABELS
 
-MOST_HEARD = (
-    2000  # of an input or a record: more than any genome's distinct tRNAs, and enough for 1% of reads
-)
+MOST_HEARD = 2000  # of an input or a record: more than a genome's distinct tRNAs
 # A record is judged by its whole tRNAs, or failing those by its fragments, or else by its pseudogenes.
 _WHOLE, _FRAGMENT, _PSEUDOGENE = range(3)
 _IN_EUKARYOTE = ("cytosol", "mitochondrion", "plastid")
@@ -42,10 +40,10 @@ class _Molecules(NamedTuple):
     hashes: NDArray[np.uint64]
 
     def take(self, rows: Indices | NDArray[np.bool_]) -> "_Molecules":
-        return _Molecules(*(values[rows] for values in self))  # type: ignore[arg-type]
+        return _Molecules(self.aligned[rows], self.stated[rows], self.standing[rows], self.hashes[rows])
 
     def joined(self, *others: "_Molecules") -> "_Molecules":
-        return _Molecules(*map(np.concatenate, zip(self, *others, strict=True)))  # type: ignore[arg-type]
+        return _Molecules(*map(np.concatenate, zip(self, *others, strict=True)))
 
     def heard(self, records: Indices) -> Indices:
         """The rows that speak for their records, by record and then by hash."""
@@ -62,7 +60,7 @@ class _Molecules(NamedTuple):
         return self.take(self.heard(np.zeros(len(self.hashes), np.int64)))
 
     def as_input(self) -> "_Molecules":
-        """Those that are heard, if all are of one input. Fragments count in full there, and pseudogenes not."""
+        """Those that are heard, if all are of one input. There fragments count, and pseudogenes don't."""
         working = self.take(self.standing != _PSEUDOGENE)
         return working._replace(standing=np.full_like(working.standing, _WHOLE)).as_record()
 
@@ -109,7 +107,7 @@ class Census:
         self._inputs[number] = _gather(self._inputs, number, molecules).as_input()
 
     def _witnesses(self, batch: Batch, molecules: _Molecules, records: Indices) -> tuple[_Molecules, Indices]:
-        """Those that speak for these records, and the record of each. A long one's may lie in other batches."""
+        """Those that speak for these records, and the record of each. Some may lie in other batches."""
         for record in set(batch.cut_records) & set(records[np.isin(records, batch.cut_records)].tolist()):
             elsewhere = self._long_records[batch.records_before + record]
             molecules = molecules.joined(elsewhere)
@@ -159,4 +157,4 @@ def _by_input(batch: Batch, records: Indices) -> list[tuple[int, NDArray[np.bool
 @cache
 def _multipliers() -> NDArray[np.uint64]:
     """Of the hash, for each column and the stated lineage. This stream is the same in every NumPy release."""
-    return np.random.PCG64(0).random_raw(len(LABELS) + 1)  # type: ignore[return-value]
+    return np.random.PCG64(0).random_raw(len(LABELS) + 1)

@@ -5,15 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from dihydro.lineages import LINEAGES
 from dihydro.models.bundled import FOLDER
 from dihydro.models.file import save_model
 from dihydro.models.other import OtherRna
 from dihydro.models.trna.model import TrnaModel
-from dihydro.training.datasets import load_data
-from dihydro.training.datasets.labelled_sites import Dataset
+from dihydro.training.datasets import BENCHMARK, MORE_DATA, load_data
 from dihydro.training.evaluation import evaluate
 from dihydro.training.evaluation.metrics import measure
 from dihydro.training.fitting import train
@@ -26,19 +23,18 @@ OTHER_PRIOR = 1e-4
 
 def train_default() -> TrnaModel:
     """Recipe `trna` inside tRNAs, and recipe `window` outside them."""
-    trnas = load_data("whole-trna")
-    model = train(trnas, "trna")
+    model = train([BENCHMARK, *MORE_DATA], "trna")
     data = load_data("stack-dhupred-other")
     window = train(data, "window")
     outside = {"prior": OTHER_PRIOR, **{key: window.metadata[key] for key in ("recipe", "data")}}
-    about = {"outside_trna": outside, "cross_validation": _cross_validate(trnas)}
+    about = {"outside_trna": outside, "cross_validation": _cross_validate()}
     other = OtherRna(window, float(data.labels.mean()), OTHER_PRIOR)
     return replace(model, other=other, metadata=model.metadata | about)
 
 
-def _cross_validate(data: Dataset) -> dict[str, Any]:
+def _cross_validate() -> dict[str, Any]:
     """How the recipe does in each lineage, for reports to quote."""
-    evaluation = evaluate(data, "trna", "genus", lineage_given=True)
+    evaluation = evaluate(BENCHMARK, "trna", "genus", also=MORE_DATA, lineage_given=True, together=True)
     held_out, lineages = evaluation.held_out["trna"], evaluation.sites["lineage"].to_numpy()
     figures: dict[str, Any] = {
         "protocol": "Five-fold cross-validation on sequenced tRNAs from MODOMICS, with whole genera held out."
@@ -46,6 +42,8 @@ def _cross_validate(data: Dataset) -> dict[str, Any]:
     for mode, scores in [
         ("sequence_alone", held_out.scores),
         ("lineage_given", held_out.scores_given_lineage),
+        ("species_together", held_out.scores_together),
+        ("species_together_lineage_given", held_out.scores_together_given_lineage),
     ]:
         assert scores is not None
         figures[mode] = {}
@@ -53,7 +51,7 @@ def _cross_validate(data: Dataset) -> dict[str, Any]:
             rows = (lineages == lineage) | (lineage == "all")
             found = measure(evaluation.labels[rows], scores[rows])
             figures[mode][lineage] = {
-                "trnas": len(np.unique(data.records[rows])),
+                "trnas": evaluation.sites["sequence_id"].filter(rows).n_unique(),
                 "uridines": found["n"],
                 **{count: found[count] for count in ("tp", "fp", "fn")},
                 "mcc": round(found["mcc"], 3) if found["tp"] + found["fn"] else None,

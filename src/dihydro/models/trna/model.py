@@ -1,7 +1,8 @@
 """The model that scores a uridine by its place in the cloverleaf, its organism and its whole molecule.
 
 P(D) = P(the organism makes D at this position) × P(it does so in this molecule), both for the one class that
-the molecule was taken for.
+the molecule was taken for. Doubt about that class draws the score towards the threshold for a call, and never
+across it, so a call, its lineage and its enzyme always agree.
 """
 
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 
 from dihydro.features.sums import Doubles
 from dihydro.models.arrays import Arrays, fetch, nest, require, unnest
+from dihydro.models.calls import CALL_THRESHOLD
 from dihydro.models.other import OtherRna
 from dihydro.models.protocol import ConstantOutside, Organisms, Outside, TrnaUridines
 from dihydro.models.trna.classes import CLASSES
@@ -23,6 +25,8 @@ from dihydro.models.trna.sites import SiteModel
 from dihydro.models.trna.storage import fetch_positions, fetch_rates, labels_text, rate_arrays
 from dihydro.sequences import Batch, Indices, U
 from dihydro.trna.cloverleaves import Cloverleaves
+
+DOUBT = 0.7  # below 1, since in the wrong class a molecule often gets the right calls all the same
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +62,9 @@ class TrnaModel:
         for part in filter(len, in_parts(some[np.argsort(classes[firsts[some]], kind="stable")])):
             acted_on[part] = self.sites.score(aligned[firsts[part]], classes[firsts[part]], wanted[part])
         scores = np.tile(self.rates, (len(cloverleaves), 1))
-        scores[:, self.positions] = organisms.traits * acted_on[copy_of]
+        in_class = organisms.traits * acted_on[copy_of]
+        doubt = DOUBT * (1 - organisms.certainty[:, None])
+        scores[:, self.positions] = in_class + doubt * (CALL_THRESHOLD - in_class)
         return scores
 
     def arrays(self) -> dict[str, NDArray[Any]]:

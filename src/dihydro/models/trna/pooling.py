@@ -70,9 +70,10 @@ class OrganismModel:
         """A verdict on each record. `records` numbers each witness's from 0, and ascends."""
         starts = np.flatnonzero(np.diff(records, prepend=-1))
         stated, bounds = witnesses.stated[starts], np.append(starts, len(records))
-        each = self.network.weigh(witnesses.aligned)
-        evidence = np.column_stack([np.bincount(records, column, len(starts)) for column in each.T])
-        classes = self._probabilities(evidence, stated, survey.company).argmax(axis=1)
+        evidence = np.zeros((len(starts), len(CLASSES)))
+        np.add.at(evidence, records, self.network.weigh(witnesses.aligned))
+        probabilities = self._probabilities(evidence, stated, survey.company)
+        classes = probabilities.argmax(axis=1)
         makes = np.empty((len(starts), self.repertoire.weights.shape[1]))
         for part in filter(len, in_parts(np.arange(len(starts)))):
             rows = slice(bounds[part[0]], bounds[part[-1] + 1])
@@ -80,7 +81,7 @@ class OrganismModel:
             makes[part] = self.repertoire.makes(own + survey.departures[classes[part]], classes[part])
         inferred = _LINEAGE_IS_OPEN[stated] & (classes != UNLABELLED)
         lineages = np.where(inferred, LINEAGE_OF_CLASS[classes], _LINEAGE_NAMED[stated])
-        return Organisms(lineage, lineages, classes, makes)
+        return Organisms(lineage, lineages, classes, probabilities.max(axis=1), makes)
 
     def _probabilities(self, evidence: Doubles, stated: Indices, company: Doubles) -> Doubles:
         """[row, class], for rows that each have so much `company` of each class in their input."""

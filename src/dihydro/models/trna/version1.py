@@ -160,7 +160,9 @@ class Version1Model:
         by_lineage[MITOCHONDRION] += classes[ANIMAL]
         inferred = (classes[UNLABELLED] == 0) & (lineage in (*INFERRED, "eukaryote"))
         lineages = np.where(inferred, by_lineage.argmax(axis=0), lineage_index(lineage))
-        return Organisms(lineage, lineages, classes.argmax(axis=0), np.ascontiguousarray(classes.T))
+        return Organisms(
+            lineage, lineages, classes.argmax(axis=0), classes.max(axis=0), np.ascontiguousarray(classes.T)
+        )
 
     def score_trnas(
         self, batch: Batch, cloverleaves: Cloverleaves, uridines: TrnaUridines, organisms: Organisms

@@ -27,7 +27,7 @@ from dihydro.training.datasets.downloads import fetch
 from dihydro.training.datasets.genes import GENE_FILES, trna_genes
 from dihydro.training.datasets.labelled_sites import Dataset
 
-__all__ = ["DATA_SETS", "credit_of", "fetch", "irnad_reconstruction", "load_data"]
+__all__ = ["BENCHMARK", "DATA_SETS", "MORE_DATA", "credit_of", "fetch", "irnad_reconstruction", "load_data"]
 
 _DHU_PRED = ("dhu-pred/Sup1.fasta", "dhu-pred/Sup2.fasta")
 _DPRED = ("dpred/D_sequence_mRNA.fasta", "dpred/neg_sequence_mRNA.fasta")
@@ -42,6 +42,9 @@ _GENES_CREDIT = (
     "GtRNAdb (Chan and Lowe); PtRNAdb; RNAcentral; CYANO-MLP (Lawrence et al. 2019); mitotRNAdb (Jühling et "
     "al. 2009); tRNAviz; the Erill laboratory; RefSeq, GenBank and their submitters"
 )
+
+# What the default model learns from: the benchmark, and two sets that teach without being tested.
+BENCHMARK, MORE_DATA = "whole-trna", ("more-trna", "trna-genes")
 
 AnyData = Dataset | str | Path
 

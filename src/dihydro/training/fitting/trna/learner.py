@@ -131,7 +131,7 @@ class TrnaLearner(_CloverleafLearner):
     def score(
         self, model: TrnaModel, rows: Indices, lineage_given: bool = False, together: bool = False
     ) -> Doubles:
-        """As `predict` would: each molecule alone, or `together` with the others of its species as one input."""
+        """As `predict` would: each molecule alone, or `together` with its species as one input."""
         inside = self.molecules[rows] >= 0
         used, molecule_of = np.unique(self.molecules[rows][inside], return_inverse=True)
         records = self.cloverleaves.records[used]

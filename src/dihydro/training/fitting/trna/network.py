@@ -84,7 +84,7 @@ def _inputs(aligned: Bases, vocabulary: Vocabulary, random: np.random.Generator)
 
 
 def _with_other_pairs(aligned: Bases, random: np.random.Generator) -> Bases:
-    """Some pairs turned from G-C to A-U, or the other way: GC content follows temperature more than descent."""
+    """Some pairs turned from G-C to A-U, or the other way: GC content says little of descent."""
     left, right = aligned[:, _FIVE_PRIME_SIDES], aligned[:, _THREE_PRIME_SIDES]
     share = 2 * REPAIRED * random.random((len(aligned), 1))
     turned = (left + right == A + U) & (random.random(left.shape) < share)  # C + G is the same

@@ -10,7 +10,7 @@ from dihydro.features.sums import Doubles
 from dihydro.models.trna.classes import CLASSES
 from dihydro.models.trna.repertoire import Repertoire, directions
 from dihydro.sequences import Indices
-from dihydro.training.fitting.trna.examples import Mapped, vocabulary_of
+from dihydro.training.fitting.trna.examples import NOT_KNOWN, Mapped, vocabulary_of
 from dihydro.training.fitting.trna.tied import Among, At, Block, Observations, Variances, fit_tied
 from dihydro.trna.anticodons import UNKNOWN, isotypes
 
@@ -20,6 +20,7 @@ WITH_ENZYME, WITHOUT_ENZYME = (3, 1), (0.1, 10)
 _MOST_FROM_PARTIAL_MAPS = 2  # D sites; they show that there is an enzyme, and not how much it does
 _ROUNDS = 20  # the classes' shares have settled by then
 _RIDGE = 3  # molecules' worth of pull towards the overall frequencies, for a rare isotype or class
+ALONE = 0.4  # enough for a lone tRNA of E. coli to keep its D16; more costs whole organisms accuracy
 
 CONSTANT: Variances = {
     (Among.ALL_CLASSES, At.ALL_POSITIONS): 4,
@@ -30,7 +31,7 @@ CONSTANT: Variances = {
     (Among.ONE_CLASS, At.ONE_ENZYME): 4,
     (Among.ONE_CLASS, At.ONE_POSITION): 6,
 }
-DEPARTURES: Variances = {(Among.ONE_CLASS, At.ONE_ENZYME): 10, (Among.ONE_CLASS, At.ONE_POSITION): 25}
+DEPARTURES: Variances = {(Among.ONE_CLASS, At.ONE_ENZYME): 25, (Among.ONE_CLASS, At.ONE_POSITION): 60}
 
 
 class Enzymes(NamedTuple):
@@ -73,10 +74,26 @@ def fit_repertoire(mapped: Mapped, enzymes: Enzymes, positions: Indices) -> Repe
     by_isotype = np.vstack([effects[:UNKNOWN], np.zeros(len(centred))]) + vocabulary.frequencies
     repertoire = Repertoire(vocabulary, by_isotype, effects[UNKNOWN:], np.empty(0))
 
-    features = directions(repertoire.departures(mapped.aligned, mapped.organisms, enzymes.classes))
-    blocks = [Block(np.ones((1, len(enzymes.classes))), CONSTANT), Block(features, DEPARTURES)]
-    known = organisms, at = np.nonzero(enzymes.certainty)
-    seen = Observations(
-        organisms, enzymes.classes[organisms], at, enzymes.makes[known], enzymes.certainty[known]
-    )
+    # Users bring whole organisms and lone molecules, so both are examples. The organisms come first.
+    count, size = len(enzymes.classes), len(mapped.aligned)
+    whole = repertoire.departures(mapped.aligned, mapped.organisms, enzymes.classes)
+    alone = repertoire.departures(mapped.aligned, np.arange(size), mapped.classes)
+    blocks = [
+        Block(np.ones((1, count + size)), CONSTANT),
+        Block(directions(np.vstack([whole, alone])), DEPARTURES),
+    ]
+    organisms = np.append(np.arange(count), mapped.organisms)
+    weights = enzymes.certainty[organisms] * np.vstack([np.ones_like(enzymes.makes), _weights_alone(mapped)])
+    items, at = np.nonzero(weights)
+    targets = enzymes.makes[organisms[items], at]
+    seen = Observations(items, enzymes.classes[organisms[items]], at, targets, weights[items, at])
     return replace(repertoire, weights=fit_tied(blocks, seen, positions))
+
+
+def _weights_alone(mapped: Mapped) -> Doubles:
+    """By molecule and position. An organism's n molecules with a uridine there count as the root of n."""
+    known = (mapped.labels != NOT_KNOWN) & mapped.complete[:, None]
+    counts = np.zeros((mapped.organisms.max() + 1, known.shape[1]))
+    np.add.at(counts, mapped.organisms, known)
+    own = counts[mapped.organisms]
+    return ALONE * (known & (own > 1)) / np.sqrt(own.clip(1))

@@ -76,7 +76,7 @@ def fit_tied(blocks: Sequence[Block], seen: Observations, positions: Indices) ->
             misfit += seen.weights[own] @ (np.logaddexp(0, log_odds) - targets * log_odds)
             slopes[head] = seen.weights[own] * (expit(log_odds) - targets) @ features[head]
         slope = np.hstack(through([factor.T for factor in factors], slopes)).ravel()
-        return misfit + whitened @ whitened / 2, slope + whitened
+        return float(misfit + whitened @ whitened / 2), slope + whitened
 
     best = minimize(loss, np.zeros(np.prod(shape)), jac=True, method="L-BFGS-B", options={"ftol": 1e-6}).x
     plain = [
@@ -104,4 +104,4 @@ def _factor(variances: Variances, positions: Indices) -> Doubles:
         At.ONE_POSITION: same(labels),
     }
     parts = [variance * np.kron(among[a], at[b]) for (a, b), variance in variances.items()]
-    return np.linalg.cholesky(sum(parts, 1e-6 * np.eye(len(parts[0]))))
+    return np.linalg.cholesky(np.sum(parts, axis=0) + 1e-6 * np.eye(len(parts[0])))
