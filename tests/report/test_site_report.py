@@ -227,7 +227,7 @@ def test_accuracy_is_that_of_the_lineage_and_of_how_it_was_known(report, tmp_pat
         "protocol": "Tested on unseen families.",
         "sequence_alone": {"all": row | {"tp": 10}},
         "lineage_given": {"bacteria": row, "archaea": none},
-        "together": {"all": row | {"tp": 40}},
+        "species_together": {"all": row | {"tp": 40}},
     }
     model = with_metadata(tmp_path, {"cross_validation": measured})
     said = words(report({"phe": PHE}, *model, "--lineage", "bacteria"))

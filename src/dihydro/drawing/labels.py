@@ -26,7 +26,8 @@ class Labels:
         self.placed: list[tuple[complex, str, str]] = []
 
     def add(self, at: complex, outwards: complex, words: str, style: str, size: int, needed: bool) -> None:
-        half = complex(size * sum(0.15 if mark in "ilrt,′ " else 0.3 for mark in words), 0.42 * size)
+        letters = sum(0.5 if mark in "ilrt,′ " else 1 for mark in words)
+        half = size * complex(letters * (0.36 if "font-weight" in style else 0.3), 0.42)  # bold is wider
         ways = outwards / abs(outwards) * _TURNS
         reach = 0.52 * UNIT + np.abs(ways.real) * half.real + np.abs(ways.imag) * half.imag + 2
         places = at + ways * reach

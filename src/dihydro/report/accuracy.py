@@ -10,8 +10,8 @@ from dihydro.models.protocol import Model
 _TESTS = {
     (False, False): "sequence_alone",
     (True, False): "lineage_given",
-    (False, True): "together",
-    (True, True): "together_lineage_given",
+    (False, True): "species_together",
+    (True, True): "species_together_lineage_given",
 }
 
 
