@@ -63,6 +63,7 @@ class Origins:
 
     def ceded(self, batch: Batch) -> range:
         """The buffer indices of the claimed bases of the long record that begins in this batch."""
-        claimed = self._claimed.get(batch.records_before + len(batch) - 1, 0)
-        start = int(batch.offsets[-2])
-        return range(start, start + claimed * batch.begins_long_record)
+        if not batch.begins_long_record:
+            return range(0)
+        last_record, start = batch.records_before + len(batch) - 1, int(batch.offsets[-2])
+        return range(start, start + self._claimed.get(last_record, 0))

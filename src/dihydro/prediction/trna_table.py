@@ -23,7 +23,9 @@ def trna_table(named: Named, rows: Indices) -> pl.DataFrame:
     batch, found, names = named.batch, named.cloverleaves.take(rows), named.names[rows]
     steps = steps_from_five_prime(found)
     exons = _exons(batch, found, steps)
-    circles = [batch.length(record) if across else None for record, across in _across_origin(found)]
+    circles: list[int | None] = [None] * len(found)  # the record's length, for a gene across its origin
+    for row in np.flatnonzero(found.last < found.first):
+        circles[row] = batch.length(int(found.records[row]))
     return pl.DataFrame(
         {
             "sequence_id": texts(batch.ids, found.records),
@@ -57,7 +59,7 @@ def steps_from_five_prime(found: Cloverleaves) -> np.ndarray:
 
 def labels_along(steps: np.ndarray) -> list[tuple[str, ...]]:
     """The Sprinzl label of each base from 5′ to 3′. Few tRNAs differ in that, so each list is made once."""
-    return [_labels(row) for row in steps.view(f"V{steps.shape[1] * steps.itemsize}").ravel().tolist()]
+    return [_labels(row.tobytes()) for row in steps]
 
 
 @lru_cache(1024)
@@ -80,10 +82,6 @@ def structures(found: Cloverleaves, steps: np.ndarray) -> pl.Series:
     text[(line_starts + steps[:, _OPENING])[paired]] = ord("(")
     text[(line_starts + steps[:, _CLOSING])[paired]] = ord(")")
     return pl.Series(text.tobytes().decode().splitlines(), dtype=pl.String)
-
-
-def _across_origin(found: Cloverleaves) -> zip:
-    return zip(found.records.tolist(), (found.last < found.first).tolist(), strict=True)
 
 
 def _exons(batch: Batch, found: Cloverleaves, steps: np.ndarray) -> pl.Series:

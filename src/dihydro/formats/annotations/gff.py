@@ -180,6 +180,7 @@ def _along_the_gene(spans: set[Span], lines: list[_Feature], length: int) -> lis
     start, end = lines[0].span
     if start > end:
         return sorted(spans, key=lambda span: (span[0] < start, span))
+    # Pieces at both ends of a circle: the gene begins after the widest gap between them.
     if first == 0 and (last == length or last > MARGIN):
         widest_gap = max(range(len(ordered)), key=lambda at: ordered[at][0] - ordered[at - 1][1])
         return ordered[widest_gap:] + ordered[:widest_gap]

@@ -8,8 +8,8 @@ import numpy as np
 
 from dihydro.sequences import MARGIN, Bases, Batch, Gene, Indices, Input
 
-BATCH_BASES = 500_000
-BATCH_RECORDS = 50_000
+BATCH_BASES = 500_000  # enough to hide the cost of Python's calls, and little memory for each thread
+BATCH_RECORDS = 50_000  # very short records would otherwise make a batch of ids alone
 UNCUT_BASES = 250_000  # a record no longer than this, such as a plastid's genome, always lies in one batch
 
 Note = TypeVar("Note")
@@ -61,9 +61,9 @@ def make_batches(pieces: Iterable[Piece], batch_bases: int) -> Iterator[Batch]:
         ):
             batch, rest = _split(join_pieces(held) if len(held) > 1 else held[0], batch_bases, origin, head)
             yield batch
+            # The next batch repeats a margin on each side of a cut, so it begins that far before the end.
             head = batch.tail
-            carried = origin if len(batch) == 1 else 0
-            origin = carried + len(batch.bases) - int(batch.offsets[-2]) - 2 * MARGIN if head else 0
+            origin = batch.length(len(batch) - 1) - 2 * MARGIN if head else 0
             held, bases, records = [rest], len(rest.bases), len(rest.ids)
 
 
@@ -72,11 +72,11 @@ def _split(piece: Piece, batch_bases: int, origin: int, head: int) -> tuple[Batc
     target = head + batch_bases
     count = min(int(np.searchsorted(piece.starts, target)), BATCH_RECORDS)
     end = int(piece.starts[count]) if count < len(piece.ids) else len(piece.bases)
-    if end > target + UNCUT_BASES:
+    tail, resume, done = 0, end, count  # what is left begins at the base `resume`, in the record `done`
+    if end > target + UNCUT_BASES:  # cut the last record, and give both sides a margin of the other's bases
         cut = max(target, int(piece.starts[count - 1]) + MARGIN)
-        end, tail, resume, done = cut + MARGIN, MARGIN, cut - MARGIN, count - 1
-    else:
-        tail, resume, done = 0, end, count
+        end, tail = cut + MARGIN, MARGIN
+        resume, done = cut - MARGIN, count - 1
     offsets = np.append(piece.starts[:count], end)
     notes = _before(piece.genes, count), _before(piece.lineages, count), _before(piece.inputs, count)
     batch = Batch(piece.bases[:end], offsets, piece.ids[:count], origin, head, tail, *notes)

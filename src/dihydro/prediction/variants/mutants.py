@@ -60,6 +60,7 @@ def _apply(loci: Loci, edits: Edits) -> tuple[Batch, Indices]:
     locus_starts, locus_stops = loci.batch.offsets[edits.genes], loci.batch.offsets[edits.genes + 1]
     growth = edits.sizes - (edits.stops - edits.starts)
     sizes = locus_stops - locus_starts + growth
+    # Count along each locus as if it had grown, and then set right the bases in and after the edit.
     mutants, origins = spans(locus_starts, sizes)
     after = origins >= (edits.starts + edits.sizes)[mutants]
     new = (origins >= edits.starts[mutants]) & ~after
@@ -83,6 +84,7 @@ def _same_cloverleaves(loci: Loci, edits: Edits, batch: Batch, rows: Indices) ->
     genes = edits.genes[rows]
     reference = loci.cloverleaves.take(genes)
     growth = (edits.sizes - (edits.stops - edits.starts))[rows, None]
+    # Bases after an indel in an intron move by its size, and all move from the locus to the mutant.
     sites = reference.sites + growth * (reference.sites >= edits.stops[rows, None])
     sites += (batch.offsets[rows] - loci.batch.offsets[genes])[:, None]
     aligned = np.where(reference.sites >= 0, batch.bases.take(sites, mode="clip"), reference.aligned)
