@@ -113,7 +113,10 @@ def test_inner_folds_keep_shifted_windows_together_and_stay_inside_the_rows(seed
 
 
 @pytest.mark.parametrize(("name", "sampler"), [("smoteenn", SMOTEENN), ("smotetomek", SMOTETomek)])
-def test_combined_resamplers_equal_the_librarys(name, sampler):
+@pytest.mark.parametrize("in_a_tree", [False, True])
+def test_combined_resamplers_equal_the_librarys(name, sampler, in_a_tree, monkeypatch):
+    if in_a_tree:
+        monkeypatch.setattr("dihydro.training.recipes.resampling._TREE_FROM_ROWS", 0)
     features = np.random.default_rng(0).normal(size=(120, 3)).astype(np.float32)
     labels = (np.arange(120) % 4 == 0).astype(np.int8)
     expected = sampler(random_state=5).fit_resample(features, labels)
