@@ -56,16 +56,17 @@ def test_from_folds_to_report(capsys):
     assert run("data folds a.tsv b.tsv --folds 3 --seed 2 -o folds.csv") == 0
     folds = pl.read_csv("folds.csv")
     assert folds.columns == ["id", "position", "label", "fold"]
-    folds.rename({"label": "score"}).write_csv("truth.csv")
+    folds.rename({"label": "score"}).write_parquet("truth.parquet")
     folds.with_columns(score=1 - pl.col("label")).write_csv("<b>lies.csv")
-    assert run("evaluate a.tsv b.tsv --scores <b>lies.csv truth.csv --folds 3 --seed 2 -o out") == 0
+    assert run("evaluate a.tsv b.tsv --scores <b>lies.csv truth.parquet --folds 3 --seed 2 -o out") == 0
     result = "truth leads by MCC, with 1.000 against −1.000 for <b>lies;"
     assert result in capsys.readouterr().err
     page = Path("out/report.html").read_text("utf-8")
     assert result.replace("<b>", "&lt;b&gt;") in page
     assert "cannot check how they were trained" in page
     assert "<b>" not in page
-    assert run("evaluate a.tsv b.tsv --scores truth.csv --folds 3 -o out") == 1
+    assert run("data export a.tsv b.tsv -o both.tsv") == 0
+    assert run("evaluate --scores truth.parquet both.tsv --folds 2 -o out") == 1
     assert "but was scored in fold" in capsys.readouterr().err
 
 

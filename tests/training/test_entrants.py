@@ -117,8 +117,16 @@ def test_a_recipes_own_scores_handed_back_get_its_metrics():
         lambda table: table.cast({"score": float}).write_csv(separator=";", decimal_comma=True).encode(),
         lambda table: table.cast({"position": float}).rename(str.upper).write_csv().encode(),
         lambda table: "".join(part.write_csv() for part in table.partition_by("fold")).encode(),
+        lambda table: b"# my net, id 3\n\n" + table.with_columns(pl.col("fold") + 1).write_csv().encode(),
     ],
-    ids=["bom", "utf-16", "decimal comma", "floats and capitals", "a file for each fold, joined"],
+    ids=[
+        "bom",
+        "utf-16",
+        "decimal comma",
+        "floats and capitals",
+        "a file for each fold, joined",
+        "title, folds from 1",
+    ],
 )
 def test_a_file_of_scores_reads_the_same_however_it_was_saved(tmp_path, saved):
     (tmp_path / "my.net.csv").write_bytes(saved(PERFECT))

@@ -77,6 +77,8 @@ def evaluate(
     announce_compiling()
     check_choice("lineage", lineage, ("auto", "given"))
     data, recipes = _data_and_recipes(data or [], recipe or [], paired=bool(positive or negative))
+    if not (data or positive or negative) and scores and len(scores) > 1:  # DATA came last, after the scores
+        data = [scores.pop()]
     load_entrants(recipes, scores)  # a slip in a name is found before the data are read
     inputs = files_among([*data, *recipes, *(scores or []), *(also or []), positive, negative, test])
     check_names(output, FILES, inputs)

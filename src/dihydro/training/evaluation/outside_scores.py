@@ -7,13 +7,14 @@ import polars as pl
 
 from dihydro.errors import InputError
 from dihydro.formats.tables.columns import split_rows
-from dihydro.formats.tables.layout import DELIMITERS, column_names, split_line
+from dihydro.formats.tables.layout import DELIMITERS, MAX_TITLE_ROWS, column_names, split_line
 from dihydro.formats.text import open_source
 from dihydro.training.evaluation.entrants import OutsideScores
 from dihydro.training.evaluation.metrics import Floats
 from dihydro.training.splits.split import NEVER_TESTED, Split
 
 _NEEDED = ("id", "position", "score")
+_LONGEST_HEADER = 5000  # characters; a longer line is no header
 _SITE = ["id", "position"]
 _SAME_OPTIONS = "give the same data, protocol, number of folds and seed as when the folds were written"
 
@@ -44,7 +45,7 @@ def read_scores(entrant: OutsideScores, split: Split) -> Floats:
     refuse(missing, "it has no score; every site that a fold tests needs one")
     out_of_range = given.filter(~pl.col("score").is_between(0, 1).fill_null(False))
     refuse(out_of_range, "the score {score_cell!r} is no number from 0 to 1; give probabilities of D")
-    if "fold" in given.columns and split.protocol != "test":
+    if "fold" in given.columns and split.protocol != "test" and not _same_folds(given):
         moved = given.filter(pl.col("fold") != pl.col("tested_in"))
         refuse(moved, "it is in fold {tested_in} here, but was scored in fold {fold:g}; " + _SAME_OPTIONS)
     return tested.join(given, _SITE, "left", maintain_order="left")["score"].to_numpy()
@@ -76,21 +77,41 @@ def _numbers(cells: pl.DataFrame, known_ids: pl.Series) -> pl.DataFrame:
     ).filter((pl.col("position_cell") != "") | (pl.col("score_cell") != ""))  # molecules with no map
 
 
+def _same_folds(given: pl.DataFrame) -> bool:
+    """Whether the file divides the sites as we do, however it numbers the folds."""
+    return given.n_unique(["fold", "tested_in"]) == given["fold"].n_unique() == given["tested_in"].n_unique()
+
+
 def _file_cells(path: Any) -> pl.DataFrame:
     with open_source(path) as source:
-        header = source.preview.lstrip("\n").partition("\n")[0]
-        delimiter = max(
-            DELIMITERS, key=lambda each: len({*_NEEDED} & {*column_names(split_line(header, each))})
-        )
-        places = _places(split_line(header, delimiter), source.name)
-        rows = split_rows(source, delimiter)
-        _, first = next(rows)
+        if source.head.startswith(b"PAR1"):
+            return _frame_cells(_read_parquet(path), source.name)
+        header_line, delimiter, header = _header(source.preview)
+        places = _places(header, source.name)
         table = [
             (line, *(cells[place] if place < len(cells) else "" for place in places.values()))
-            for line, cells in rows
-            if cells != first  # the files of several folds, joined end to end
+            for line, cells in split_rows(source, delimiter)
+            if line > header_line and cells != header  # which recurs if each fold's file was appended
         ]
     return pl.DataFrame(table, {"line": pl.Int64, **dict.fromkeys(places, pl.String)}, orient="row")
+
+
+def _read_parquet(path: Any) -> pl.DataFrame:
+    try:
+        return pl.read_parquet(path, glob=False)
+    except pl.exceptions.PolarsError as error:
+        raise InputError(f"the Parquet file cannot be read: {error}", str(path)) from None
+
+
+def _header(start: str) -> tuple[int, str, list[str]]:
+    """The line, delimiter and cells of the row that names most of our columns. Titles may precede it."""
+    lines = start.split("\n", MAX_TITLE_ROWS)[:MAX_TITLE_ROWS]
+    readings = (
+        (number, delimiter, split_line(line[:_LONGEST_HEADER], delimiter))
+        for delimiter in DELIMITERS
+        for number, line in enumerate(lines, 1)
+    )
+    return max(readings, key=lambda reading: len({*_NEEDED} & {*column_names(reading[-1])}))
 
 
 def _frame_cells(given: Any, name: str) -> pl.DataFrame:
@@ -115,8 +136,8 @@ def _places(header: list[str], source: str) -> dict[str, int]:
         if names.count(needed) != 1:
             problem = "more than one" if needed in names else "no"
             raise InputError(
-                f"scores need a text table with the columns id, position and score, and this has {problem} "
-                f"column {needed!r}",
+                f"scores need a TSV, CSV or Parquet file with the columns id, position and score, and this "
+                f"has {problem} column {needed!r}",
                 source,
             )
     return {name: names.index(name) for name in (*_NEEDED, "fold") if name in names}
