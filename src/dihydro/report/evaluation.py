@@ -89,7 +89,7 @@ def notes(evaluation: Evaluation) -> list[str]:
         kin = "of the genera that" if split.protocol == "genus" else "like those that"
         said.append(
             f"Each fold left out of training the other sequences {kin} it tests: "
-            f"{sum(shares) / len(split):.1%} on average."
+            f"{sum(shares) / len(split):.1%} of its training sequences, on average."
         )
     if (groups := sites["group"].n_unique()) < _FEWEST_GROUPS:
         said.append(

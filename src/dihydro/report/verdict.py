@@ -21,9 +21,7 @@ def verdict(evaluation: Evaluation) -> str:
     by_ranking = _ranked(evaluation, "auprc")
     leader_auprc, best = ranked[0]["auprc"], by_ranking[0]
     aside = (
-        f" By AUPRC, which needs no threshold, {best['recipe']} leads."
-        if best["auprc"] > leader_auprc
-        else ""
+        f" By AUPRC, which needs no threshold, {_name(best)} leads." if best["auprc"] > leader_auprc else ""
     )
     return _lead(evaluation, *ranked[:2]) + aside
 
@@ -35,7 +33,7 @@ def _ranked(evaluation: Evaluation, metric: str) -> list[dict[str, Any]]:
 def _alone(row: Row) -> str:
     low, high = row["mcc_low"], row["mcc_high"]
     shown = cell(row["mcc"], low, high)
-    said = f"{row['recipe']} reaches an MCC of {shown.value}"
+    said = f"{_name(row)} reaches an MCC of {shown.value}"
     if low is None:
         return f"{said}; the tested sites are too closely related to give an interval."
     if not excludes_zero(low, high):
@@ -48,8 +46,8 @@ def _alone(row: Row) -> str:
 def _lead(evaluation: Evaluation, first: Row, second: Row) -> str:
     ahead, behind = (metric_cell(row, "mcc", [first, second], interval=False) for row in (first, second))
     if not ahead.marked:
-        return f"{first['recipe']} and {second['recipe']} tie for the lead by MCC, at {ahead.value}."
-    said = f"{first['recipe']} leads by MCC, with {ahead.value} against {behind.value} for {second['recipe']}"
+        return f"{_name(first)} and {_name(second)} tie for the lead by MCC, at {ahead.value}."
+    said = f"{_name(first)} leads by MCC, with {ahead.value} against {behind.value} for {_name(second)}"
     lead = difference_cell(_difference(evaluation, first["recipe"], second["recipe"]))
     if not lead.interval:
         return f"{said}; the tested sites are too closely related to give an interval."
@@ -65,3 +63,8 @@ def _difference(evaluation: Evaluation, first: str, second: str) -> Row:
     if row["recipe"] == first or row["low"] is None:
         return row
     return {"difference": -row["difference"], "low": -row["high"], "high": -row["low"]}
+
+
+def _name(row: Row) -> str:
+    """In quotes if it has several words, which would run into the sentence."""
+    return f"“{row['recipe']}”" if " " in row["recipe"] else row["recipe"]
