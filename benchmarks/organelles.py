@@ -1,15 +1,22 @@
 """Finding the tRNAs of mitochondria and plastids from bare sequence, beside ARAGORN."""
 
 import csv
+import re
+import tempfile
+import time
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from Bio import SeqIO
 from Bio.SeqRecord import SeqRecord
 
-from benchmarks.common import SHARED
+import dihydro
+from benchmarks.common import SHARED, THREADS, Row, best_time, quietly, race
+from benchmarks.trna_accuracy import share_row
 from dihydro.sequences import Batch
 from dihydro.training.profile_estimation import estimate_parameters
 from dihydro.training.profile_estimation.sources import read_alignment, read_animal_genes
@@ -55,11 +62,11 @@ def genes_of(found: Cloverleaves) -> list[Gene]:
 
 
 def same_place(one: Gene, other: Gene, share: float = 0.5) -> bool:
-    return len(one.bases & other.bases) > share * max(len(one.bases), len(other.bases))
+    return len(one.bases & other.bases) > share * min(len(one.bases), len(other.bases))
 
 
 def tally(genes: list[Gene], hits: list[Gene], share: float = 0.5) -> Tally:
-    """A gene is found if it and a hit share over `share` of their bases."""
+    """A gene is found if it and a hit have over `share` of the shorter one in common."""
     strands = [{hit.reverse for hit in hits if same_place(gene, hit, share)} for gene in genes]
     found = sum(map(bool, strands))
     flipped = sum(own == {not gene.reverse} for gene, own in zip(genes, strands, strict=True))
@@ -74,20 +81,15 @@ def search(genome: SeqRecord, scoring: Scoring | None = None) -> Cloverleaves:
     return find_cloverleaves(Batch.of([str(genome.seq)]), scoring=scoring)
 
 
-def scoring_without(genera: Iterable[str]) -> dict[str, Scoring]:
-    """For each genus, scores that were estimated with none of its tRNAs, from any source."""
-    trnas, genes = read_alignment(), read_animal_genes()
-    return {
-        genus: Scoring.of(
-            build_profile(
-                estimate_parameters(
-                    [trna for trna in trnas if trna.genus != genus],
-                    [gene for gene in genes if gene.genus != genus],
-                )
-            )
-        )
-        for genus in genera
-    }
+def scoring_without(genera: list[str]) -> Scoring:
+    """Scores that were estimated with no tRNA of these genera, from any source."""
+    trnas, genes = ([trna for trna in source if trna.genus not in genera] for source in _sources())
+    return Scoring.of(build_profile(estimate_parameters(trnas, genes)))
+
+
+@cache
+def _sources() -> tuple[list, list]:
+    return read_alignment(), read_animal_genes()
 
 
 def human_numbering(scoring: Scoring | None = None) -> tuple[int, int]:
@@ -108,3 +110,87 @@ def human_numbering(scoring: Scoring | None = None) -> tuple[int, int]:
         for place, label in zip(feature.location, theirs[feature.qualifiers["gene"][0]], strict=False)
     ]
     return sum(same), len(same)
+
+
+def animals_held_out(folds: int | None = None) -> dict[str, Tally]:
+    """By genus, each searched with scores that know nothing of it, nor of the others in its fold."""
+    genomes = defaultdict(list)
+    for genome in mitogenomes():
+        genomes[genus_of(genome)].append(genome)
+    folds, tallies = folds or len(genomes), {}
+    for fold in range(folds):
+        held_out = sorted(genomes)[fold::folds]
+        scoring = scoring_without(held_out)
+        for genus in held_out:
+            tallies[genus] = total(
+                tally(annotated(own), genes_of(search(own, scoring))) for own in genomes[genus]
+            )
+    return tallies
+
+
+def plastids() -> dict[str, Tally]:
+    """A gene counts only if its exons are right."""
+    genomes = [SeqIO.read(path, "genbank") for path in sorted(SHARED.glob("genomes/plastids/*"))]
+    return {genus_of(own): tally(annotated(own), genes_of(search(own)), share=0.9) for own in genomes}
+
+
+def _aragorn() -> list[Row]:
+    genomes = mitogenomes()
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "genomes.fa")
+        SeqIO.write(genomes, path, "fasta")
+        ours = best_time(lambda: dihydro.predict(path, threads=THREADS), 2)
+        start = time.perf_counter()
+        listed = quietly("aragorn", "-mt", "-w", path).decode().split(">")[1:]
+        theirs = time.perf_counter() - start
+    found = total(
+        tally(annotated(genome), _aragorn_genes(own, len(genome)))
+        for genome, own in zip(genomes, listed, strict=False)
+    )
+    return [
+        Row("The same by aragorn -mt", "", f"{found.found} genes, and {found.others} other hits"),
+        race(
+            "Predict on animal mitochondrial genomes",
+            len(genomes),
+            "genomes",
+            ours,
+            "aragorn -mt",
+            theirs,
+            10,
+        ),
+    ]
+
+
+def _aragorn_genes(listed: str, size: int) -> list[Gene]:
+    genes = []
+    for complement, first, last in re.findall(r"(c?)\[(-?\d+),(\d+)\]", listed):
+        places = range(int(first) - 1, int(last) + size * (int(last) < int(first)))
+        genes.append(Gene(bool(complement), frozenset(place % size for place in places)))
+    return genes
+
+
+def run() -> list[Row]:
+    by_genus = animals_held_out()
+    animals = total(by_genus.values())
+    nematodes = total(by_genus[genus] for genus in ("Meloidogyne", "Romanomermis"))
+    human = scoring_without(["Homo"])
+    genome = SeqIO.read(HUMAN, "genbank")
+    own = tally(annotated(genome), genes_of(search(genome, human)))
+    return [
+        share_row("Animal mitochondrial genes found, genus held out", (animals.found, animals.genes), 0.95),
+        share_row(
+            "Hits there that are annotated genes", (animals.found, animals.found + animals.others), 0.97
+        ),
+        Row("Of those genes, on the other strand than annotated", str(animals.flipped)),
+        Row("Of those genes, the two nematodes'", f"{nematodes.found} of {nematodes.genes}"),
+        *_aragorn(),
+        _genes_row("Human mitochondrial genes, held out", own, least=22, most_others=0),
+        share_row("Their bases numbered as by Suzuki et al.", human_numbering(human), 0.95),
+        *(_genes_row(f"Plastid genes, {genus}", found, 35, 1) for genus, found in plastids().items()),
+    ]
+
+
+def _genes_row(work: str, found: Tally, least: int, most_others: int) -> Row:
+    result = f"{found.found} of {found.genes}, and {found.others} others"
+    met = found.found >= least and found.others <= most_others
+    return Row(work, result, target=f"≥ {least}, and ≤ {most_others}", met=met)

@@ -13,7 +13,10 @@ from Bio.SeqIO.QualityIO import FastqGeneralIterator
 
 import dihydro
 from benchmarks.common import SHARED, THREADS, Row, best_time, race
-from benchmarks.trna_accuracy import ECOLI, INPUTS, Share, calls, fasta, share_row
+from benchmarks.trna_accuracy import ECOLI, INPUTS, YEAST, Share, calls, fasta, labels_of, share_row
+from dihydro.sequences import Batch
+from dihydro.trna.cloverleaves import find_cloverleaves
+from dihydro.trna.sprinzl import D_POSITIONS
 
 SHORTEST = 30
 
@@ -47,6 +50,20 @@ def every_cut(step: int = 1) -> list[slice]:
     return [*(slice(size) for size in sizes), *(slice(-size, None) for size in sizes)]
 
 
+def sites_numbered(trnas: list[str], cuts: Iterable[slice]) -> list[Share]:
+    """For each cut: the covered uridines at D positions that keep the whole molecule's number."""
+    whole, shares = labels_of(trnas), []
+    for cut in cuts:
+        same = [
+            label == expected
+            for trna, labels, own in zip(trnas, whole, labels_of([trna[cut] for trna in trnas]), strict=True)
+            for base, expected, label in zip(trna[cut], labels[cut], own, strict=True)
+            if base == "T" and expected in D_POSITIONS
+        ]
+        shares.append((sum(same), len(same)))
+    return shares
+
+
 def worst(shares: list[Share]) -> Share:
     return min(shares, key=lambda share: share[0] / share[1])
 
@@ -55,7 +72,7 @@ def real_reads() -> Share:
     """The reads of a tRNA sequencing run in which a tRNA or fragment is found."""
     with gzip.open(SHARED / "reads/mimseq_hek_1.subset.fastq.gz", "rt") as file:
         reads = [bases for _, bases, _ in FastqGeneralIterator(file) if len(bases) >= SHORTEST]
-    return dihydro.find_trnas(reads)["sequence_id"].n_unique(), len(reads)
+    return len(set(find_cloverleaves(Batch.of(reads)).records)), len(reads)
 
 
 def random_reads(count: int, gc: float, size: int = 100) -> list[str]:
@@ -96,15 +113,20 @@ def _speed() -> Row:
 
 def run() -> list[Row]:
     trnas = cytosolic_trnas()
-    rows = [
-        share_row(f"Calls kept at the worst cut from 30 nt up, {strand}", worst(kept), 0.95)
-        for strand, reverse in [("forward", False), ("reverse", True)]
-        for kept in [calls_kept(trnas, every_cut(), reverse)]
-    ]
-    rows.append(share_row("Real tRNA reads of 30 nt or more that are recognised", real_reads(), 0.9))
+    rows = []
+    for work, shares in {
+        "Uridines at D positions that keep their number": sites_numbered(trnas, every_cut()),
+        "Calls kept": calls_kept(trnas, every_cut()),
+        "Calls kept on the reverse strand": calls_kept(trnas, every_cut(), reverse=True),
+    }.items():
+        rows.append(share_row(f"{work}, over all cuts from 30 nt up", tuple(np.sum(shares, axis=0)), 0.95))
+        rows.append(share_row(f"{work}, at the worst cut", worst(shares), 0.95))
+    rows.append(
+        Row("Reads of a tRNA run, from 30 nt up, with a tRNA found", "{} of {}".format(*real_reads()))
+    )
     sources = {f"random, {gc:.0%} GC": random_reads(10**6, gc) for gc in (0.3, 0.5, 0.7)}
     sources["E. coli"] = reads_between_genes(INPUTS / f"{ECOLI}.fna.gz", 10**6)
-    sources["yeast"] = reads_between_genes(next(SHARED.glob("genomes/yeast/*.fa.gz")), 10**6)
+    sources["yeast"] = reads_between_genes(next(YEAST.glob("*.fa.gz")), 10**6)
     for source, reads in sources.items():
         rate = called_per_million(reads)
         work = f"100-nt reads with no tRNA that get a call: {source}"

@@ -28,6 +28,7 @@ from dihydro.trna.sprinzl import D_POSITIONS, INTRON, LABELS
 INPUTS = SHARED / "inputs"
 ECOLI = "ecoli/GCF_000005845.2_ASM584v2_genomic"
 YEAST_CDS = INPUTS / "yeast/Saccharomyces_cerevisiae.R64-1-1.cds.all.fa.gz"
+YEAST = SHARED / "genomes/yeast"
 
 Share = tuple[int, int]
 
@@ -70,7 +71,7 @@ def numbering(held_out: bool) -> dict[bool, Share]:
             alike = cdist(sequences, fold["sequence"].to_list(), scorer=Levenshtein.normalized_similarity)
             kept = [trna for trna, best in zip(aligned, alike.max(axis=1), strict=True) if best < 0.8]
             scoring = Scoring.of(build_profile(estimate_parameters(kept, read_animal_genes())))
-        ours = _labels(fold["sequence"].to_list(), scoring)
+        ours = labels_of(fold["sequence"].to_list(), scoring)
         for found, labels, lineage in zip(ours, fold["sprinzl"].str.split(","), fold["lineage"], strict=True):
             long_arm = "e" in labels
             same = [_coarse(a, long_arm) == _coarse(b, long_arm) for a, b in zip(found, labels, strict=True)]
@@ -79,7 +80,7 @@ def numbering(held_out: bool) -> dict[bool, Share]:
     return {inside: (right[inside], every[inside]) for inside in (False, True)}
 
 
-def _labels(sequences: list[str], scoring: Scoring | None) -> list[np.ndarray]:
+def labels_of(sequences: list[str], scoring: Scoring | None = None) -> list[np.ndarray]:
     batch = Batch.of(sequences)
     _, sites, columns = find_cloverleaves(batch, scoring=scoring).along()
     labels = np.full(len(batch.bases), "", object)
@@ -176,6 +177,48 @@ def planted_yeast() -> Share:
     return recovered(genes, {"planted": genome + random_bases(rng, 500)})[0], len(genes)
 
 
+def yeast_genome() -> dict[str, tuple[int, int, int]]:
+    """For the nucleus and the mitochondrion: the annotated genes, how many are found, and how many others."""
+    (genome,) = YEAST.glob("*.fa.gz")
+    chromosomes = "I II III IV V VI VII VIII IX X XI XII XIII XIV XV XVI Mito".split()  # noqa: SIM905
+    with gzip.open(YEAST / "saccharomyces_cerevisiae.gff.gz", "rt") as file:
+        rows = [row for line in file if (row := line.split("\t"))[2:3] == ["tRNA"]]
+    names = dict(zip(sorted({row[0] for row in rows}), chromosomes, strict=True))
+    genes = [(names[row[0]], (int(row[3]) + int(row[4])) / 2, row[6]) for row in rows]
+    found = dihydro.find_trnas(genome).filter(status="gene").select("sequence_id", "start", "end", "strand")
+    counts = {}
+    for place, inside in [("nucleus", False), ("mitochondrion", True)]:
+        own = [gene for gene in genes if (gene[0] == "Mito") == inside]
+        hits = [hit for hit in found.rows() if (hit[0] == "Mito") == inside]
+        right = sum(
+            any(hit == name and start < middle < end and way == strand for hit, start, end, way in hits)
+            for name, middle, strand in own
+        )
+        counts[place] = len(own), right, len(hits) - right
+    return counts
+
+
+def human_loci(flank: int = 1000) -> dict[str, Share]:
+    """Loci set in random DNA: tRNAscan-SE's pseudogenes that get a call, and its sure genes that are kept."""
+    with (SHARED / "genomes/human/hg38-tRNAs-all.fa").open() as file:
+        loci = {re.search(r"ID: (\S+)\)", title)[1]: bases for title, bases in SimpleFastaParser(file)}
+    lines = (SHARED / "genomes/human/hg38-tRNAs-detailed.out").read_text().splitlines()[3:]
+    verdicts = {"{}.trna{}".format(*line.split()): line.split("\t")[-1] for line in lines}
+    rng = random.Random(4)
+    pseudogenes, genes = (
+        {
+            name: random_bases(rng, flank) + bases + random_bases(rng, flank)
+            for name, bases in loci.items()
+            if verdict in verdicts.get(name, "")
+        }
+        for verdict in ("pseudo", "high confidence")
+    )
+    return {
+        "pseudogenes": (dihydro.predict(pseudogenes)["sequence_id"].n_unique(), len(pseudogenes)),
+        "genes": (dihydro.find_trnas(genes).filter(status="gene")["sequence_id"].n_unique(), len(genes)),
+    }
+
+
 def coding_sequences_called() -> tuple[int, int]:
     """Yeast's coding sequences with a call: those that hold 30 bases of a real tRNA gene, and the others."""
     genes = list(fasta(INPUTS / "genes/sacCer3-tRNAs.fa").values())
@@ -228,6 +271,7 @@ def run() -> list[Row]:
     ]
     kept = calls_kept()
     found, others = recovered(ecoli_genes(), INPUTS / f"{ECOLI}.fna.gz")
+    yeast, human = yeast_genome(), human_loci()
     coding = coding_sequences_called()[1]
     return [
         *rows,
@@ -242,8 +286,19 @@ def run() -> list[Row]:
         share_row("Calls the same with 25 random bases at each end", kept["flanks"], 0.98),
         share_row("D-loop calls kept from the first 35 nt", kept["halves"], 0.85),
         share_row("Calls kept from a 41-nt window", kept["windows"], 0.85),
-        share_row("E. coli K-12 genes found", (found, 86), 85 / 86),
-        Row("E. coli K-12, other finds", str(others), target="≤ 3", met=others <= 3),
+        share_row("E. coli K-12 genes found", (found, 86), 1),
+        Row("E. coli K-12, other finds", str(others), target="0", met=others == 0),
+        *(
+            Row(
+                f"Yeast genome, {place}",
+                f"{right} of {genes}, and {others} others",
+                target=f"≥ {least}",
+                met=right >= least,
+            )
+            for (place, (genes, right, others)), least in zip(yeast.items(), (274, 24), strict=True)
+        ),
+        share_row("Human pseudogenes with a call", human["pseudogenes"], 3.5 / 89, below=True),
+        share_row("Human high-confidence genes kept", human["genes"], 0.99),
         share_row("Yeast genes found when planted in random sequence", planted_yeast(), 0.97),
         Row(
             "Yeast coding sequences with a call but no tRNA gene", str(coding), target="≤ 1", met=coding <= 1

@@ -10,8 +10,11 @@ import dihydro
 from benchmarks import trna_accuracy as measured
 from benchmarks.trna_accuracy import ECOLI, INPUTS
 from dihydro.training.profile_estimation import estimate_parameters
-from dihydro.training.profile_estimation.sources import read_alignment, read_animal_genes
+from dihydro.training.profile_estimation.from_families import estimate_families
+from dihydro.training.profile_estimation.sources import read_alignment, read_animal_genes, read_members
+from dihydro.trna.families import bundled_families
 from dihydro.trna.profile import bundled_parameters
+from dihydro.trna.search import bundled_scoring
 
 pytestmark = pytest.mark.usefixtures("shared")
 
@@ -20,8 +23,9 @@ def share(counts):
     return counts[0] / counts[1]
 
 
-def test_the_bundled_parameters_are_those_of_the_alignment():
+def test_the_bundled_parameters_are_those_of_the_data():
     np.testing.assert_equal(bundled_parameters(), estimate_parameters(read_alignment(), read_animal_genes()))
+    np.testing.assert_equal(bundled_families(), estimate_families(read_members(), bundled_scoring()))
 
 
 @pytest.mark.parametrize("held_out", [False, True])
@@ -75,6 +79,25 @@ def test_e_coli_gets_the_same_calls_searched_annotated_and_cut_out():
         )
 
 
+def test_the_yeast_genome():
+    assert measured.yeast_genome() == {"nucleus": (275, 274, 0), "mitochondrion": (24, 24, 0)}
+
+
+def test_human_pseudogenes_are_not_called_and_genes_are_kept():
+    loci = measured.human_loci()
+    assert loci["pseudogenes"][0] <= 3
+    assert share(loci["genes"]) >= 0.99
+
+
+def test_the_three_trnas_with_the_anticodon_cau_agree_with_the_headers():
+    # None of these sets was learned from, though MODOMICS has a few of their molecules.
+    for path in [INPUTS / "trnas/baciSubt2-mature-tRNAs.fa", INPUTS / "trnas/mm39-mature-tRNAs.fa"]:
+        found = dihydro.find_trnas(path).filter(anticodon="CAU")
+        assert len(set(found["isotype"])) >= 2
+        assert [name.split("-")[1] for name in found["sequence_id"]] == found["isotype"].to_list()
+        assert set(found["amino_acid"]) == {"Met"}
+
+
 def test_planted_yeast_genes_are_found():
     assert share(measured.planted_yeast()) >= 0.97
 
@@ -83,7 +106,7 @@ def test_the_trnas_of_an_animal_mitochondrial_genome_are_found_unasked():
     rng = random.Random(0)
     genes = measured.fasta(INPUTS / "genes/hg38-mitotRNAs.fa").values()
     found = dihydro.find_trnas({"mt": "".join(measured.random_bases(rng, 680) + gene for gene in genes)})
-    assert 17 <= len(found) <= 22
+    assert len(found) == 22
     assert set(found["lineage"]) == {"mitochondrion"}
 
 

@@ -1,0 +1,79 @@
+"""Rarer genes, decayed copies, and bars that rise without a step."""
+
+import random
+import zlib
+from pathlib import Path
+
+import pytest
+from Bio.Seq import reverse_complement_rna
+
+import dihydro
+from dihydro.trna import search
+
+# Human tRNA-Lys with a pair broken in each stem.
+DECAYED = "GCCAGGAUAGCUCAGUCGGUAGAACAUCAAACUUUUAAUCUGAGGGUCCAGAGUUCAAGUCCCUGUUCAGGCG"
+INITIATOR = "AGCAGAGUGGCGCAGCGGAAGCGUGCUGGGCCCAUAACCCAGAGGUCGAUGGAUCGAAACCAUCCUCUGCUA"  # of mammals
+FORMYL_INITIATOR = (
+    "CGCGGGGUGGAGCAGCCUGGUAGCUCGUCGGGCUCAUAACCCGAAGGUCGUCGGUUCAAAUCCGGCCCCCGCAACCA"  # of E. coli
+)
+
+
+def noise(count, seed=0):
+    return "".join(random.Random(seed).choices("ACGU", k=count))
+
+
+def in_genome(gene, flank=2000):
+    return {"x": noise(flank) + gene + noise(flank, seed=1)}
+
+
+@pytest.mark.parametrize("turn", [str, reverse_complement_rna])
+@pytest.mark.parametrize("size", [200, 900, 2900])
+def test_a_group_ii_intron_is_spliced_out(trnas, size, turn):
+    intron, phe = "GUGCG" + noise(size - 7, seed=size) + "AU", trnas["ecoli-Phe"]
+    (row,) = dihydro.find_trnas(in_genome(turn(phe[:38] + intron + phe[38:]))).to_dicts()
+    assert (row["start"], row["end"], row["anticodon"]) == (2001, 2076 + size, "GAA")
+    assert row["intron"] == f"2039-{2038 + size}"
+
+
+@pytest.mark.parametrize("flank", [300, 200_000])
+def test_a_decayed_copy_in_a_genome_is_listed_and_not_called(trnas, flank):
+    assert dihydro.find_trnas(in_genome(DECAYED, flank))["status"].to_list() == ["pseudogene"]
+    assert dihydro.predict(in_genome(DECAYED, flank)).is_empty()
+    assert dihydro.find_trnas(in_genome(trnas["human-Lys"], flank))["status"].to_list() == ["gene"]
+
+
+@pytest.mark.parametrize("flank", [0, 20])
+def test_the_same_copy_as_its_own_record_is_called(flank):
+    assert dihydro.find_trnas(in_genome(DECAYED, flank))["status"].to_list() == ["gene"]
+    assert len(dihydro.predict(in_genome(DECAYED, flank))) > 0
+
+
+def test_repeats_of_cow_and_rat_get_no_call(shared):
+    assert dihydro.predict(shared / "cases" / "sines.fa").is_empty()
+
+
+def test_initiators_are_told_apart_and_still_carry_methionine():
+    found = dihydro.find_trnas([INITIATOR, FORMYL_INITIATOR], lineage="each")
+    assert found.select("isotype", "amino_acid").rows() == [("iMet", "Met"), ("fMet", "Met")]
+
+
+def test_a_gene_with_an_odd_t_loop_is_found_in_a_chromosome():
+    odd = INITIATOR.replace("GAUCGAAACC", "GAUCUAAACC")
+    assert dihydro.find_trnas(in_genome(odd, 200_000))["status"].to_list() == ["gene"]
+
+
+@pytest.mark.parametrize("name", ["human-mt-Trp", "human-mt-Ser", "human-Sec"])
+def test_one_more_base_of_flank_changes_nothing(trnas, name):
+    sizes = [*range(110, 130), *range(190, 260), 1500, 1501]
+    found = dihydro.find_trnas([(noise(10) + trnas[name] + noise(1500, seed=1))[:size] for size in sizes])
+    assert len(found) == len(sizes)
+    assert found.select("start", "end", "sprinzl").n_unique() == 1
+
+
+def test_kernels_are_compiled_anew_when_the_steps_that_they_share_change():
+    folder = Path(search.__file__).parent
+    line = f"# Compiled with fits.py {zlib.crc32((folder / 'fits.py').read_text('utf-8').encode()):08x}"
+    sources = {path.name: path.read_text("utf-8") for path in folder.glob("*.py")}
+    sharing = [name for name, text in sources.items() if "score_shape(" in text and name != "fits.py"]
+    assert sharing
+    assert [name for name in sharing if line not in sources[name]] == [], f"write there: {line}"
