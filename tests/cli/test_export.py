@@ -9,6 +9,7 @@ import pytest
 from dihydro.cli.lists import spread
 from dihydro.cli.main import main
 from dihydro.training.datasets import load_data
+from dihydro.training.datasets.export import distinct_ids
 
 
 @pytest.fixture(autouse=True)
@@ -32,19 +33,29 @@ def everything(data):
     return data.digest(), data.maps.tolist(), data.parts.tolist(), data.amino_acid, data.window, held_out
 
 
-def test_an_export_reads_back_with_nothing_lost(capsys):
-    assert run("data export a.tsv b.tsv -o both.tsv.gz") == 0
-    assert everything(load_data("both.tsv.gz")) == everything(load_data(["a.tsv", "b.tsv"]))
-    assert list(load_data("both.tsv.gz").batch.ids)[7:9] == ["=7", "=0_2"]
+@pytest.mark.parametrize("file", ["both.tsv.gz", "both.csv"])
+def test_an_export_reads_back_with_nothing_lost(capsys, file):
+    assert run(f"data export a.tsv b.tsv -o {file}") == 0
+    assert everything(load_data(file)) == everything(load_data(["a.tsv", "b.tsv"]))
+    assert list(load_data(file).batch.ids)[7:9] == ["=7", "=0_2"]
     assert "4 of them" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("names", ["whole-trna more-trna", "dhu-pred", "irnad-reconstruction"])
+def test_joined_windows_keep_the_narrowest_length_and_the_authors_split():
+    wide = [f"GG{a}U{b}CC,1,no\nAA{a}U{b}CC,0,yes\n" for a in "ACGU" for b in "ACGU"]
+    Path("wide.csv").write_text("sequence,label,held_out\n" + "".join(wide))
+    Path("narrow.csv").write_text("sequence,label\nGUG,1\nAUA,0\n")
+    assert run("data export wide.csv narrow.csv -o both.tsv") == 0
+    both = load_data("both.tsv")
+    assert (both.window, both.held_out.sum()) == (3, 16)
+
+
+@pytest.mark.parametrize("names", ["whole-trna more-trna", "dhu-pred", "dpred", "irnad-reconstruction"])
 def test_named_data_sets_read_back_with_nothing_lost(shared, names):
     assert run(f"data export {names} -o out.csv") == 0
     original, exported = load_data(names.split()), load_data("out.csv")
     assert everything(exported) == everything(original)
-    assert list(exported.batch.ids) == list(original.batch.ids)
+    assert list(exported.batch.ids) == distinct_ids(original)
 
 
 def test_dedupe_keeps_a_missing_map_apart_from_an_empty_one():
@@ -75,7 +86,6 @@ def test_from_folds_to_report(capsys):
     [
         ("data export a.tsv -o a.tsv", "also an input"),
         ("data export a.tsv -o out.parquet", "could not read parquet back"),
-        ("data export a.tsv -o out.csv", "would have to change ids such as =0"),
         ("data folds a.tsv --also b.tsv -o b.tsv", "also an input"),
         ("data folds -o out.tsv", "give either DATA"),
         ("evaluate a.tsv -o out", "at least one recipe"),

@@ -7,11 +7,12 @@ from imblearn.over_sampling import SMOTE
 from imblearn.pipeline import make_pipeline
 from sklearn.base import BaseEstimator
 from sklearn.ensemble import ExtraTreesClassifier
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, SGDClassifier
+from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import cross_val_predict
-from sklearn.svm import LinearSVC
 
 from dihydro import InputError, Recipe, TrainingError, UsageError, WindowEncoder, evaluate, train
+from dihydro.report.folder import tsv
 from dihydro.training.datasets.labelled_sites import Dataset
 from dihydro.training.evaluation import make_split
 from dihydro.training.splits.table import folds_table
@@ -47,12 +48,14 @@ def test_a_pipeline_that_mirrors_a_recipe_gets_its_predictions():
     assert mirror[-1].random_state is None
 
 
-def test_a_classifier_with_no_probabilities_keeps_its_own_calls():
-    pipeline = make_pipeline(WindowEncoder("onehot"), LinearSVC(random_state=0))
+def test_a_classifier_with_no_probabilities_keeps_its_own_calls_and_ranking():
+    pipeline = make_pipeline(WindowEncoder("onehot"), SGDClassifier(random_state=0))  # its margins are large
     result = run(pipeline, window=5)
     windows = [f"NN{s}NN"[i : i + 5] for s in DATA.sequences for i in range(len(s)) if s[i] == "U"]
-    expected = cross_val_predict(pipeline, windows, DATA.labels, cv=list(result.split))
-    assert np.array_equal(result.scores["LinearSVC"] >= 0.5, expected)
+    folds = list(result.split)
+    margins = cross_val_predict(pipeline, windows, DATA.labels, cv=folds, method="decision_function")
+    assert np.array_equal(result.scores["SGDClassifier"] >= 0.5, margins >= 0)
+    assert result.metrics["auc"].item() == pytest.approx(roc_auc_score(DATA.labels, margins), abs=1e-3)
 
 
 class NextIsG(BaseEstimator):
@@ -63,11 +66,21 @@ class NextIsG(BaseEstimator):
         return [window[21] == "G" for window in X]
 
 
+class OneColumn(NextIsG):
+    def predict_proba(self, X):
+        return np.array(self.predict(X))
+
+
+class Percentages(NextIsG):
+    def predict_proba(self, X):
+        return 100 * np.array(self.predict(X))
+
+
 @pytest.mark.parametrize(
     ("given", "names"),
     [
         ([NextIsG(), NextIsG()], ["NextIsG", "NextIsG 2"]),
-        (("mine", NextIsG()), ["mine"]),
+        (("mine", OneColumn()), ["mine"]),
         ({"a": NextIsG(), "b": Recipe(encoders=["nac"], classifier="naive-bayes")}, ["a", "b"]),
     ],
 )
@@ -82,6 +95,8 @@ def test_an_estimator_that_cannot_take_part_is_explained():
         run(LogisticRegression())
     with pytest.raises(TrainingError, match="end the pipeline with a classifier"):
         run(WindowEncoder("nac"))
+    with pytest.raises(TrainingError, match="one probability, from 0 to 1"):
+        run(Percentages())
     with pytest.raises(UsageError, match="is a class"):
         run(LogisticRegression)
     with pytest.raises(UsageError, match="only a recipe's model can be saved"):
@@ -98,6 +113,23 @@ def test_the_labels_as_scores_reach_one_and_random_scores_about_zero():
     assert (perfect["mcc"], perfect["auc"], perfect["n"]) == (1, 1, len(DATA))
     assert random["mcc_low"] < 0 < random["mcc_high"] < 0.15
     assert result.differences.filter(metric="mcc")["low"].item() > 0.8
+
+
+def test_scores_that_differ_in_late_digits_keep_their_order():
+    result = run(scores=PERFECT.with_columns(score=1 - 1e-9 * (2 - pl.col("score"))))
+    assert result.metrics["auc"].item() == 1
+    written = pl.read_csv(tsv(result.predictions), separator="\t")
+    assert roc_auc_score(written["label"], written["score"]) == 1
+
+
+def test_frames_may_be_lazy_or_keep_their_sites_in_the_index():
+    import pandas as pd
+
+    indexed = pd.DataFrame(PERFECT.to_dict(as_series=False)).set_index(["id", "position"])
+    metrics = run(scores=[indexed, PERFECT.lazy()]).metrics
+    assert metrics.select("recipe", "mcc").rows() == [("scores", 1), ("scores 2", 1)]
+    with pytest.raises(UsageError, match="so that each score names its site"):
+        run(scores=PERFECT["score"].to_numpy())
 
 
 def test_a_recipes_own_scores_handed_back_get_its_metrics():
@@ -118,6 +150,7 @@ def test_a_recipes_own_scores_handed_back_get_its_metrics():
         lambda table: table.cast({"position": float}).rename(str.upper).write_csv().encode(),
         lambda table: "".join(part.write_csv() for part in table.partition_by("fold")).encode(),
         lambda table: b"# my net, id 3\n\n" + table.with_columns(pl.col("fold") + 1).write_csv().encode(),
+        lambda table: table.with_row_index("x").write_csv(separator=" ").removeprefix("x ").encode(),
     ],
     ids=[
         "bom",
@@ -126,6 +159,7 @@ def test_a_recipes_own_scores_handed_back_get_its_metrics():
         "floats and capitals",
         "a file for each fold, joined",
         "title, folds from 1",
+        "row names from R",
     ],
 )
 def test_a_file_of_scores_reads_the_same_however_it_was_saved(tmp_path, saved):
@@ -148,6 +182,7 @@ FIRST = "{}, position {}".format(*PERFECT.row(0)[:2])
         (PERFECT.with_columns(score=float("nan")), "'NaN' is no number"),
         (PERFECT.with_columns(score=None), "'' is no number"),
         (PERFECT.with_columns(pl.col("fold").reverse()), "but was scored in fold"),
+        (PERFECT.with_columns(fold=pl.format("Fold{}", pl.col("fold").reverse())), "scored in fold Fold"),
         (FOLDS, "no column 'score'"),
     ],
 )

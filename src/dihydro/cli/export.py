@@ -32,12 +32,6 @@ def export(
         raise UsageError(f"train could not read {format} back; name a .tsv or .csv file")
     sites = read_data(data, positive, negative)
     table = as_cells(as_table(sites))
-    formulas = table["id"].filter(table["id"].str.contains(r"^[=+\-@]"))
-    if format == "csv" and len(formulas):
-        raise UsageError(
-            f"CSV would have to change ids such as {formulas[0]}, which a spreadsheet would run as a "
-            "formula; name a .tsv file"
-        )
     write_table([table], output, format, inputs)
     note(f"Wrote {described(sites)}.")
     if renamed := sum(new != old for new, old in zip(table["id"], sites.batch.ids, strict=True)):

@@ -19,9 +19,10 @@ MANIFEST = ".dihydro-results"
 
 
 def tsv(table: pl.DataFrame) -> bytes:
-    """A table of results, to six decimals. Scores keep their six significant digits."""
+    """A table of results, to six decimals. Scores keep the digits with which they were measured."""
     buffer = io.BytesIO()
-    write_stream([table.with_columns(pl.col(pl.Float64).exclude("score").round(6))], buffer, "tsv")
+    scores = pl.col("^score$").cast(pl.String)  # the writer would round numbers
+    write_stream([table.with_columns(pl.col(pl.Float64).exclude("score").round(6), scores)], buffer, "tsv")
     return buffer.getvalue()
 
 

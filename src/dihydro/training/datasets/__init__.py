@@ -113,6 +113,8 @@ def credit_of(data: Dataset) -> str | None:
 
 def _read_table(path: str | Path, summary: ReadSummary | None = None) -> Dataset:
     table, name = read_labelled(path, remarks=summary.remarks if summary else None), Path(path).name
+    # Our own CSV puts an apostrophe before text that a spreadsheet would run as a formula.
+    table = table.with_columns(pl.col(pl.String).str.replace(r"^'([=+\-@])", "$1"))
     # A file must not pass for the data set whose name it bears.
     return Dataset.from_table(table, f"./{name}" if name in DATA_SETS else name)
 

@@ -64,7 +64,10 @@ class Dataset:
         if not np.isin(table["label"].to_numpy(), (0, 1)).all() or not np.diff(batch.offsets).all():
             raise InputError("each window needs a sequence, and the label 1 (D) or 0")
         labels = table["label"].to_numpy().astype(np.int8)
-        window = _common_length(np.diff(batch.offsets), labels)
+        lengths = np.diff(batch.offsets)
+        window = min(
+            (_common_length(lengths[parts == n], labels[parts == n]) for n in set(parts)), default=None
+        )
         held_out = table["held_out"].eq_missing("yes").to_numpy() if _marks_held_out(table) else None
         return cls(name, "windows", batch, centre_sites(batch), labels, *notes, window, held_out)
 
@@ -95,6 +98,8 @@ class Dataset:
         )
         species, lineage, amino_acid = (sum((getattr(part, note) for part in parts), ()) for note in NOTES)
         firsts = np.cumsum([0, *(part.parts.max(initial=0) + 1 for part in parts)])
+        marks = [np.zeros(len(part), np.bool_) if part.held_out is None else part.held_out for part in parts]
+        held_out = np.concatenate(marks)
         return cls(
             " + ".join(part.name for part in parts),
             parts[0].kind,
@@ -107,6 +112,7 @@ class Dataset:
             np.concatenate([part.maps for part in parts]),
             np.concatenate([part.parts + first for part, first in zip(parts, firsts, strict=False)]),
             parts[0].window,
+            held_out if held_out.any() else None,
         )
 
     def __len__(self) -> int:
@@ -173,7 +179,7 @@ def _mark(batch: Batch, sites: Indices, d_positions: pl.Series) -> Labels:
     return np.isin(sites, marked).astype(np.int8)
 
 
-def _common_length(lengths: Indices, labels: Labels) -> int | None:
+def _common_length(lengths: Indices, labels: Labels) -> int:
     """The length that nine in ten windows of each class reach.
 
     A model that looked further would learn from padding, which gives away the class if the classes were
@@ -181,4 +187,4 @@ def _common_length(lengths: Indices, labels: Labels) -> int | None:
     windows near the end of a molecule are short.
     """
     reached = [np.quantile(lengths[labels == label], 0.1, method="higher") for label in np.unique(labels)]
-    return int(min(reached)) if reached else None
+    return int(min(reached))

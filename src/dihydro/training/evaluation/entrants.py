@@ -32,8 +32,12 @@ class OutsideScores:
 
     kind: ClassVar[str] = "scores"
 
+    @property
+    def is_file(self) -> bool:
+        return _is_path(self.source)
+
     def as_dict(self) -> dict[str, Any]:
-        origin = Path(self.source).name if _is_path(self.source) else "a data frame"
+        origin = Path(self.source).name if self.is_file else "a data frame"
         return {"description": f"Scores made elsewhere, read from {origin}"}
 
 
@@ -46,7 +50,7 @@ def load_entrants(recipes: Any, scores: Any = (), window: int | None = None) -> 
     for name, given in _with_names(recipes):
         entrant: Entrant
         if hasattr(given, "fit"):
-            entrant = NamedEstimator(name or _name_of(given, named), _checked(given), window)
+            entrant = NamedEstimator(name or _unused(_class_name(given), named), _checked(given), window)
         else:
             recipe = load_recipe(given)
             entrant = replace(recipe, name=name) if name else recipe
@@ -55,7 +59,12 @@ def load_entrants(recipes: Any, scores: Any = (), window: int | None = None) -> 
                 f'two different recipes are named {entrant.name!r}; give one another, as name = "mine"'
             )
     for name, source in _with_names(scores):
-        name = name or (split_compression(source)[0].stem if _is_path(source) else "scores")
+        if not (_is_path(source) or _is_object(source)):
+            raise UsageError(
+                "scores must be files or data frames with the columns id, position and score, so that each "
+                "score names its site"
+            )
+        name = name or (split_compression(source)[0].stem if _is_path(source) else _unused("scores", named))
         if name in named:
             raise UsageError(f"two of the things to compare are named {name!r}; rename the file of scores")
         named[name] = OutsideScores(name, source)
@@ -82,7 +91,7 @@ def _is_path(value: object) -> bool:
 
 def _is_object(value: object) -> bool:
     """Whether this is an estimator or a data frame."""
-    return hasattr(value, "fit") or hasattr(value, "columns")
+    return hasattr(type(value), "columns") or hasattr(value, "fit")
 
 
 def _is_pair(value: Any) -> bool:
@@ -100,11 +109,16 @@ def _checked(estimator: Estimator) -> Estimator:
     return estimator
 
 
-def _name_of(estimator: Estimator, taken: Mapping[str, Entrant]) -> str:
-    """The class of the estimator, or of a pipeline's last step, numbered if another has that name."""
+def _class_name(estimator: Estimator) -> str:
+    """The class of the estimator, or of a pipeline's last step."""
     last = estimator.steps[-1][1] if hasattr(estimator, "steps") else estimator
-    name, number = type(last).__name__, 1
+    return type(last).__name__
+
+
+def _unused(wanted: str, taken: Mapping[str, Entrant]) -> str:
+    """`wanted`, numbered if another has that name."""
+    name, number = wanted, 1
     while name in taken:
         number += 1
-        name = f"{type(last).__name__} {number}"
+        name = f"{wanted} {number}"
     return name

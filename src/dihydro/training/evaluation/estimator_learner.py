@@ -1,11 +1,12 @@
 """A user's scikit-learn estimator or pipeline as a learner. It is given each site's window as a string."""
 
 import numpy as np
-from scipy.special import expit
+from numpy.typing import ArrayLike
 from sklearn.base import clone
 
 from dihydro.errors import TrainingError
 from dihydro.features.sums import Doubles
+from dihydro.features.transformer import WindowEncoder
 from dihydro.features.windows import check_window, cut_windows
 from dihydro.sequences import Indices, decode
 from dihydro.training.datasets.labelled_sites import Dataset
@@ -34,6 +35,8 @@ class EstimatorLearner:
             with one_thread():
                 return fit_classifier("it", estimator, self._sequences(rows), self.labels[rows])
         except TrainingError as error:
+            if any(isinstance(step, WindowEncoder) for step in settings.values()):
+                raise
             raise TrainingError(
                 f"{str(error).rstrip('.:')}. It is given a list of {self.windows.shape[1]}-base sequences; "
                 "if it needs numbers, put it in a pipeline after a WindowEncoder"
@@ -44,8 +47,8 @@ class EstimatorLearner:
     ) -> Doubles:
         with one_thread():
             scores = _probabilities(model, self._sequences(rows)) if len(rows) else np.empty(0)
-        if scores.shape != rows.shape or np.isnan(scores).any():
-            raise TrainingError("it did not give one number for each site")
+        if scores.shape != rows.shape or not ((scores >= 0) & (scores <= 1)).all():
+            raise TrainingError("it did not give one probability, from 0 to 1, for each site")
         return scores
 
     def _sequences(self, rows: Indices) -> list[str]:
@@ -55,9 +58,17 @@ class EstimatorLearner:
 
 def _probabilities(model: Estimator, sequences: list[str]) -> Doubles:
     if hasattr(model, "predict_proba"):
-        return np.asarray(model.predict_proba(sequences), np.float64)[:, -1]
-    if hasattr(model, "decision_function"):  # a margin of 0 becomes 0.5, so the calls are the model's own
-        return expit(np.asarray(model.decision_function(sequences), np.float64))
+        return _of_d(model.predict_proba(sequences))
+    if hasattr(model, "decision_function"):
+        # A margin of 0 becomes 0.5, so the calls are the model's own. A sigmoid would tie all large margins.
+        margins = _of_d(model.decision_function(sequences))
+        return 0.5 + np.arctan(margins) / np.pi
     if hasattr(model, "predict"):
-        return np.asarray(model.predict(sequences), np.float64).clip(0, 1)
+        return _of_d(model.predict(sequences)).clip(0, 1)
     raise TrainingError("it predicts nothing; end the pipeline with a classifier")
+
+
+def _of_d(output: ArrayLike) -> Doubles:
+    """The last column, if there is one for each class."""
+    values = np.asarray(output, np.float64)
+    return values[:, -1] if values.ndim == 2 else values

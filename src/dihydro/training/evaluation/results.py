@@ -46,13 +46,16 @@ class Evaluation:
 
     @cached_property
     def scores(self) -> dict[str, Floats]:
-        """Rounded as they are written, so that every figure can be recomputed from the predictions."""
-        shown = {}
+        """As they are written, so that every figure can be recomputed from the predictions.
+
+        Outside scores keep all their digits: rounding would tie those of a network that is sure of itself.
+        """
+        shown, outside = {}, {each.name for each in self.recipes if each.kind == "scores"}
         for name, each in self.held_out.items():
             alone, together = each.scores, each.scores_together
             if self.lineage_given and each.scores_given_lineage is not None:
                 alone, together = each.scores_given_lineage, each.scores_together_given_lineage
-            shown[name] = round_scores(alone)
+            shown[name] = alone if name in outside else round_scores(alone)
             if together is not None:
                 shown[name + TOGETHER] = round_scores(together)
         return shown

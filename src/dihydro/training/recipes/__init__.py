@@ -114,7 +114,7 @@ def load_recipe(recipe: str | Path | Recipe) -> Recipe:
         return recipe
     if not isinstance(recipe, str | os.PathLike):
         raise UsageError(
-            f"a {type(recipe).__name__} is no recipe, and only a recipe's model can be saved; give a "
+            f"this {type(recipe).__name__} is no recipe, and only a recipe's model can be saved; give a "
             "Recipe, a TOML file or a name. An estimator can be compared with recipes in evaluate"
         )
     path = _FOLDER / f"{recipe}.toml" if recipe in RECIPES else Path(recipe).expanduser()
