@@ -20,6 +20,7 @@ from dihydro.models.trna.classes import CLASSES
 from dihydro.models.trna.molecule import distinct, in_parts, shown
 from dihydro.models.trna.network import LineageNetwork
 from dihydro.models.trna.pooling import OrganismModel
+from dihydro.models.trna.regression import LineageRegression
 from dihydro.models.trna.repertoire import Repertoire
 from dihydro.models.trna.sites import SiteModel
 from dihydro.models.trna.storage import fetch_positions, fetch_rates, labels_text, rate_arrays
@@ -73,7 +74,8 @@ class TrnaModel:
             "known_classes": self.lineage_model.known_classes,
             "noise": np.array(self.noise),
             **rate_arrays(self.rates),
-            **nest("lineage", self.lineage_model.network.arrays()),
+            **nest("network", self.lineage_model.network.arrays()),
+            **nest("regression", self.lineage_model.regression.arrays()),
             **nest("repertoire", self.lineage_model.repertoire.arrays()),
             **nest("sites", self.sites.arrays()),
             **(nest("other", self.other.arrays()) if self.other else {}),
@@ -89,7 +91,8 @@ class TrnaModel:
             fetch_rates(arrays),
             OrganismModel(
                 fetch(arrays, "known_classes", np.bool_, (len(CLASSES),)),
-                LineageNetwork.from_arrays(unnest("lineage", arrays)),
+                LineageNetwork.from_arrays(unnest("network", arrays)),
+                LineageRegression.from_arrays(unnest("regression", arrays)),
                 Repertoire.from_arrays(unnest("repertoire", arrays), len(positions)),
             ),
             SiteModel.from_arrays(unnest("sites", arrays), len(positions)),

@@ -25,7 +25,8 @@ _CONSENSUS = encode("UGAGGAUGUUCAC")[:, None]
 
 COMPOSITION_SIZE = 24
 CORE_COMPOSITION = 16  # the first so many: all but the stems' GC content and the loops' bases
-CORE_WIDTH = 3.0  # how far apart two unrelated molecules typically are in that core, once it is standardised
+# How far apart two unrelated molecules typically are once it is standardised: in all of it, and in the core.
+WHOLE_WIDTH, CORE_WIDTH = 4.5, 3.0
 MAX_LANDMARKS = 256  # more add time and no accuracy
 _LOOP_SIZES = 5  # each side of G18 G19 holds 0 to 4 bases
 SHAPE_SIZE = 2 * _LOOP_SIZES
@@ -88,6 +89,11 @@ def shown(aligned: Bases) -> Bases:
     known = (aligned < N) & (columns >= COLUMN["1"]) & (columns <= COLUMN["73"])
     first, last = known.argmax(axis=1), len(LABELS) - 1 - known[:, ::-1].argmax(axis=1)
     return np.where((columns >= first[:, None]) & (columns <= last[:, None]), aligned, np.uint8(N))
+
+
+def coverage(aligned: Bases) -> Doubles:
+    """The share of each molecule that is known: 1 unless it is a fragment."""
+    return (aligned[:, COLUMN["1"] : COLUMN["74"]] != N).mean(axis=1)
 
 
 def composition(aligned: Bases, vocabulary: Vocabulary, centred: Doubles) -> Doubles:

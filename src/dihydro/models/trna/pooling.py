@@ -12,8 +12,9 @@ from dihydro.models.protocol import Organisms, Pooling, Survey, Witnesses
 from dihydro.models.trna.classes import CLASSES, LINEAGE_OF_CLASS, UNLABELLED, Weights, prior_table
 from dihydro.models.trna.molecule import distinct, in_parts, shown
 from dihydro.models.trna.network import LineageNetwork
+from dihydro.models.trna.regression import LineageRegression
 from dihydro.models.trna.repertoire import Repertoire
-from dihydro.sequences import Indices
+from dihydro.sequences import Bases, Indices
 from dihydro.trna.cloverleaves import Cloverleaves
 
 # A lone tRNA is most often nuclear, and seldom from a plastid or a mitochondrion that is not an animal's.
@@ -26,6 +27,7 @@ PRIORS: Weights = {
     # Mitochondria import some tRNAs from the cytosol, which come with the cytosol's D.
     "mitochondrion": {"mitochondrion": 1, "animal mitochondrion": 1, "eukaryote": 0.3},
 }
+NETWORK_SAYS, REGRESSION_SAYS = 0.6, 0.55
 STRANGERS = 1.0
 DISCOUNT = 0.0
 _ROUNDS = 50  # the shares have settled long before
@@ -38,11 +40,16 @@ _LINEAGE_IS_OPEN = np.array([choice in (*INFERRED, "eukaryote") for choice in LI
 class OrganismModel:
     known_classes: NDArray[np.bool_]  # those that the training data held
     network: LineageNetwork
+    regression: LineageRegression
     repertoire: Repertoire
 
     @property
     def pooling(self) -> Pooling:
         return self
+
+    def weigh(self, aligned: Bases) -> Doubles:
+        """[molecule, class]: what each says by itself, as log-likelihoods."""
+        return NETWORK_SAYS * self.network.weigh(aligned) + REGRESSION_SAYS * self.regression.weigh(aligned)
 
     def judge_alone(self, cloverleaves: Cloverleaves, lineage: str) -> Organisms:
         aligned = shown(cloverleaves.aligned)
@@ -53,7 +60,7 @@ class OrganismModel:
 
     def survey(self, witnesses: Witnesses) -> Survey:
         """Estimate how many of an input's tRNAs each class has, by expectation and maximisation."""
-        evidence = self.network.weigh(witnesses.aligned)
+        evidence = self.weigh(witnesses.aligned)
         company = np.zeros(len(CLASSES))
         for _ in range(_ROUNDS):
             belonging = self._probabilities(evidence, witnesses.stated, company)
@@ -71,7 +78,7 @@ class OrganismModel:
         starts = np.flatnonzero(np.diff(records, prepend=-1))
         stated, bounds = witnesses.stated[starts], np.append(starts, len(records))
         evidence = np.zeros((len(starts), len(CLASSES)))
-        np.add.at(evidence, records, self.network.weigh(witnesses.aligned))
+        np.add.at(evidence, records, self.weigh(witnesses.aligned))
         probabilities = self._probabilities(evidence, stated, survey.company)
         classes = probabilities.argmax(axis=1)
         makes = np.empty((len(starts), self.repertoire.weights.shape[1]))

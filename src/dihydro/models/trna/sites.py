@@ -18,6 +18,7 @@ from dihydro.models.trna.molecule import (
     Compositions,
     Vocabulary,
     composition,
+    coverage,
     d_loop,
     nearness,
 )
@@ -70,7 +71,7 @@ class Describer(NamedTuple):
         _, centred = self.vocabulary.bases(aligned)
         standard = self.compositions.standardised(composition(aligned, self.vocabulary, centred))
         # The composition of a few bases is mostly chance.
-        standard *= (aligned[:, COLUMN["1"] : COLUMN["74"]] != N).mean(axis=1)
+        standard *= coverage(aligned)
         sides_known = aligned[:, [COLUMN["15"], COLUMN["21"]]].T != N
         loop_known = np.repeat(sides_known & (aligned[:, COLUMN["18"]] != N), SHAPE_SIZE // 2, axis=0)
         read = isotypes(aligned)

@@ -46,7 +46,6 @@ _PRIORS: Weights = {
 }
 _NATIVE = 0.3  # a tRNA that could be mitochondrial or imported is named for the cytosol
 _NEGLIGIBLE = 0.01  # the trees skip a class less likely than this
-_WIDE = 4.5  # of the kernel over the whole composition
 _LEAST_OF_ARM = 4  # bases of a loop that show that a fragment holds it
 _TRIPLETS = 64
 
@@ -70,7 +69,7 @@ class _View:
         present, centred = self.vocabulary.bases(aligned)
         standard = self.compositions.standardised(molecule.composition(aligned, self.vocabulary, centred))
         landmarks, core = self.compositions.landmarks, slice(molecule.CORE_COMPOSITION)
-        wide = molecule.nearness(landmarks, standard, _WIDE)
+        wide = molecule.nearness(landmarks, standard, molecule.WHOLE_WIDTH)
         narrow = molecule.nearness(landmarks[:, core], standard[core], molecule.CORE_WIDTH)
         shape, read = molecule.d_loop(aligned) & (aligned[:, COLUMN["18"]] != N), isotypes(aligned)
         return _Description(

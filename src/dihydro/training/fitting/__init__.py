@@ -13,7 +13,8 @@ from dihydro.errors import UsageError
 from dihydro.training.datasets import credit_of, load_data
 from dihydro.training.datasets.labelled_sites import Dataset
 from dihydro.training.fitting.learner import Learner, Progress, require_both_classes
-from dihydro.training.fitting.trna.learner import PositionRuleLearner, TrnaLearner
+from dihydro.training.fitting.trna.learner import TrnaLearner
+from dihydro.training.fitting.trna.position_rule import PositionRuleLearner
 from dihydro.training.fitting.window_learner import WindowLearner
 from dihydro.training.recipes import Recipe, load_recipe
 from dihydro.version import __version__

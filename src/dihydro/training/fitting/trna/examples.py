@@ -5,13 +5,35 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dihydro.models.trna.molecule import Vocabulary
-from dihydro.sequences import A, Bases, C, G, Indices, N, U
+from dihydro.features.sums import Doubles
+from dihydro.models.trna.classes import CLASSES
+from dihydro.models.trna.molecule import distinct
+from dihydro.sequences import Bases, Indices
 from dihydro.training.datasets.labelled_sites import Labels
-from dihydro.trna.cloverleaves import GAP
 
 NOT_KNOWN = -1
-_LEAST_MOLECULES = 3  # with a base and without it, before it is a feature
+# A genus of n molecules counts as the square root of n, and a class as the fifth root. So 9,000 plastid
+# genes weigh a little over twice what 160 archaeal ones do.
+_GENUS_POWER, _CLASS_POWER = 1 / 2, 1 / 5
+
+
+class Named(NamedTuple):
+    """Distinct molecules of known class, with or without a map."""
+
+    aligned: Bases
+    classes: Indices
+    chances: Doubles  # of each being drawn as an example
+
+    @classmethod
+    def balanced(cls, aligned: Bases, classes: Indices, genera: Indices) -> "Named":
+        firsts, _ = distinct(np.column_stack([aligned, classes.astype(np.uint8)]))
+        aligned, classes, genera = aligned[firsts], classes[firsts], genera[firsts]
+        _, genus_of, sizes = np.unique(
+            genera * len(CLASSES) + classes, return_inverse=True, return_counts=True
+        )
+        chances = sizes[genus_of] ** (_GENUS_POWER - 1)
+        chances *= np.bincount(classes)[classes] ** _CLASS_POWER / np.bincount(classes, chances)[classes]
+        return cls(aligned, classes, chances / chances.sum())
 
 
 class Mapped(NamedTuple):
@@ -28,11 +50,3 @@ class Mapped(NamedTuple):
         return Mapped(
             self.aligned[rows], self.classes[rows], organisms, self.labels[rows], self.complete[rows]
         )
-
-
-def vocabulary_of(aligned: Bases) -> Vocabulary:
-    codes = np.array([A, C, G, U, GAP], np.uint8)
-    counts = np.column_stack([(aligned == code).sum(axis=0) for code in codes])
-    known = (aligned != N).sum(axis=0)
-    columns, which = np.nonzero((counts >= _LEAST_MOLECULES) & (counts <= known[:, None] - _LEAST_MOLECULES))
-    return Vocabulary(columns, codes[which], counts[columns, which] / known[columns])

@@ -1,13 +1,12 @@
-"""The recipes that see a cloverleaf: `trna`, and its baseline `position-rule`."""
+"""The recipe `trna`: which molecules each part of the tRNA model learns from."""
 
 import numpy as np
+from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from dihydro.errors import TrainingError
 from dihydro.features.sums import Doubles
 from dihydro.lineages import LINEAGES
 from dihydro.models.calls import UNMEASURED_NOISE
-from dihydro.models.position_rule import PositionRule
 from dihydro.models.trna.classes import ANIMAL, CLASSES, CYTOSOL, MITOCHONDRION, UNLABELLED
 from dihydro.models.trna.model import TrnaModel
 from dihydro.models.trna.molecule import shown
@@ -16,78 +15,27 @@ from dihydro.prediction.organism import Census
 from dihydro.sequences import Indices
 from dihydro.training.datasets.labelled_sites import COMPLETE, Dataset
 from dihydro.training.fitting.learner import Progress
-from dihydro.training.fitting.trna.examples import NOT_KNOWN, Mapped
+from dihydro.training.fitting.trna.examples import NOT_KNOWN, Mapped, Named
 from dihydro.training.fitting.trna.network import fit_network
 from dihydro.training.fitting.trna.noise import measure_noise
+from dihydro.training.fitting.trna.numbered import LEAST_D, CloverleafLearner
+from dihydro.training.fitting.trna.regression import fit_regression
 from dihydro.training.fitting.trna.repertoire import enzymes_of, fit_repertoire
 from dihydro.training.fitting.trna.sites import fit_sites
 from dihydro.training.recipes import Recipe
 from dihydro.training.splits.similarity import Likeness, resembling
 from dihydro.trna.animals import in_animal_mitochondrion
-from dihydro.trna.cloverleaves import find_cloverleaves
-from dihydro.trna.sprinzl import INTRON_COLUMN, LABELS
+from dihydro.trna.sprinzl import LABELS
 
-_LEAST_D = 3  # sites that a position needs before it gets a model of its own
 # At the other positions: uridines' worth of pull towards their common rate, and of that towards 1 in 2,000.
 _PULL_OF_OTHERS, _PULL_OF_NONE = 20, 1000
 # A tRNA from a mitochondrion that is this like a cytosolic one was imported. No native one comes near.
 _IMPORTED = Likeness(identity=0.88, word=64)
+_STEPS = 3  # lineage, sites and noise
 _GIVEN = ("cytosol", *LINEAGES[1:], "auto")  # the option that names each lineage, and last for none
 
 
-class _CloverleafLearner:
-    """Numbers the data once. A row outside any tRNA has molecule -1 and shares the introns' column."""
-
-    def __init__(self, recipe: Recipe, data: Dataset, progress: Progress | None = None) -> None:
-        self.data, self.progress = data, progress
-        self.cloverleaves = find_cloverleaves(data.batch, both_strands=False)
-        rows, sites, columns = self.cloverleaves.along()
-        placed = np.tile([[-1], [INTRON_COLUMN]], len(data.batch.bases))
-        placed[:, sites] = rows, columns
-        self.molecules, self.columns = placed[:, data.sites]
-        self.lineages = np.array([LINEAGES.index(name) if name else -1 for name in data.lineage])
-
-    def _counts(self, rows: Indices) -> tuple[Doubles, Doubles]:
-        """The D sites and all sites among `rows`, by column. A partial map would inflate the share of D."""
-        complete = rows[self.data.maps[self.data.records[rows]] == COMPLETE]
-        rows = complete if self.data.labels[complete].any() else rows
-        d, every = (
-            np.bincount(self.columns[rows], w, len(LABELS) + 1) for w in (self.data.labels[rows], None)
-        )
-        return d.astype(np.float64), every.astype(np.float64)
-
-    def _require_d(self, enough: object) -> None:
-        if not enough:
-            raise TrainingError(
-                f"this recipe learns from tRNAs, and needs at least {_LEAST_D} D sites at one position of "
-                "the cloverleaf, and some uridines that are not D at such positions; for other data use "
-                "the recipe window"
-            )
-
-
-class PositionRuleLearner(_CloverleafLearner):
-    def fit(self, rows: Indices, seed: int, records: Indices | None = None) -> PositionRule:
-        rows = rows[self.data.maps[self.data.records[rows]] == COMPLETE]
-        d, every = self._counts(rows)
-        self._require_d(d[:-1].max() >= _LEAST_D)
-        d[-1] = 0
-        pooled = d / (every + 1e-3)  # a tie is no majority
-        rates = []
-        for lineage in range(len(LINEAGES)):
-            own_d, own = self._counts(rows[self.lineages[self.data.records[rows]] == lineage])
-            own_d[-1] = 0
-            rates.append(own_d / (own + 1e-3) if own.any() else pooled)
-        return PositionRule(np.column_stack([*rates, pooled]))
-
-    def score(
-        self, model: PositionRule, rows: Indices, lineage_given: bool = False, together: bool = False
-    ) -> Doubles:
-        return model.rates[
-            self.columns[rows], self.lineages[self.data.records[rows]] if lineage_given else -1
-        ]
-
-
-class TrnaLearner(_CloverleafLearner):
+class TrnaLearner(CloverleafLearner):
     def __init__(self, recipe: Recipe, data: Dataset, progress: Progress | None = None) -> None:
         super().__init__(recipe, data, progress)
         self.aligned = shown(self.cloverleaves.aligned)
@@ -98,28 +46,26 @@ class TrnaLearner(_CloverleafLearner):
 
     def fit(self, rows: Indices, seed: int, records: Indices | None = None) -> TrnaModel:
         positions, rates = self._positions(rows)
-        found = self.cloverleaves
-        labelled = np.isin(np.arange(len(found)), self.molecules[rows])
-        # With no map, only a sound cloverleaf shows that a record is the tRNA that it is said to be.
-        sound = (
-            np.isin(found.records, [] if records is None else records) & ~found.fragment & ~found.pseudogene
-        )
-        used = np.flatnonzero(labelled | sound)
-        classes = self._classes(used, labelled[used])
-        named = classes >= 0
+        used, has_map = self._molecules(rows, records)
+        classes = self._classes(used, has_map)
+        named, counts = classes >= 0, np.bincount(classes[classes >= 0], minlength=len(CLASSES))
+        genera = self.genera[self.cloverleaves.records[used]]
+        examples = Named.balanced(self.aligned[used[named]], classes[named], genera[named])
         with threadpool_limits(1):  # sums depend on how many threads share them
-            genera = self.genera[found.records[used]]
-            network = fit_network(self.aligned[used[named]], classes[named], genera[named], seed)
-            known = np.isin(np.arange(len(CLASSES)), classes)
-            guesses = np.where(known, network.weigh(self.aligned[used[~named]]), -np.inf).argmax(axis=1)
-            counts = np.bincount(classes[named])
-            classes[~named] = guesses
-            mapped = self._mapped(used[labelled[used]], classes[labelled[used]], rows, positions)
+            network, regression = fit_network(examples, seed), fit_regression(examples, seed)
+            self._step_done()
+            guesses = regression.weigh(self.aligned[used[~named]])
+            classes[~named] = np.where(counts > 0, guesses, -np.inf).argmax(axis=1)
+            mapped = self._mapped(used[has_map], classes[has_map], rows, positions)
             enzymes = enzymes_of(mapped)
-            organisms = OrganismModel(known, network, fit_repertoire(mapped, enzymes, positions))
+            organisms = OrganismModel(
+                counts > 0, network, regression, fit_repertoire(mapped, enzymes, positions)
+            )
             sites = fit_sites(mapped, enzymes.makes, positions, seed)
+            self._step_done()
             # That takes several more fits, and a fold's model is never asked about variants.
             pairs = measure_noise(mapped, positions, seed) if len(rows) == len(self.data) else None
+            self._step_done()
         about = {
             "molecules_by_lineage": {CLASSES[kind]: int(counts[kind]) for kind in np.flatnonzero(counts)},
             "positions": [LABELS[column] for column in positions],
@@ -152,10 +98,23 @@ class TrnaLearner(_CloverleafLearner):
         scores[inside] = by_column[molecule_of, self.columns[rows][inside]]
         return scores
 
+    def _step_done(self) -> None:
+        if self.progress:
+            self.progress(1, _STEPS)
+
+    def _molecules(self, rows: Indices, records: Indices | None) -> tuple[Indices, NDArray[np.bool_]]:
+        """The cloverleaves to learn from, and which of them have labelled uridines."""
+        found = self.cloverleaves
+        labelled = np.isin(np.arange(len(found)), self.molecules[rows])
+        # With no map, only a sound cloverleaf shows that a record is the tRNA that it is said to be.
+        sound = ~found.fragment & ~found.pseudogene
+        used = np.flatnonzero(labelled | (sound & np.isin(found.records, [] if records is None else records)))
+        return used, labelled[used]
+
     def _positions(self, rows: Indices) -> tuple[Indices, Doubles]:
         """The columns that get a model, and the smoothed rate of D in every column."""
         d, every = self._counts(rows)
-        positions = np.flatnonzero(d[:-1] >= _LEAST_D)
+        positions = np.flatnonzero(d[:-1] >= LEAST_D)
         self._require_d((every - d)[positions].any())
         rare = np.setdiff1d(np.arange(len(LABELS)), positions)
         background = (d[rare].sum() + 0.5) / (every[rare].sum() + _PULL_OF_NONE)
@@ -163,14 +122,14 @@ class TrnaLearner(_CloverleafLearner):
         rates[-1] = background
         return positions, rates
 
-    def _classes(self, used: Indices, mapped: np.ndarray) -> Indices:
+    def _classes(self, used: Indices, has_map: NDArray[np.bool_]) -> Indices:
         """The class of each molecule, or -1."""
         records = self.cloverleaves.records[used]
         classes = self.lineages[records]
         if (classes < 0).all():
             return np.full(len(used), UNLABELLED)
         # Only a molecule that was sequenced as RNA can have come from the cytosol.
-        suspects, cytosolic = np.flatnonzero((classes == MITOCHONDRION) & mapped), classes == CYTOSOL
+        suspects, cytosolic = np.flatnonzero((classes == MITOCHONDRION) & has_map), classes == CYTOSOL
         if len(suspects) and cytosolic.any():
             texts = (
                 [self.data.sequences[record] for record in records[side]] for side in (suspects, cytosolic)

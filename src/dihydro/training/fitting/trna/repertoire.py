@@ -10,7 +10,8 @@ from dihydro.features.sums import Doubles
 from dihydro.models.trna.classes import CLASSES
 from dihydro.models.trna.repertoire import Repertoire, directions
 from dihydro.sequences import Indices
-from dihydro.training.fitting.trna.examples import NOT_KNOWN, Mapped, vocabulary_of
+from dihydro.training.fitting.trna.describing import vocabulary_of
+from dihydro.training.fitting.trna.examples import NOT_KNOWN, Mapped
 from dihydro.training.fitting.trna.tied import Among, At, Block, Observations, Variances, fit_tied
 from dihydro.trna.anticodons import UNKNOWN, isotypes
 

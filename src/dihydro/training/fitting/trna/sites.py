@@ -5,23 +5,20 @@ were chosen once, by marginal likelihood and cross-validation on the whole-tRNA 
 """
 
 import numpy as np
-from sklearn.cluster import KMeans
 
 from dihydro.features.sums import Doubles
 from dihydro.models.trna.molecule import (
     CORE_COMPOSITION,
     CORE_WIDTH,
-    MAX_LANDMARKS,
-    Compositions,
     composition,
     d_loop,
-    nearness,
 )
 from dihydro.models.trna.sites import Describer, Description, SiteModel
 from dihydro.sequences import Bases, Indices
 from dihydro.training.fitting.export import export
-from dihydro.training.fitting.trna.examples import NOT_KNOWN, Mapped, vocabulary_of
-from dihydro.training.fitting.trna.tied import Among, At, Block, Observations, Variances, fit_tied, unit
+from dihydro.training.fitting.trna.describing import fit_compositions, unit, vocabulary_of, whitening
+from dihydro.training.fitting.trna.examples import NOT_KNOWN, Mapped
+from dihydro.training.fitting.trna.tied import Among, At, Block, Observations, Variances, fit_tied
 from dihydro.training.recipes.classifiers import make_classifier
 from dihydro.trna.anticodons import UNKNOWN, isotypes
 from dihydro.trna.sprinzl import PAIRS, columns_of, run
@@ -95,27 +92,15 @@ def _blocks(describer: Describer, described: Description) -> list[Block]:
     return [
         Block(np.ones((1, described.bases.shape[1])), CONSTANT),
         Block(described.bases, BASES, np.diag(emphasis) * unit(described.bases)),
-        Block(described.nearness, COMPOSITION, _whitening(describer.compositions.landmarks)),
+        Block(described.nearness, COMPOSITION, whitening(describer.compositions.landmarks, CORE_WIDTH)),
         Block(described.d_loop, D_LOOP),
     ]
 
 
 def _fit_describer(aligned: Bases, seed: int) -> Describer:
     vocabulary = vocabulary_of(aligned)
-    raw = np.ma.masked_invalid(composition(aligned, vocabulary, vocabulary.bases(aligned)[1]))
-    mean, scale = raw.mean(axis=1).filled(0), raw.std(axis=1).filled(0)
-    scale[scale < 1e-4] = 1  # a share that never varies
-    points = np.unique(((raw.T - mean) / scale).filled(0)[:, :CORE_COMPOSITION].round(4), axis=0)
-    # Centres of clusters, and so fewer than there are molecules.
-    count = int(np.clip(len(points) // 2, 1, MAX_LANDMARKS))
-    landmarks = KMeans(count, n_init=1, random_state=seed).fit(points).cluster_centers_
+    raw = composition(aligned, vocabulary, vocabulary.bases(aligned)[1])
     usual_isotype = (isotypes(aligned) == np.arange(UNKNOWN)[:, None]).mean(axis=1)
     return Describer(
-        vocabulary, Compositions(mean, scale, landmarks), d_loop(aligned).mean(axis=1), usual_isotype
+        vocabulary, fit_compositions(raw, CORE_COMPOSITION, seed), d_loop(aligned).mean(axis=1), usual_isotype
     )
-
-
-def _whitening(landmarks: Doubles) -> Doubles:
-    """Turns nearness to the landmarks into features whose products approximate the kernel (Nyström)."""
-    values, vectors = np.linalg.eigh(nearness(landmarks, landmarks.T, CORE_WIDTH))
-    return vectors / np.sqrt(values + 1e-4) @ vectors.T

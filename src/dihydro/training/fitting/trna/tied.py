@@ -49,11 +49,6 @@ class Observations(NamedTuple):
     weights: Doubles
 
 
-def unit(features: Doubles) -> float:
-    """The factor that gives the average item's features a length of 1."""
-    return 1 / np.sqrt((features**2).sum(axis=0).mean() + 1e-9)
-
-
 def fit_tied(blocks: Sequence[Block], seen: Observations, positions: Indices) -> Doubles:
     """The most probable weights: [class, position, feature of each block in turn]."""
     inputs = [b.features if b.transform is None else b.transform @ b.features for b in blocks]
