@@ -85,7 +85,7 @@ class _Layer:
 
 
 def _offsets(named: Named) -> Singles:
-    """[molecule, class]: the log of each class's share among tRNAs of that isotype and kind of variable arm."""
+    """[molecule, class]: the log of each class's share among tRNAs of that isotype and length of arm."""
     kinds = 2 * isotypes(named.aligned) + (named.aligned[:, COLUMN["e11"]] < N)
     weights = np.zeros((kinds.max() + 1, len(CLASSES)))
     np.add.at(weights, (kinds, named.classes), named.chances)
