@@ -10,6 +10,7 @@ from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import LogisticRegression, SGDClassifier
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import cross_val_predict
+from xlsxwriter import Workbook
 
 from dihydro import InputError, Recipe, TrainingError, UsageError, WindowEncoder, evaluate, train
 from dihydro.report.folder import tsv
@@ -165,6 +166,16 @@ def test_a_recipes_own_scores_handed_back_get_its_metrics():
 def test_a_file_of_scores_reads_the_same_however_it_was_saved(tmp_path, saved):
     (tmp_path / "my.net.csv").write_bytes(saved(PERFECT))
     assert run(scores=tmp_path / "my.net.csv").metrics.select("recipe", "mcc").rows() == [("my.net", 1)]
+
+
+def test_a_workbook_needs_one_sheet_of_scores(tmp_path):
+    for name, tables in {"one": [FOLDS, PERFECT], "two": [PERFECT, PERFECT]}.items():
+        with Workbook(tmp_path / f"{name}.xlsx") as book:
+            for table in tables:
+                table.write_excel(book, position="B3")
+    assert run(scores=tmp_path / "one.xlsx").metrics.select("recipe", "mcc").rows() == [("one", 1)]
+    with pytest.raises(InputError, match=r"one sheet .* has 2"):
+        run(scores=tmp_path / "two.xlsx")
 
 
 FIRST = "{}, position {}".format(*PERFECT.row(0)[:2])

@@ -7,7 +7,7 @@ import pytest
 from rapidfuzz.distance import Levenshtein
 
 from dihydro.errors import LimitError, UsageError
-from dihydro.training import comparing
+from dihydro.training import comparing, redundancy
 from dihydro.training.comparing import MAX_BASES
 from dihydro.training.datasets import load_data
 from dihydro.training.redundancy import dedupe, representatives
@@ -128,6 +128,21 @@ def test_ruling_pairs_out_loses_none(monkeypatch, identity):
         kept += [index] if expected[index] == index else []
     monkeypatch.setattr(comparing, "_BLOCK", 4)
     assert representatives(sequences, identity).tolist() == expected
+
+
+@pytest.mark.parametrize("identity", [0.9, 0.97])
+def test_words_rule_out_unrelated_transcripts_and_no_related_one(identity):
+    random = np.random.default_rng(0)
+    parents = ["".join(random.choice(list("ACGU" * 20 + "N"), 400)) for _ in range(6)]
+    pieces = [mutate(random, parents[i % 6][50:350], int(450 * (1 - identity))) for i in range(30)]
+    step = int(np.ceil(1 / (1 - identity)))  # evenly spaced edits spoil the most words
+    pieces.append("".join("N" if i % step == step - 1 else base for i, base in enumerate(parents[0][:300])))
+    allowed = [int(round(len(piece) * (1 - identity), 6)) for piece in pieces]
+    related = allowed >= np.array([edits_within(piece, parents) for piece in pieces]).T
+    possible = redundancy._sharing_words(pieces, parents, identity).T
+    assert related.sum() > 5
+    assert possible[related].all()
+    assert possible.sum() < possible.size / 3
 
 
 def test_dedupe_leaves_nothing_more_to_remove():

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import cdist
+from scipy.sparse import csr_array
 
 from dihydro.errors import LimitError, UsageError
 from dihydro.kernels import kernel, thread_count
@@ -14,6 +15,7 @@ from dihydro.training.comparing import (
     allowed_edits,
     check_size,
     distinct,
+    hashed_words,
     in_blocks,
     lengths_of,
 )
@@ -21,10 +23,13 @@ from dihydro.training.comparing import (
 USE_CD_HIT = "give fewer, or use cd-hit-est, which is made for large sets and for transcripts"
 
 # A pair is slow to compare if its longer sequence is long, or so much the longer that it holds the other's
-# bases in order by chance: `_candidates` then rules nothing out.
+# bases in order by chance: little may then be ruled out.
 _LONG = 200
 _MUCH_LONGER = 1.5
 _MAX_SLOW_CELLS = 5e11  # their lengths multiplied, and summed: a million bases of transcripts, or a minute
+
+# Unrelated transcripts share few words of this length, and at this identity related ones keep a fifth.
+_WORD, _WORDS_FROM_IDENTITY = 8, 0.9
 
 
 def dedupe(sequences: Sequence[str], identity: float) -> Indices:
@@ -58,13 +63,15 @@ def _choose(sequences: Sequence[str], identity: float) -> Indices:
     column = np.empty(lengths.max(initial=0) + 1, np.int64)
     for block in in_blocks(np.arange(len(sequences))):
         others = np.concatenate([kept, block])
-        close = _candidates([sequences[i] for i in block], [sequences[i] for i in others], identity)
+        by_words = lengths[block[0]] > _LONG and identity >= _WORDS_FROM_IDENTITY
+        candidates = _sharing_words if by_words else _sharing_subsequence
+        close = candidates([sequences[i] for i in block], [sequences[i] for i in others], identity)
         _choose_in_block(batch.bases, batch.offsets, allowed, block, others, close, chosen, column)
         kept = others[chosen[others] == others]
     return chosen
 
 
-def _candidates(queries: Sequence[str], others: Sequence[str], identity: float) -> Mask:
+def _sharing_subsequence(queries: Sequence[str], others: Sequence[str], identity: float) -> Mask:
     """[query, other]: whether their longest common subsequence covers `identity` of the query.
 
     That rules out most pairs, in a fifth of the time of an edit distance.
@@ -73,6 +80,17 @@ def _candidates(queries: Sequence[str], others: Sequence[str], identity: float) 
     needed = (lengths - allowed_edits(lengths, identity)).astype(np.int32)
     common = cdist(queries, others, scorer=LCSseq.similarity, dtype=np.int32, workers=thread_count(None))
     return common >= needed[:, None]
+
+
+def _sharing_words(queries: Sequence[str], others: Sequence[str], identity: float) -> Mask:
+    """[query, other]: whether the other lacks no more of the query's words than its edits could spoil."""
+    words, owners = hashed_words([*queries, *others], _WORD)
+    kinds, columns = np.unique(words, return_inverse=True)
+    shape = len(queries) + len(others), len(kinds)
+    counts = csr_array((np.ones(len(words), np.int32), (owners, columns)), shape)
+    own, present = counts[: len(queries)], counts[len(queries) :] > 0
+    needed = own.sum(axis=1) - _WORD * allowed_edits(lengths_of(queries), identity)
+    return (own @ present.T).toarray() >= needed[:, None]
 
 
 def _check_work(descending: Indices) -> None:

@@ -1,4 +1,4 @@
-"""The sheet of an xlsx workbook that holds sequences."""
+"""The sheets of an xlsx workbook, and the one that holds sequences."""
 
 import io
 import itertools
@@ -22,8 +22,8 @@ def is_workbook(head: bytes) -> bool:
     return head.startswith(b"PK\x03\x04") and b"xl/" in head
 
 
-def read_sheet(source: Source) -> tuple[Layout, Iterator[Row]]:
-    """The one sheet of a workbook that holds sequences."""
+def read_sheets(source: Source) -> dict[str, Iterator[Row]]:
+    """The rows of each sheet, by its name."""
     import fastexcel
 
     limit = source.lower_limit(MAX_DOCUMENT_BYTES)
@@ -39,10 +39,16 @@ def read_sheet(source: Source) -> tuple[Layout, Iterator[Row]]:
         raise
     except BaseException as error:  # zip and XML fail in many ways, and a Rust panic is no Exception
         raise InputError("the workbook is damaged; save it again as xlsx or CSV", source.name) from error
-    found = {}
-    for name, sheet in sheets.items():
-        if layout := layout_of(list(itertools.islice(_rows(sheet), MAX_TITLE_ROWS))):
-            found[name] = layout, _rows(sheet)
+    return {name: _rows(sheet) for name, sheet in sheets.items()}
+
+
+def read_sheet(source: Source) -> tuple[Layout, Iterator[Row]]:
+    """The one sheet of a workbook that holds sequences."""
+    found: dict[str, tuple[Layout, Iterator[Row]]] = {}
+    for name, rows in read_sheets(source).items():
+        top = list(itertools.islice(rows, MAX_TITLE_ROWS))
+        if layout := layout_of(top):
+            found[name] = layout, itertools.chain(top, rows)
     if not found:
         raise InputError(
             "no sheet has a column called 'sequence'; add a header row that names it", source.name

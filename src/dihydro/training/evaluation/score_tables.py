@@ -9,7 +9,7 @@ import polars as pl
 from dihydro.errors import InputError
 from dihydro.formats.tables.columns import split_rows
 from dihydro.formats.tables.layout import DELIMITERS, MAX_TITLE_ROWS, Row, column_names, split_line
-from dihydro.formats.tables.workbook import is_workbook
+from dihydro.formats.tables.workbook import is_workbook, read_sheets
 from dihydro.formats.text import Source, open_source
 
 _NEEDED = ("id", "position", "score")
@@ -41,7 +41,20 @@ def _delimited(source: Source) -> tuple[Row, Iterable[Row]]:
 
 
 def _sheet(source: Source) -> tuple[Row, Iterable[Row]]:
-    raise InputError("save the sheet of scores as CSV", source.name)
+    """As `_delimited`, for the one sheet of a workbook that has our columns."""
+    found = {}
+    for name, sheet in read_sheets(source).items():
+        rows = list(sheet)
+        for row in rows[:MAX_TITLE_ROWS]:
+            if _columns_named(row) == len(_NEEDED):
+                found[name] = row, rows
+                break
+    if len(found) != 1:
+        raise InputError(
+            f"scores need one sheet with the columns id, position and score, and this has {len(found)}",
+            source.name,
+        )
+    return found.popitem()[1]
 
 
 def _columns_named(row: Row) -> int:

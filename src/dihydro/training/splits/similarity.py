@@ -11,13 +11,14 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from dihydro.kernels import thread_count
-from dihydro.sequences import Batch, Indices, N
+from dihydro.sequences import Indices
 from dihydro.training.comparing import (
     ROUNDING,
     Mask,
     allowed_edits,
     check_size,
     distinct,
+    hashed_words,
     in_blocks,
     lengths_of,
 )
@@ -26,7 +27,6 @@ IDENTITY = 0.8  # the strictest that the published methods use to remove redunda
 _WINDOW_WORDS = (12, 16)  # a shorter word is shared by chance, and a longer one adds no certainty
 _MOLECULE_WORD = 64  # a tRNA within its precursor, or isoforms with an exon in common
 _START = 64  # bases: RapidFuzz compares several sequences at once only up to this length
-_HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # odd, with well-mixed bits: 2**64 / the golden ratio
 
 
 class Likeness(NamedTuple):
@@ -73,7 +73,7 @@ def families(sequences: Sequence[str], windows: bool = False, likeness: Likeness
     likeness = likeness or Likeness.of(sequences, windows)
     check_size(sum(map(len, sequences)))
     unique, copy_of = distinct(sequences)
-    words, owners = _words(unique, likeness.word)
+    words, owners = hashed_words(unique, likeness.word)
     order = np.argsort(words)
     shared = np.flatnonzero(np.diff(words[order]) == 0)
     labels = _join(np.arange(len(unique)), owners[order[shared]], owners[order[shared + 1]])
@@ -91,9 +91,9 @@ def families(sequences: Sequence[str], windows: bool = False, likeness: Likeness
 def resembling(queries: Sequence[str], references: Sequence[str], likeness: Likeness) -> Mask:
     """Which queries are like some reference, directly and not through a chain."""
     (queries, copy_of), (references, _) = distinct(queries), distinct(references)
-    words, owners = _words(queries, likeness.word)
+    words, owners = hashed_words(queries, likeness.word)
     found = np.zeros(len(queries), np.bool_)
-    found[owners[np.isin(words, _words(references, likeness.word)[0])]] = True
+    found[owners[np.isin(words, hashed_words(references, likeness.word)[0])]] = True
     asked, known = (_Prepared.of(side, likeness.identity) for side in (queries, references))
     for block in in_blocks(np.flatnonzero(~found)):
         alike, _ = _alike(asked.take(block), known, likeness.identity)
@@ -119,20 +119,6 @@ def _alike(
         workers=workers,
     )
     return rows[distances <= most], columns[distances <= most]
-
-
-def _words(sequences: Sequence[str], length: int) -> tuple[NDArray[np.uint64], Indices]:
-    """A 64-bit hash of every word of known bases, and the sequence that holds it."""
-    batch = Batch.of([sequence + "N" for sequence in sequences])
-    count = max(len(batch.bases) - length + 1, 0)
-    hashes, unknown = np.zeros(count, np.uint64), np.zeros(count, np.bool_)
-    for shift in range(length):
-        bases = batch.bases[shift : shift + count]
-        hashes *= _HASH_MULTIPLIER
-        hashes += bases
-        unknown |= bases == N
-    starts = np.flatnonzero(~unknown)
-    return hashes[starts], batch.records_of(starts)
 
 
 def _join(labels: Indices, left: Indices, right: Indices) -> Indices:
