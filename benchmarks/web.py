@@ -84,11 +84,11 @@ def refusal(url: str) -> Row:
 
 
 def after_abandoned(url: str) -> Row:
-    """Every thread of the server is at work on a genome when its client leaves."""
+    """Every thread of the server is at work on a genome, with the slowest model, when its client leaves."""
     genome = next(SHARED.glob("genomes/yeast/*.fa.gz")).read_bytes()
     connections = [HTTPConnection(urlsplit(url).netloc) for _ in range(THREADS_OF_SERVER)]
     for connection in connections:
-        connection.request("POST", "/api/predict?top=100", genome)
+        connection.request("POST", "/api/predict?model=dhu-pred&top=100", genome)
     time.sleep(1)
     for connection in connections:
         connection.close()

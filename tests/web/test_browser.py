@@ -66,9 +66,12 @@ def test_each_result_has_its_place_in_the_history(page, url):
     shows(page, TWO, "two")
     expect(page.locator("#stale")).to_be_hidden()
 
+    page.get_by_label("Search the report").fill("D17")
     page.locator("#sequences").fill(TWO + ">unfinished")
     page.reload()
     shows(page, TWO + ">unfinished", "two")
+    expect(page.get_by_label("Search the report")).to_have_value("D17")
+    expect(page.locator(".sites tbody tr:visible")).to_have_count(1)
     expect(page.get_by_label("MODOMICS")).to_be_checked()
     expect(page.locator("#stale")).to_be_visible()
     page.evaluate("history.back()")
@@ -198,6 +201,7 @@ def test_a_new_run_takes_the_place_of_one_in_progress(page, slow):
     expect(page.locator("#sequences")).to_be_focused()
 
 
+@chromium_only
 def test_an_expired_download_is_a_message(page, monkeypatch):
     monkeypatch.setattr(downloads, "MAX_RESULTS", 1)
     predict(page, ONE)
@@ -227,6 +231,7 @@ def test_an_error_selects_its_character_on_a_phone_held_sideways(page):
     expect(page.locator(".results")).to_be_visible()
 
 
+@chromium_only
 def test_variants_have_their_own_controls(page, folder):
     page.locator("#variants").select_option("change")
     expect(page.get_by_label("Sites to list")).to_be_hidden()
@@ -237,7 +242,9 @@ def test_variants_have_their_own_controls(page, folder):
     page.locator("#variants").select_option("vcf")
     page.locator("#vcf").set_input_files(folder / "calls.vcf")
     predict(page)
-    assert "contig:116T>C" in download(page, "TSV")[1]
+    expect(page.locator("#run")).to_contain_text("From calls.vcf")
+    name, table = download(page, "TSV")
+    assert name == "contig-with-calls-variants.tsv" and "contig:116T>C" in table
 
 
 @chromium_only

@@ -117,6 +117,7 @@ def test_the_limits_cover_all_the_files_of_a_request(client, monkeypatch):
             "20,000,000 bytes",
         ),
         ("variants", {"file": upload(CONTIG), "vcf": upload(bomb)}, "20,000,000 bytes"),
+        ("variants", {"file": upload(PHE), "vcf": upload("a\t16\t.\tT\tA,C,G\n" * 90_000)}, "alleles"),
     ]:
         answer = client.post(f"/api/{address}", data=data)
         assert (answer.status_code, said in answer.json["error"]) == (413, True)

@@ -67,6 +67,12 @@ def test_page_api_command_and_library_agree(client, model, folder):
     assert pl.read_csv("sites.csv")["score"].equals(library["score"])
 
 
+def test_the_search_can_keep_to_one_strand(client):
+    reverse = PHE[::-1].translate(str.maketrans("ACGU", "UGCA"))
+    assert "tRNA-Phe-GAA" in scripted(client, sequences=reverse).json["html"]
+    assert "no tRNA was found" in scripted(client, sequences=reverse, strand="forward").json["html"]
+
+
 @pytest.mark.parametrize("listing", form.LISTINGS)
 def test_every_listing_with_every_model_alone_and_compared(client, listing):
     text = WINDOWS if listing == "centre" else FASTA

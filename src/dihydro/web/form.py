@@ -85,7 +85,7 @@ def uploads_of(form: Form, files: MultiDict[str, FileStorage]) -> Uploads:
 def options_of(form: Form) -> dict[str, Any]:
     """For `Job`. With variants, the page hides the controls that shape a list of sites."""
     options: dict[str, Any] = {
-        name: form[name][:100] for name in ("model", "lineage", "alphabet") if name in form
+        name: form[name][:100] for name in ("model", "lineage", "strand", "alphabet") if name in form
     }
     if not variants_of(form):
         options |= _LISTING_OPTIONS[_chosen(form, "list", LISTINGS)] | {"without": form.getlist("without")}

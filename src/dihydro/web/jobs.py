@@ -11,6 +11,7 @@ from dihydro.errors import InputError, UsageError
 from dihydro.formats.annotations.genes import read_annotation
 from dihydro.formats.reader import ReadSummary, read_stream
 from dihydro.formats.sequences.centres import centre_sites
+from dihydro.formats.variants import VcfSummary, read_vcf
 from dihydro.models.bundled import BUNDLED
 from dihydro.prediction.options import Annotation, Options
 from dihydro.prediction.runs import Prediction
@@ -19,7 +20,7 @@ from dihydro.prediction.variants.run import VariantRun, Vcf
 from dihydro.sequences import Batch
 from dihydro.web import limits
 from dihydro.web.limits import at_most
-from dihydro.web.uploads import Uploads
+from dihydro.web.uploads import Upload, Uploads
 
 Step = TypeVar("Step")
 
@@ -89,7 +90,7 @@ class Job:
             raise UsageError("variants are tried on one reference; give only one file of sequences")
         at_most(len(change or ""), limits.MAX_CHANGE_CHARACTERS, "characters of changes", "change")
         upload = self.uploads.vcf
-        vcf = Vcf(upload.file, upload.name, limits.MAX_BYTES) if upload else None
+        vcf = _within_limits(upload) if upload else None
         return VariantRun(self.model, self.options, vcf=vcf, change=change, saturate=saturate)
 
     def effects_table(self, run: VariantRun, parts: Iterable[pl.DataFrame]) -> pl.DataFrame:
@@ -101,6 +102,15 @@ class Job:
             return part
 
         return limits.whole_table(map(checked, self.while_wanted(parts)))
+
+
+def _within_limits(vcf: Upload) -> Vcf:
+    """Counting its alleles takes a moment, while trying them until the rows are too many takes seconds."""
+    summary = VcfSummary()
+    for _ in read_vcf(vcf.file, summary, name=vcf.name, limit=limits.MAX_BYTES):
+        at_most(summary.alleles, limits.MAX_ROWS, "alleles in the VCF", "vcf")
+    vcf.file.seek(0)
+    return Vcf(vcf.file, vcf.name)
 
 
 def _check_windows(batch: Batch, name: str) -> None:

@@ -63,6 +63,8 @@ def _named(job: Job, batches: list[Batch], records: int, body: Markup, files: di
         title = stem = batches[0].ids[0]
         more = records - 1
     details = f" and {more:,} more" * bool(more)
+    if vcf := job.uploads.vcf:  # two patients share a reference
+        details += f" with {_EXTENSIONS.sub('', vcf.name)[:_LONGEST_STEM]}"
     if job.options.without:
         details += f" without {', '.join(job.options.without)}"
     prefix = re.sub(r"[^\w.]+", "-", stem[:_LONGEST_STEM] + details.replace(",", "")).strip("-.") or "dihydro"

@@ -1,5 +1,6 @@
 // Each entry of the browser's history has the form's `values`, and may have a `result` and a `notice`.
-// A result is { id, title, values }: its HTML is in the store, and `values` are those that it was made from.
+// A result is { id, title, values, searched }: its HTML is in the store, `values` are those that it was made
+// from, and `searched` is what the user last looked for in it.
 // The address holds only the entry's id.
 const BLANK_TITLE = document.title;
 let entry = { values: readValues() };
@@ -62,7 +63,8 @@ async function show() {
   if (entry.result?.id !== result?.id || shownResult === result?.id) return;
   shownResult = result?.id;
   $("result").innerHTML = html ?? ""; // the server's own, in which the user's text is escaped
-  startReport($("result"));
+  const report = startReport($("result"));
+  if (result?.searched) report?.searchFor(result.searched);
 }
 
 function tell(notice, undo) {
@@ -125,6 +127,12 @@ form.addEventListener("input", (event) => {
   if (event.target.type === "file") return;
   explainChoices();
   entry.notice = undefined;
+  save();
+});
+$("result").addEventListener("input", ({ currentTarget }) => {
+  const { searched } = startReport(currentTarget);
+  if (!entry.result || String(searched) === String(entry.result.searched)) return;
+  entry.result = { ...entry.result, searched };
   save();
 });
 form.addEventListener("keydown", (event) => {
