@@ -83,6 +83,9 @@ def test_one_search_narrows_every_part_alike(tab, reports, inputs):
         ("Phe-GAA-1-1", sequence == f"{YEAST}Phe-GAA-1-1"),
         ("Lys-TTT", trna == "Lys-UUU"),
         ("trna-lys-uuu, Ser", trna.is_in(["Lys-UUU", "Ser-AGA"])),
+        ("tRNALys(UUU), serine", trna.is_in(["Lys-UUU", "Ser-AGA"])),
+        ("bacterial D 20", (pl.col("lineage") == "bacteria") & (sprinzl == "20")),
+        (f">{YEAST}Ser-AGA-1-1", trna == "Ser-AGA"),
         ("iMet", sequence == "U6"),
         ("Met-CAT", sequence == "U6"),
         ("U6", sequence == "U6"),
@@ -101,6 +104,8 @@ def test_one_search_narrows_every_part_alike(tab, reports, inputs):
         assert [name[:20] + name[-20:] for name in cloverleaves] == [name[:20] + name[-20:] for name in first]
         assert heat_map == cloverleaves
     expect(tab.locator("#sites")).to_contain_text(f"None of the {len(sites)} sites matches")
+    search(tab, "lysine U8")  # never D, so in no row of the table
+    assert shown(tab) == ([], ["lysine"], ["lysine"])
 
     for name, value, wanted in [
         ("position", "20a", sprinzl == "20a"),
@@ -217,6 +222,7 @@ def test_a_printed_page_says_what_it_drops(tab, reports):
 @chromium_only
 def test_the_search_finds_variants_by_effect_and_place(tab, reports):
     tab.goto(reports["variants"])
+    assert set(column(tab, "effect")[:6]) <= {"lost", "gained"}
     search(tab, "lysine lost 47")
     assert column(tab, "variant") == [f"lysine:47T>{base}" for base in "ACG"]
     assert tab.locator("#pairs figure:visible h3").all_text_contents() == column(tab, "variant")

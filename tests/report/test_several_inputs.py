@@ -24,20 +24,7 @@ def test_two_strains_are_compared_by_isoacceptor_and_position(report):
     lys, phe, ser = cells(part(page, "organisms"))
     # How many genes, then 16, 17, 20, 20a, 20b and 47, for each strain; and where they differ.
     assert lys == ["Lys-UUU", *["1", "D", "·", "D", "·", "·", "D"] * 2, ""]
-    assert phe[:6] + phe[8:13] + phe[-1:] == [
-        "Phe-GAA",
-        "2",
-        "D",
-        "D",
-        "·",
-        "·",
-        "4",
-        "25%",
-        "D",
-        "·",
-        "·",
-        "16",
-    ]
+    assert " ".join(phe[:6] + phe[8:13] + phe[-1:]) == "Phe-GAA 2 D D · · 4 25% D · · 16"
     assert ser[:9] == ["Ser-AGA", "0", "", "", "", "", "", "", "1"]
 
 
@@ -59,6 +46,12 @@ def test_a_large_file_leaves_room_for_the_others(report, monkeypatch):
     assert [row[1] for row in cells(part(page, "heat-map"))] == ["v15", "v16", "v15", "v16", "k"]
     assert "shared among the files, which leaves out 8 tRNAs" in words(page)
     assert "no room for 1 more organism" in words(part(page, "organisms"))
+
+
+def test_a_fifth_organism_does_not_stand_alone(report):
+    page = report({f"{number}.fa": {"p": PHE} for number in range(5)})
+    tables = part(page, "organisms").split("<thead>")[1:]
+    assert [each.count(".fa</th>") for each in tables] == [3, 2]
 
 
 def test_a_genome_s_overview_agrees_with_the_tables(shared, tmp_path):

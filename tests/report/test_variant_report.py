@@ -49,7 +49,8 @@ def test_a_variant_has_both_cloverleaves_with_the_changed_base_marked(report):
     variants = [f"chr:5{CONTIG['chr'][4]}>A", "chr:263T>C", "chr:261A>G", "chr:257C>A"]
     page = report(CONTIG, "--change", *variants)
     listed = table(part(page, "effects"))
-    assert listed == as_text(dihydro.variants(CONTIG, change=variants), listed)
+    in_order = [variants[at] for at in (2, 3, 1, 0)]  # lost, gained, none, outside
+    assert listed == as_text(dihydro.variants(CONTIG, change=in_order), listed)
     _, *drawn = drawings(part(page, "pairs"))
     assert list(map(ringed, drawn)) == ["D", "C", "G", "D", "A", "G"]  # lost, gained, and then no effect
     assert "D16" in texts(drawn[0]) and "D16 lost" in texts(drawn[1])

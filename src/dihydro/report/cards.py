@@ -8,7 +8,7 @@ from markupsafe import Markup
 from dihydro.drawing.cloverleaf_svg import draw_cloverleaf
 from dihydro.report.gathered.distinct import Copies
 from dihydro.report.inputs import InputNames
-from dihydro.report.searched import sites_of, trna_facts
+from dihydro.report.searched import sites_of, trna_facts, uncalled_in
 
 
 class Card(NamedTuple):
@@ -25,6 +25,7 @@ def cards_by_file(
     for number, copies in enumerate(groups, 1):
         trna, file = copies.trna, names.of(copies.trna.source)
         drawing = Markup(draw_cloverleaf(trna, with_key=False))
-        facts = trna_facts(trna, sites_of(trna, least_searched)) | {"files": [file]}
+        facts = trna_facts(trna, sites_of(trna, least_searched))
+        facts |= {"files": [file], "uncalled": uncalled_in(trna)}
         cards.setdefault(file, []).append(Card(f"trna-{number}", copies, drawing, facts))
     return cards

@@ -1,5 +1,6 @@
 """Several inputs side by side: organism by isoacceptor by position."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -76,7 +77,11 @@ def _tables(organisms: list[Organism]) -> Iterator[list[Organism]]:
     for each in organisms:
         groups.setdefault(each.lineage if each.lineage in apart else "", []).append(each)
     for group in sorted(groups.values(), key=lambda group: len(group) == 1):  # with none to compare, last
-        yield from (group[start : start + _IN_A_TABLE] for start in range(0, len(group), _IN_A_TABLE))
+        # In even shares, so that a fifth organism does not stand alone.
+        for tables_left in range(math.ceil(len(group) / _IN_A_TABLE), 0, -1):
+            size = math.ceil(len(group) / tables_left)
+            yield group[:size]
+            group = group[size:]
 
 
 def _row(isoacceptor: str, tallies: Sequence[Tally | None], names: InputNames) -> Row:
@@ -94,6 +99,7 @@ def _row(isoacceptor: str, tallies: Sequence[Tally | None], names: InputNames) -
         "lineages": [tally["lineage"] for tally in present],
         "files": [names.all[tally["input"]] for tally in present],
         "sites": sorted(sites),
+        "uncalled": [at for at in D_POSITIONS if any(tally[f"U{at}"] > tally[f"D{at}"] for tally in present)],
     }
     return Row(isoacceptor, [_cells(tally) for tally in tallies], differing, facts)
 

@@ -20,6 +20,11 @@ def trna_facts(trna: Trna, sites: Iterable[list[str]]) -> dict[str, Any]:
     }
 
 
+def uncalled_in(trna: Trna) -> list[str]:
+    scored = zip(trna.sprinzl, trna.scores, strict=True)
+    return [label for label, score in scored if score is not None and score < CALL_THRESHOLD]
+
+
 def sites_of(trna: Trna, least_score: float) -> list[list[str]]:
     scored = zip(trna.sprinzl, trna.scores, strict=True)
     return [

@@ -18,6 +18,7 @@ class Settings(NamedTuple):
     given_name: str
     options: Options
     alphabet: str
+    variants: str = ""  # where they came from, if any were tried
 
     @property
     def model_name(self) -> str:

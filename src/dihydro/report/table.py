@@ -17,7 +17,7 @@ _HEADINGS = {
     "sequence_id": "Sequence",
     "trna": "tRNA",
     "isoacceptor": "tRNA",
-    "variant_sprinzl": "Changed base",
+    "variant_sprinzl": "Change at (Sprinzl)",
     "ref_score": "Before",
     "alt_score": "After",
     "delta": "Change",
@@ -83,7 +83,7 @@ def _implied(frame: pl.DataFrame) -> dict[str, dict[str, Any]]:
         value = column[0]
         if column.n_unique() == 1 and (column.name == "source" or value in (None, _USUAL.get(column.name))):
             implied[column.name] = {"value": value or ""}
-    for name, other in [("gene", "sequence_id"), ("isoacceptor", "trna")]:
+    for name, other in [("gene", "sequence_id"), ("isoacceptor", "trna"), ("mature_position", "position")]:
         if name in frame and frame[name].equals(frame[other]):
             implied.setdefault(name, {"like": other})
     return implied

@@ -1,6 +1,7 @@
 """The report of what variants do."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import PurePath
 
 import numpy as np
 import polars as pl
@@ -20,6 +21,13 @@ from dihydro.report.table import draw_table
 from dihydro.sequences import Batch
 
 
+def _origin(run: VariantRun) -> str:
+    if run.vcf is None:
+        return "Every substitution" if run.saturate else "Typed changes"
+    path = run.vcf if isinstance(run.vcf, str | PurePath) else getattr(run.vcf, "name", "-")
+    return "From a VCF" if str(path) == "-" else f"From {PurePath(str(path)).name}"
+
+
 class VariantReport(Report):
     title = "Variants and dihydrouridine in"
 
@@ -28,6 +36,7 @@ class VariantReport(Report):
     ) -> None:
         super().__init__(run.model, run.options, run.summary.read, model_name, inputs, alphabet)
         self.run = run
+        self.settings = self.settings._replace(variants=_origin(run))
         self.rows = BestRows(MERIT)
         # Of all substitutions, most do nothing, and the map shows that.
         self.changes = BestChanges(least_merit=MERITS["weaker" if run.saturate else "none"])
@@ -50,8 +59,8 @@ class VariantReport(Report):
             self._lineages[trna.id, trna.gene] = trna.lineage
 
     def _table(self) -> pl.DataFrame:
-        """With each gene's lineage, so that the filters narrow it as they do the drawings."""
-        frame = self.rows.frame
+        """What matters most comes first. With each gene's lineage, so that the filters narrow it too."""
+        frame = self.rows.frame.sort(MERIT, descending=True, maintain_order=True)
         lineages = [self._lineages.get(gene) for gene in frame.select("sequence_id", "gene").iter_rows()]
         return frame.with_columns(lineage=pl.Series(lineages, dtype=pl.String))
 
@@ -61,7 +70,8 @@ class VariantReport(Report):
         return Markup(render("report/variant-summary.html", summary=summary, **context))
 
     def _sections(self) -> Iterator[Section]:
-        if maps := [draw_map(each) for each in self.saturated.kept]:
+        blank_last = sorted(self.saturated.kept, key=lambda each: not each.effects)
+        if maps := [draw_map(each) for each in blank_last]:
             context = {"maps": maps, "key": Markup(draw_legend()), "left_out": self.saturated.left_out}
             yield section("maps", "Every substitution", **context)
         if pairs := [draw_pair(each) for each in self.changes.kept]:

@@ -1,6 +1,6 @@
 "use strict";
 // The script of a report. It only ever reads or sets users' text as text.
-// A page that inserts a report calls startReport with an element that holds it.
+// A page that inserts a report calls startReport with an element that holds it, and gets its Report.
 const startReport = (() => {
 {% include "report/search.js" %}
 

@@ -49,7 +49,9 @@ function showList(list, search, searching) {
   for (const control of more.querySelectorAll("button, .printed")) control.hidden = found <= list.limit;
   if (list.holder.matches("tbody")) {
     list.element.querySelector(".save").hidden = !found;
-    const extent = searching ? ` of the ${thousands(found)} found` : " of all rows";
+    const cut = list.element.closest("section").querySelector(".left-out.note");
+    const whole = cut ? ` of these ${thousands(all)} rows` : " of all rows";
+    const extent = searching ? ` of the ${thousands(found)} found` : whole;
     list.element.querySelector("[data-extent]").textContent = extent;
   }
 }
@@ -138,8 +140,18 @@ class Report {
     if (control.dataset.save) return this.save(control, list);
     if (control.matches(".sort")) sortRows(list, control.parentNode, this.labels);
     else if (control.dataset.show) list.limit += control.dataset.show === "all" ? Infinity : SHOW_MORE * list.step;
-    else if ("reset" in control.dataset) for (const each of this.controls) each.value = "";
+    else if ("reset" in control.dataset) return this.searchFor([]);
     this.search();
+  }
+
+  // The words in the box, and then the choice of each filter.
+  get searched() {
+    return this.controls.map((control) => control.value);
+  }
+
+  searchFor(values) {
+    this.controls.forEach((control, at) => (control.value = values[at] ?? ""));
+    this.controls[0].dispatchEvent(new Event("input", { bubbles: true }));
   }
 
   reveal(target) {
@@ -178,4 +190,5 @@ const started = new WeakMap();
 function startReport(root) {
   const element = root.querySelector(".report");
   if (element && !started.has(element)) started.set(element, new Report(element));
+  return started.get(element);
 }

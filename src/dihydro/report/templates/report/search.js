@@ -2,6 +2,7 @@
 //   kinds      words that describe it, such as tRNA-Lys-UUU
 //   genes      those that it stands for, each with `names` and a `span` on its record
 //   sites      each as [Sprinzl position, D or U, enzyme]
+//   uncalled   the Sprinzl positions of its other uridines, which only a search such as U47 asks for
 //   lineages, files
 
 // Lower case, with each triplet in DNA letters, so that Lys-UUU and Lys-TTT are one.
@@ -17,12 +18,42 @@ function wordPattern(word, whole) {
   return new RegExp(before + word.replace(/[.*+?^${}()|[\]\\]/g, "\\$&") + after);
 }
 
+// Words that people use, and the report's own for them.
+const SYNONYMS = new Map(Object.entries({
+  alanine: "ala", arginine: "arg", asparagine: "asn", aspartate: "asp", cysteine: "cys", glutamate: "glu",
+  glutamine: "gln", glycine: "gly", histidine: "his", isoleucine: "ile", leucine: "leu", lysine: "lys",
+  methionine: "met", phenylalanine: "phe", proline: "pro", selenocysteine: "sec", serine: "ser",
+  threonine: "thr", tryptophan: "trp", tyrosine: "tyr", valine: "val",
+  archaeal: "archaea", bacterial: "bacteria", chloroplast: "plastid", cytosolic: "eukaryote",
+  eukaryotic: "eukaryote", mitochondria: "mitochondrion", mitochondrial: "mitochondrion", nuclear: "eukaryote",
+}));
+
+// Papers write Lys-UUU as tRNALys(UUU), LysUUU or Lys_UUU too.
+const TRNA_NAME = /^(?:trna)?[-_(]?([if]met|ile2|[a-z]{3})\)?(?:[-_(]?([acgtu]{3})\)?)?$/;
+
+function respelled(word) {
+  const [, isotype, anticodon] = word.match(TRNA_NAME) ?? [];
+  return SYNONYMS.get(word) ?? (anticodon ? plain(`${isotype}-${anticodon}`) : isotype) ?? word;
+}
+
+// What is typed for a name: the name itself, if the report has it.
+function namePattern(typed, allWords) {
+  const inReport = (word, whole) => wordPattern(word, whole).test(allWords);
+  const bare = typed.replace(/^["“](.+)["”]$/, "$1").replace(/^>(?=.)/, ""); // or copied from a FASTA header
+  const name = inReport(bare, false) ? bare : respelled(bare);
+  // While a word is being typed its start is enough, but never for a triplet or a number.
+  return wordPattern(name, /(\d|(?<![a-z])[acgt]{3})$/.test(name) || inReport(name, true));
+}
+
 const enzymeOf = ([, , enzyme = ""]) => enzyme.split(" ")[0]; // DusA, without "(E. coli)"
 
 // Words between commas must all fit, except that any of several positions or enzymes will do.
 function parseWords(text, labels, allWords) {
   const asked = { positions: [], enzymes: [], places: [], words: [] };
-  const typed = plain(text).replaceAll("−", "-").replace(/\b([du]) (e\d)/g, "$1$2"); // drawings write −1 and D e2
+  const typed = plain(text)
+    .replaceAll("−", "-") // as drawings write it
+    .replace(/(?<!\S)([du]) (e?\d)/g, "$1$2") // D 47 is D47
+    .replace(/(?<!\S)position (e?\d)/g, "$1");
   for (const word of typed.split(/\s+/).filter(Boolean)) {
     const [, call, label] = word.match(/^([du]?)(.*)$/);
     // A record may be called U6, and i is more often a chromosome than an intron. In quotes, any word is a name.
@@ -32,12 +63,7 @@ function parseWords(text, labels, allWords) {
     else if (/^dus[1-4a-c]$/.test(word)) asked.enzymes.push(word);
     else if (/^\d+$/.test(label)) {
       asked.places.push({ place: Number(label), pattern: new RegExp(`(?<!\\d)${label}(?!\\d)`) });
-    } else {
-      const name = word.replace(/^["“](.+)["”]$/, "$1");
-      // While a word is being typed its start is enough, but never for a triplet or a number.
-      const whole = /(\d|(?<![a-z])[acgt]{3})$/.test(name) || wordPattern(name, true).test(allWords);
-      asked.words.push(wordPattern(name, whole));
-    }
+    } else asked.words.push(namePattern(word, allWords));
   }
   return asked;
 }
@@ -48,11 +74,11 @@ function parseSearch(text, filters, labels, allWords) {
 }
 
 // Fills in what an item does not say, and readies its words.
-function withWords({ kinds = [], genes = [{ names: [] }], sites = [], lineages = [], files = [] }) {
+function withWords({ kinds = [], genes = [{ names: [] }], sites = [], uncalled = [], lineages = [], files = [] }) {
   const isoleucine = kinds.filter((kind) => kind.includes("Ile2")).map((kind) => kind.replace("Ile2", "Ile"));
   const shared = [...kinds, ...isoleucine, ...lineages];
   for (const gene of genes) gene.words = plain([...gene.names, ...shared].join("\n"));
-  return { genes, sites, lineages, files };
+  return { genes, sites, uncalled, lineages, files };
 }
 
 function siteFits(site, { positions, enzymes }, filters) {
@@ -79,7 +105,9 @@ function geneFound(facts, { filters, choices }) {
   if (filters.file && !facts.files.includes(filters.file)) return undefined;
   const fitting = choices.filter((asked) => {
     const aboutSites = filters.position || filters.enzyme || asked.positions.length || asked.enzymes.length;
-    return !aboutSites || facts.sites.some((site) => siteFits(site, asked, filters));
+    const uncalled = asked.positions.filter(({ call, label }) => call === "U" && facts.uncalled.includes(label));
+    const sites = [...facts.sites, ...uncalled.map(({ label }) => [label, "U"])];
+    return !aboutSites || sites.some((site) => siteFits(site, asked, filters));
   });
   return facts.genes.find((gene) => fitting.some((asked) => geneFits(gene, asked)));
 }
