@@ -19,6 +19,7 @@ from dihydro.trna.cloverleaves import find_cloverleaves
 from dihydro.trna.sprinzl import D_POSITIONS
 
 SHORTEST = 30
+ADAPTER = "TGGAATTCTCGGGTGCCAAGGAACTCCAGTCACATCACGATCTCGTATGCC"  # of Illumina's small-RNA kit
 
 
 def cytosolic_trnas() -> list[str]:
@@ -68,6 +69,12 @@ def worst(shares: list[Share]) -> Share:
     return min(shares, key=lambda share: share[0] / share[1])
 
 
+def halves(trnas: list[str]) -> Share:
+    """The first 30 to 40 bases of each tRNA, as a small-RNA run reads them before trimming."""
+    reads = [(trna[:size] + ADAPTER)[:76] for trna in trnas for size in range(SHORTEST, 41)]
+    return len(set(find_cloverleaves(Batch.of(reads)).records)), len(reads)
+
+
 def real_reads() -> Share:
     """The reads of a tRNA sequencing run in which a tRNA or fragment is found."""
     with gzip.open(SHARED / "reads/mimseq_hek_1.subset.fastq.gz", "rt") as file:
@@ -98,37 +105,41 @@ def called_per_million(reads: list[str]) -> float:
     return 1e6 * dihydro.predict(reads)["sequence_id"].n_unique() / len(reads)
 
 
-def _speed() -> Row:
+def _speed(size: int, target: float) -> Row:
     import pyaragorn
 
-    reads, finder = random_reads(200_000, 0.5), pyaragorn.RNAFinder(11, tmrna=False)
+    reads, finder = random_reads(200_000, 0.5, size), pyaragorn.RNAFinder(11, tmrna=False)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "reads.fq")
-        path.write_text("".join(f"@r{i}\n{read}\n+\n{'I' * len(read)}\n" for i, read in enumerate(reads)))
+        path.write_text("".join(f"@r{i}\n{read}\n+\n{'I' * size}\n" for i, read in enumerate(reads)))
         ours = best_time(lambda: dihydro.predict(path, threads=THREADS), 3)
     encoded = [read.encode() for read in reads]
     theirs = best_time(lambda: [finder.find_rna(read) for read in encoded], 1)
-    return race("Predict on 100-nt reads with no tRNA", len(reads), "reads", ours, "pyaragorn", theirs, 3)
+    work = f"Predict on {size}-nt reads with no tRNA"
+    return race(work, len(reads), "reads", ours, "pyaragorn", theirs, target)
 
 
 def run() -> list[Row]:
     trnas = cytosolic_trnas()
     rows = []
-    for work, shares in {
-        "Uridines at D positions that keep their number": sites_numbered(trnas, every_cut()),
-        "Calls kept": calls_kept(trnas, every_cut()),
-        "Calls kept on the reverse strand": calls_kept(trnas, every_cut(), reverse=True),
-    }.items():
+    for work, reverse in [("Calls kept", False), ("Calls kept on the reverse strand", True)]:
+        shares = calls_kept(trnas, every_cut(), reverse)
         rows.append(share_row(f"{work}, over all cuts from 30 nt up", tuple(np.sum(shares, axis=0)), 0.95))
         rows.append(share_row(f"{work}, at the worst cut", worst(shares), 0.95))
+    # A read that begins inside the D-loop cannot show where that loop starts, so this has no target.
+    numbered = sites_numbered(trnas, every_cut())
+    for cuts, share in [("over all cuts", np.sum(numbered, axis=0)), ("at the worst cut", worst(numbered))]:
+        rows.append(Row(f"Uridines at D positions that keep their number, {cuts}", "{} of {}".format(*share)))
+    rows.append(Row("5′ halves found before an adapter, in 76-nt reads", "{} of {}".format(*halves(trnas))))
     rows.append(
         Row("Reads of a tRNA run, from 30 nt up, with a tRNA found", "{} of {}".format(*real_reads()))
     )
-    sources = {f"random, {gc:.0%} GC": random_reads(10**6, gc) for gc in (0.3, 0.5, 0.7)}
+    sources = {f"random, 100 nt, {gc:.0%} GC": random_reads(10**6, gc) for gc in (0.3, 0.5, 0.7)}
+    sources |= {f"random, {size} nt": random_reads(10**6, 0.5, size) for size in (50, 76)}
     sources["E. coli"] = reads_between_genes(INPUTS / f"{ECOLI}.fna.gz", 10**6)
     sources["yeast"] = reads_between_genes(next(YEAST.glob("*.fa.gz")), 10**6)
     for source, reads in sources.items():
         rate = called_per_million(reads)
-        work = f"100-nt reads with no tRNA that get a call: {source}"
-        rows.append(Row(work, f"{rate:.0f} in a million", target="≤ 20", met=rate <= 20))
-    return [*rows, _speed()]
+        work, result = f"Reads with no tRNA that get a call: {source}", f"{rate:.0f} in a million"
+        rows.append(Row(work, result, target="≤ 20", met=rate <= 20))
+    return [*rows, _speed(100, 3), _speed(50, 2), _speed(76, 2), _speed(150, 2)]

@@ -36,11 +36,15 @@ def test_a_fragment_may_give_way_to_an_adapter(trnas):
 
 
 @pytest.mark.usefixtures("shared")
-def test_real_trnas_keep_their_numbers_at_every_cut():
-    # A read that starts inside the D-loop cannot show whether its first U is 20 or 20a.
-    cuts = [cut for cut in measured.every_cut(step=3) if cut.start not in (-57, -60)]
-    same, every = measured.worst(measured.sites_numbered(measured.cytosolic_trnas(), cuts))
-    assert same >= 0.95 * every
+def test_real_trnas_keep_their_calls_at_every_cut():
+    kept, every = measured.worst(measured.calls_kept(measured.cytosolic_trnas(), measured.every_cut(step=3)))
+    assert kept >= 0.95 * every
+
+
+@pytest.mark.usefixtures("shared")
+def test_most_five_prime_halves_are_found_before_an_adapter():
+    found, reads = measured.halves(measured.cytosolic_trnas())
+    assert found >= 0.75 * reads
 
 
 @pytest.mark.parametrize("gc", [0.3, 0.6])

@@ -48,6 +48,18 @@ def test_the_same_copy_as_its_own_record_is_called(flank):
     assert len(dihydro.predict(in_genome(DECAYED, flank))) > 0
 
 
+@pytest.mark.parametrize("name", ["yeast-Phe", "yeast-Ser", "human-Lys"])
+def test_a_trna_with_one_more_base_anywhere_is_still_a_whole_one(trnas, name):
+    trna = trnas[name]
+    mutants = [trna[:at] + base + trna[at:] for at in range(len(trna) - 3) for base in "ACGU"]
+    assert len(dihydro.find_trnas(mutants)) >= 0.99 * len(mutants)
+
+
+def test_a_trna_with_a_poor_t_arm_and_acceptor_is_found_from_its_sound_half():
+    lysine = "GCCUAGCUAGUUCAGUCGGUAGAGCAUGAGACUCUUAAUCUCAGGUUCAUGAGUUUGAGCCCCAUGUUGGUUUGGCA"  # of the mouse
+    assert dihydro.find_trnas(lysine).select("start", "anticodon").rows() == [(1, "CUU")]
+
+
 def test_repeats_of_cow_and_rat_get_no_call(shared):
     assert dihydro.predict(shared / "cases" / "sines.fa").is_empty()
 

@@ -9,6 +9,7 @@ from dihydro.sequences import Indices
 from dihydro.trna.profile import BIT, Profile, Table, bundled_profile
 from dihydro.trna.search.bars import Bars
 from dihydro.trna.search.crowds import fit_in_crowds
+from dihydro.trna.search.damaged import fit_damaged
 from dihydro.trna.search.fragments import d_start_words, fit_fragments
 from dihydro.trna.search.long_introns import fit_spliced
 from dihydro.trna.search.mitochondria import Search, fit_mitochondrial
@@ -59,10 +60,12 @@ def best_fits(strands: Strands, scoring: Scoring, bars: Bars, mitochondrial: boo
     open_texts = _unexplained(strands, certain) >= _SHORTEST_PIECE
     if open_texts.any():
         t_arms = t_arms.compress(open_texts[t_arms["text"]] & ~within(strands, certain, t_arms["at"]))
+        fragments = fit_fragments(strands, open_texts, (scoring.d_starts, scoring.t_loops), profile, bars)
         rarer = [
             fit_in_crowds(strands, t_arms, certain, profile, bars),
             fit_spliced(strands, t_arms, profile, bars),
-            fit_fragments(strands, open_texts, (scoring.d_starts, scoring.t_loops), profile, bars),
+            fragments,
+            fit_damaged(strands, fragments, scoring.t_loops, profile, bars),
         ]
         fits = joined([fits, _passing(strands, rarer)])
         search = Search(strands, profile, bars, scoring.anticodon_loops, mitochondrial)

@@ -32,6 +32,7 @@ from dihydro.trna.search.strands import ANCHOR, Strands, Words, find_anchors, jo
 from dihydro.trna.shapes import ACCEPTOR, ANTICODON_ARM, D_ARM, STANDARD, T_ARM, VARIABLE
 
 _BREAK_COST = 6 * BIT  # for giving way to other sequence, which could begin at any of some sixty bases
+_START_BONUS = 5 * BIT  # for a 5′ half that begins with its read's first base, as one before an adapter does
 _LEAST_ARM = 5 * BIT  # a D-arm or T-arm that scores less starts no fit
 _LEAST_D_START = 0  # nor does a D-arm whose first eight bases, which all its shapes share, score less
 _LEAST_T_LOOP = -4 * BIT  # nor a T-arm whose loop does, which no stem makes up for
@@ -50,9 +51,7 @@ class _Side(NamedTuple):
     """What lies on one side of the anticodon arm."""
 
     score: int
-    shape: (
-        int  # of the D-arm, or of the variable region before a T-arm. MISSING where the fragment breaks off
-    )
+    shape: int  # of the D-arm, or of the variable region before a T-arm. MISSING where it breaks off
     edge: int  # where the fit starts, or ends
 
 
@@ -182,6 +181,12 @@ def _fit_at(bases: Bases, text: Table, arm_start: int, profile: Profile, bars: I
     """Write into `fit` the fragment whose anticodon arm starts here, if it has more merit."""
     parts, arm_end = profile.parts[STANDARD], arm_start + _ANTICODON_ARM
     left, right = _left_side(bases, text, arm_start, profile), _right_side(bases, text, arm_end, profile)
+    if left.shape != MISSING and right.shape != MISSING and not is_cut(text, left.edge, right.edge):
+        # A whole cloverleaf is judged as one, with its acceptor paired. Only its better half is a fragment.
+        if left.score > right.score:
+            right = _Side(-_BREAK_COST, MISSING, arm_end)
+        else:
+            left = _Side(-_BREAK_COST, MISSING, arm_start)
     arm = parts[ANTICODON_ARM]
     score = left.score + score_shape(bases, arm_start, NO_GAP, arm, STANDARD, profile) + right.score
     if max(left.score, right.score) - _BREAK_COST > score:  # it breaks off within the anticodon arm
@@ -190,10 +195,10 @@ def _fit_at(bases: Bases, text: Table, arm_start: int, profile: Profile, bars: I
             right = _Side(0, MISSING, arm_start)
         else:
             left = _Side(0, MISSING, arm_end)
-    if left.shape != MISSING and right.shape != MISSING and not is_cut(text, left.edge, right.edge):
-        return  # a whole cloverleaf, which is judged as one
     tail = right.shape != MISSING and has_tail(bases, text, right.edge)
     bar = bars[flank_of(text, left.edge, right.edge, tail, LARGEST_FLANK)]
+    if left.shape != MISSING and right.shape == MISSING and left.edge == text["start"]:
+        bar -= _START_BONUS
     if score - bar > fit["merit"]:
         score -= skew(bases, max(left.edge, text["start"]), min(right.edge, text["end"]))
     if score - bar > fit["merit"]:

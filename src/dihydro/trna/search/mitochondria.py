@@ -19,7 +19,7 @@ from dihydro.trna.search.cox1 import has_cox1
 from dihydro.trna.search.fits import TAIL_BONUS
 from dihydro.trna.search.overlaps import is_certain, is_due
 from dihydro.trna.search.pooling import Pool, evidence_by_isotype
-from dihydro.trna.search.reduced import TRIAL, fit_reduced, isotypes_at
+from dihydro.trna.search.reduced import TRIAL, fit_reduced, isotypes_at, lowest_bars
 from dihydro.trna.search.strands import Strands, Words, find_anchors, joined, seam_costs, within
 
 _LONGEST_TRNA = 80
@@ -42,9 +42,8 @@ _CLADE_GAIN = 8 * BIT
 
 _ROUNDS = 3  # of adapting the scores. After that, hardly a fit changes
 _FEWEST_TO_LEARN_FROM = 5  # tRNAs. Fewer change the scores too little to be worth the time
-_SLACK = (
-    6 * BIT
-)  # fits this far under their bar still teach a little, and those at it count for three quarters
+# Fits this far under their bar still teach a little, and those at it count for three quarters.
+_SLACK = 6 * BIT
 
 _OUT_OF_REACH = 120 * BIT  # what the bar has gained where a record is too long to be an organelle's genome
 
@@ -81,18 +80,24 @@ def fit_mitochondrial(search: Search, texts: NDArray[np.bool_], others: Table) -
 
 def _quick_look(search: Search, texts: NDArray[np.bool_], others: Table) -> Table:
     """Fits at the clearest anticodon arms that could pass their bars or be evidence."""
-    sizes = search.strands.texts["size"]
+    strands, most = search.strands, _FAIR_ARM if search.told else _CLEAR_ARM
+    sizes = strands.texts["size"]
     bars = search.bars.whole[np.clip(sizes - _LONGEST_TRNA, 0, LARGEST_FLANK)]
-    least_arms = np.minimum(bars - _BESIDES_ARM, _FAIR_ARM if search.told else _CLEAR_ARM)
-    least = np.where(sizes < _SMALLEST_POOL, bars - TAIL_BONUS, np.minimum(bars - TAIL_BONUS, _CLEAR_FIT))
-    trials = _trials(search, texts, least_arms, least)
-    return _fit_by_clades(search, trials[~within(search.strands, others[is_certain(others)], trials["at"])])
+    anchors = _anchors(search, texts, np.minimum(bars - _BESIDES_ARM, most))
+
+    # In a short record, only an arm near the middle can belong to a tRNA that fills it.
+    bars = np.maximum(bars[anchors["text"]], lowest_bars(strands, anchors, search.bars))
+    least_arms, least = np.minimum(bars - _BESIDES_ARM, most), bars - TAIL_BONUS
+    least = np.where(sizes[anchors["text"]] < _SMALLEST_POOL, least, np.minimum(least, _CLEAR_FIT))
+    tried = np.flatnonzero(anchors["score"] >= least_arms - _FROM_STEM)
+    tried = tried[~within(strands, others[is_certain(others)], anchors["at"][tried])]
+    return _fit_by_clades(search, _trials(strands, anchors[tried], least_arms[tried], least[tried]))
 
 
 def _close_look(search: Search, texts: NDArray[np.bool_], others: Table, from_cox1: Indices) -> Table:
     records = search.strands.texts["record"]
-    everywhere = np.ones(len(texts), np.int64)
-    trials = _trials(search, texts, _WEAKEST_ARM * everywhere, _WEAKEST_FIT * everywhere)
+    anchors = _anchors(search, texts, np.full(len(texts), _WEAKEST_ARM))
+    trials = _trials(search.strands, anchors, _WEAKEST_ARM, _WEAKEST_FIT)
     fits = _fit_by_clades(search, trials)
     pool = Pool(search.strands, fits, others, from_cox1)
     fits = pool.best(fits, _SLACK)
@@ -114,15 +119,18 @@ def _adapt_and_refit(search: Search, pool: Pool, trials: Table, fits: Table) -> 
     return fits
 
 
-def _trials(search: Search, wanted: NDArray[np.bool_], least_arms: Indices, least: Indices) -> Table:
-    """A trial at each anticodon loop of the wanted texts that could belong to a good enough arm."""
+def _anchors(search: Search, wanted: NDArray[np.bool_], least_arms: Indices) -> Table:
+    """Each anticodon loop of the wanted texts that could belong to a good enough arm."""
     texts = search.strands.texts
     first, end = texts["start"] + _ARM_BEFORE_34, np.where(wanted, texts["end"] - _ARM_FROM_34 + 1, 0)
-    anchors = find_anchors(search.strands, search.words, first, end, least_arms - _FROM_STEM)
+    return find_anchors(search.strands, search.words, first, end, least_arms - _FROM_STEM)
+
+
+def _trials(strands: Strands, anchors: Table, least_arms: Indices | int, least: Indices | int) -> Table:
     trials = np.zeros(len(anchors), TRIAL)
     trials["text"], trials["at"] = anchors["text"], anchors["at"]
-    trials["scheme"] = reduced_scheme(ANY_CLADE, isotypes_at(search.strands, anchors["at"]))
-    trials["least_arm"], trials["least_score"] = least_arms[anchors["text"]], least[anchors["text"]]
+    trials["scheme"] = reduced_scheme(ANY_CLADE, isotypes_at(strands, anchors["at"]))
+    trials["least_arm"], trials["least_score"] = least_arms, least
     return trials
 
 

@@ -20,6 +20,7 @@ from dihydro.trna.search.fits import (
     FIT,
     HOPELESS,
     NO_GAP,
+    OVERHANG,
     TAIL_BONUS,
     flank_of,
     has_tail,
@@ -44,6 +45,8 @@ TRIAL = np.dtype(
 _PAIRS = 7  # in the acceptor
 _LONGEST_SIDE = 32  # of the D-arm, or of the variable region and T-arm together
 _REACH = 56  # the most bases of a fit on either side of base 34
+# How many bases all but the oddest tRNAs have before base 34, and from there to the end of their CCA.
+_FEWEST_BEFORE, _MOST_BEFORE, _FEWEST_AFTER, _MOST_AFTER = 19, 35, 26, 44
 _MOST_FROM_ACCEPTOR = 22 * BIT  # about what the best one scores
 # The arms vary so much in length that a whole tRNA with a poor acceptor could pass for a longer, cut one.
 _CUT_COST = 10 * BIT
@@ -60,9 +63,7 @@ class _Sides(NamedTuple):
     right: Indices
     variables: Indices
     t_arms: Indices
-    background: (
-        Indices  # running sum, from `_REACH` before base 34, of what the surroundings' composition scores
-    )
+    background: Indices  # what the surroundings' composition scores, summed from `_REACH` before base 34
     counts: Indices  # by base
 
 
@@ -91,6 +92,16 @@ def anticodon_loop_words(profile: Profile) -> Words:
 def isotypes_at(strands: Strands, places: Indices) -> Indices:
     """The isotype of the anticodon that starts at each place."""
     return ISOTYPE_OF[strands.bases[places], strands.bases[places + 1], strands.bases[places + 2]]
+
+
+def lowest_bars(strands: Strands, anchors: Table, bars: Bars) -> Indices:
+    """About the lowest bar that a fit at each anchor can have, from how far that is from the text's ends."""
+    before = anchors["at"] - strands.texts["start"][anchors["text"]]
+    after = strands.texts["end"][anchors["text"]] - anchors["at"]
+    flanks = np.maximum(0, before - _MOST_BEFORE) + np.maximum(0, after - _MOST_AFTER)
+    flanks = np.minimum(flanks, LARGEST_FLANK)
+    cut = (before < _FEWEST_BEFORE - OVERHANG) | (after < _FEWEST_AFTER - OVERHANG)
+    return np.where(cut, bars.fragment[flanks] + _CUT_COST, bars.whole[flanks])
 
 
 def fit_reduced(strands: Strands, trials: Table, profile: Profile, bars: Bars) -> tuple[Table, Table]:
