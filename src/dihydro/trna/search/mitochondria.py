@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from dihydro.formats.sequences.batching import UNCUT_BASES
 from dihydro.sequences import Indices
-from dihydro.trna.animals import ANY_CLADE
+from dihydro.trna.animals import ANY_CLADE, ANY_ISOTYPE
 from dihydro.trna.profile import BIT, Profile, Table, clade_and_isotype, reduced_scheme
 from dihydro.trna.search.adapting import adapted, count
 from dihydro.trna.search.bars import LARGEST_FLANK, Bars, organelle_share
@@ -144,7 +144,9 @@ def _fit_by_clades(search: Search, trials: Table) -> Table:
     again = np.repeat(near, ANY_CLADE)
     clades = np.tile(np.arange(ANY_CLADE), len(near))
     again["scheme"] = reduced_scheme(clades, clade_and_isotype(again["scheme"])[1])
-    _, own = fit_reduced(search.strands, again, search.profile, search.bars)
+    # A few animals read an anticodon otherwise, or edit it, so the isotype may be left open too.
+    near["scheme"] = reduced_scheme(ANY_CLADE, ANY_ISOTYPE)
+    _, own = fit_reduced(search.strands, joined([again, near]), search.profile, search.bars)
     fits = joined([rough[rough["score"] >= near["least_score"]], own])
     fits["merit"] -= seam_costs(search.strands.texts[fits["text"]])
     return fits[is_due(search.strands, fits)]
