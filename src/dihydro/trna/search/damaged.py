@@ -4,7 +4,6 @@ The search for whole cloverleaves gives up early where the T-arm or the acceptor
 breaks off inside its record may be the other half of such a tRNA, so there the search is tried harder.
 """
 
-
 from dihydro.trna.profile import BIT, Profile, Table
 from dihydro.trna.search.bars import Bars
 from dihydro.trna.search.fits import MISSING
