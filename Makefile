@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
 PROJECT := $(INSTALL) --no-build-isolation --editable
 
-.PHONY: demo test lint models benchmarks fuzz check-installs lock clean
+.PHONY: demo test test-data lint models benchmarks fuzz check-installs lock clean
 
 demo: $(VENV)/has-dihydro
 	$(BIN)/dihydro predict examples/trnas.fa
@@ -13,6 +13,9 @@ demo: $(VENV)/has-dihydro
 # One thread a worker: the workers already fill the cores.
 test: $(VENV)/has-dev
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+
+test-data: $(VENV)/has-dihydro
+	$(BIN)/python scripts/fetch_test_data.py
 
 lint: $(VENV)/has-dev
 	$(BIN)/ruff check .
