@@ -59,11 +59,12 @@ def draw_track(track: Track, *, logarithmic: bool) -> str:
     title_at = numbers_at + 18
     lanes_at = title_at + 8
     strands = [strand for strand in _STRANDS if any(span.strand == strand for span in track.trnas)]
+    scored = f"Probability of D{', + strand' * ('-' in strands)}"
     parts = [
         svg.text(4, 16, name, 'font-size="14" font-weight="700" text-anchor="start"'),
         svg.text(_RIGHT, 16, f"{size:,} nt", f'fill="{svg.MUTED}" {_END}'),
         svg.text((_LEFT + _RIGHT) / 2, title_at, "Position in the record (nt)"),
-        svg.text(-(_TOP + _BOTTOM) / 2, 14, "Probability of D", 'transform="rotate(-90)"'),
+        svg.text(-(_TOP + _BOTTOM) / 2, 14, scored, 'transform="rotate(-90)"'),
         f'<g font-size="11" fill="{svg.MUTED}">',
         *_levels(axes),
         *_positions(axes, track.sequence, numbers_at),
