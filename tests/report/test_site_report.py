@@ -159,7 +159,8 @@ def test_a_track_keeps_genes_clear_of_the_scores_and_strands_apart(report):
     (track,) = drawings(section)
     plus, minus = (float(box.get("y")) for box in track.iter(f"{SVG}rect") if len(box))
     assert max(float(dot.get("cy")) for dot in track.iter(f"{SVG}circle")) < plus < minus
-    assert {"Probability of D", "Position in the record (nt)", "tRNAs, − strand"} <= set(texts(track))
+    titles = {"Probability of D, + strand", "Position in the record (nt)", "tRNAs, − strand"}
+    assert titles <= set(texts(track))
     assert "uridines of the opposite strand" in words(section)
 
 
