@@ -1,6 +1,7 @@
 """The studies at a small size: fewer sites, and recipes with a few trees in place of the papers' own."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -12,6 +13,7 @@ from dihydro.studies import benchmarks, dhu_pred, irnad_xgboost, reproduce
 from dihydro.studies.published import DOU_JACKKNIFE, DOU_TEST
 from dihydro.studies.study import Runner
 from dihydro.training.datasets import load_data
+from dihydro.training.fitting import chain
 from dihydro.training.recipes import classifiers, load_recipe
 
 
@@ -25,6 +27,7 @@ def small_recipes(shared, monkeypatch):
 
     for module in (irnad_xgboost, dhu_pred, benchmarks):
         monkeypatch.setattr(module, "load_recipe", small)
+    monkeypatch.setattr(chain, "XGBClassifier", partial(chain.XGBClassifier, n_estimators=3))  # for the gain
     for name in ("xgboost", "random-forest", "extra-trees"):
         family = classifiers.CLASSIFIERS[name]
         few = family._replace(defaults={**family.defaults, "n_estimators": 3})
@@ -52,7 +55,10 @@ def test_the_published_tables_are_the_papers(shared):
         )
 
 
-def test_irnad_xgboost_sets_the_protocols_side_by_side(tmp_path):
+def test_irnad_xgboost_sets_the_protocols_side_by_side(tmp_path, monkeypatch):
+    monkeypatch.setattr(irnad_xgboost, "ENCODERS", ["EIIP"])
+    monkeypatch.setattr(irnad_xgboost, "RESAMPLERS", ["SMOTE", "SMOTEENN"])
+    monkeypatch.setattr(irnad_xgboost, "CLASSIFIERS", {"XGBoost": "xgboost", "NB": "naive-bayes"})
     data = every("irnad-reconstruction", 8)
     write_reproduction(reproduce("irnad-xgboost", data, threads=1), tmp_path)
     metrics = pl.read_csv(tmp_path / "metrics.tsv", separator="\t", infer_schema_length=None)

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from sklearn.model_selection import train_test_split
 
 from dihydro.errors import InputError, UsageError
 from dihydro.formats.read_summary import ReadSummary
@@ -133,6 +132,8 @@ def _read_pair(positive: str | Path, negative: str | Path, summary: ReadSummary 
 
 
 def _dhu_pred() -> Dataset:
+    from sklearn.model_selection import train_test_split  # slow to import, and most commands never need it
+
     data = _read_pair(fetch(_DHU_PRED[0]), fetch(_DHU_PRED[1]))
     rows = np.arange(len(data))
     _, test = train_test_split(rows, test_size=0.2, random_state=5)  # as for the authors' released forest

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dihydro.errors import TrainingError
+from dihydro.kernels import thread_count
 from dihydro.sequences import Indices
 from dihydro.training.datasets.labelled_sites import Dataset
 from dihydro.training.evaluation.entrants import Entrant, NamedEstimator, OutsideScores
@@ -67,9 +68,12 @@ def evaluate_split(
     if jobs:
         _check_folds(split)
 
+    workers = thread_count(threads)
+    if all(job.kind == "position-rule" for job in jobs):
+        workers = 1  # it only counts, so starting workers would cost more time and memory than its fits
     bundles = np.array_split(np.arange(len(split)), min(len(split), _MOST_TASKS))
     tasks = [(job, split, bundle, seed) for job in jobs for bundle in bundles]
-    results = [result for bundle in run_all(_run_folds, tasks, threads, progress) for result in bundle]
+    results = [result for bundle in run_all(_run_folds, tasks, workers, progress) for result in bundle]
     for job in jobs:
         held_out[job.name] = _pooled([result for result in results if result.name == job.name])
     in_order = {each.name: held_out[each.name] for each in recipes}
