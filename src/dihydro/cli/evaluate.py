@@ -6,22 +6,10 @@ from typing import Annotated
 import typer
 
 from dihydro.cli.common import Seed, Threads, announce_compiling, emit, note, progress
-from dihydro.cli.train import Data, Negative, Positive, files_among, read_data
+from dihydro.cli.labelled_data import Also, Data, Folds, Negative, Positive, Protocol, files_among, read_data
 
 Folder = Annotated[
     Path, typer.Option("--output", "-o", metavar="DIR", help="The folder for the tables, figures and report.")
-]
-Protocol = Annotated[
-    str | None,
-    typer.Option(
-        metavar="NAME",
-        help="family (the default) keeps similar sequences in one fold, and genus each genus. kfold and "
-        "jackknife disregard similarity.",
-    ),
-]
-Folds = Annotated[int | None, typer.Option("--folds", metavar="N", help="The number of folds.  [default: 5]")]
-Also = Annotated[
-    list[str] | None, typer.Option(metavar="DATA...", help="More data to learn from, which is never tested.")
 ]
 
 

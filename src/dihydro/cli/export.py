@@ -6,8 +6,17 @@ from typing import Annotated
 import typer
 
 from dihydro.cli.common import Output, Seed, announce_compiling, emit, note
-from dihydro.cli.evaluate import Also, Folds, Protocol
-from dihydro.cli.train import Data, Negative, Positive, described, files_among, read_data
+from dihydro.cli.labelled_data import (
+    Also,
+    Data,
+    Folds,
+    Negative,
+    Positive,
+    Protocol,
+    described,
+    files_among,
+    read_data,
+)
 from dihydro.errors import UsageError
 
 

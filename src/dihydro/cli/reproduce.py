@@ -6,7 +6,7 @@ import typer
 
 from dihydro.cli.common import Seed, Threads, announce_compiling, note, progress
 from dihydro.cli.evaluate import Folder
-from dihydro.cli.train import read_data
+from dihydro.cli.labelled_data import read_data
 
 
 def reproduce(

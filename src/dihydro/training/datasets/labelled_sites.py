@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -52,7 +52,7 @@ class Dataset:
             tuple(table[note]) if note in table.columns else (None,) * len(table) for note in NOTES
         )
         maps, parts = np.full(len(table), COMPLETE), _parts(table)
-        notes = species, lineage, amino_acid, maps, parts
+        of_records = species, lineage, amino_acid, maps, parts
         if "d_positions" in table.columns:
             if "complete" in table.columns:
                 maps[~table["complete"].fill_null(True).to_numpy()] = PARTIAL
@@ -60,7 +60,7 @@ class Dataset:
             sites = batch.uridines()
             labels = _mark(batch, sites, table["d_positions"])
             known = (labels == 1) | (maps[batch.records_of(sites)] == COMPLETE)
-            return cls(name, "molecules", batch, sites[known], labels[known], *notes)
+            return cls(name, "molecules", batch, sites[known], labels[known], *of_records)
         if not np.isin(table["label"].to_numpy(), (0, 1)).all() or not np.diff(batch.offsets).all():
             raise InputError("each window needs a sequence, and the label 1 (D) or 0")
         labels = table["label"].to_numpy().astype(np.int8)
@@ -69,7 +69,7 @@ class Dataset:
             (_common_length(lengths[parts == n], labels[parts == n]) for n in set(parts)), default=None
         )
         held_out = table["held_out"].eq_missing("yes").to_numpy() if _marks_held_out(table) else None
-        return cls(name, "windows", batch, centre_sites(batch), labels, *notes, window, held_out)
+        return cls(name, "windows", batch, centre_sites(batch), labels, *of_records, window, held_out)
 
     @classmethod
     def of_windows(cls, sequences: Sequence[str], labels: ArrayLike, **columns: Sequence[Any]) -> "Dataset":
@@ -137,8 +137,18 @@ class Dataset:
         sites = self.sites[rows] + shifts[np.searchsorted(kept, self.records[rows])]
         species, lineage, amino_acid = (tuple(getattr(self, note)[i] for i in kept) for note in NOTES)
         held_out = None if self.held_out is None else self.held_out[rows]
-        notes = species, lineage, amino_acid, self.maps[kept], self.parts[kept]
-        return Dataset(self.name, self.kind, batch, sites, self.labels[rows], *notes, self.window, held_out)
+        return replace(
+            self,
+            batch=batch,
+            sites=sites,
+            labels=self.labels[rows],
+            species=species,
+            lineage=lineage,
+            amino_acid=amino_acid,
+            maps=self.maps[kept],
+            parts=self.parts[kept],
+            held_out=held_out,
+        )
 
     def d_positions(self) -> list[list[int] | None]:
         """Each record's D, counted from 1, or None where it has no map."""

@@ -50,8 +50,9 @@ def bootstrap(
     random, step = np.random.default_rng(seed), max(_CELLS_AT_ONCE // len(labels), 1)
     for start in range(0, RESAMPLES, step):
         size = min(step, RESAMPLES - start)
-        drawn = random.integers(count, size=(size, count)) + count * np.arange(size)[:, None]
-        weights = np.bincount(drawn.ravel(), minlength=size * count).reshape(size, count)[:, group_of]
+        drawn = random.integers(count, size=(size, count))  # a row of groups for each resample
+        times_drawn = np.array([np.bincount(row, minlength=count) for row in drawn])
+        weights = times_drawn[:, group_of]
         if count == 1:  # one group says nothing of how groups vary
             weights[:] = 0
         for name, ranking in rankings.items():
@@ -89,26 +90,31 @@ class _Ranking:
             rows[np.argsort(-scores[rows], kind="stable")]
             for rows in (np.flatnonzero(labels == 1), np.flatnonzero(labels == 0))
         )
-        d_scores, other_scores = -scores[self.d], -scores[self.other]
+        d_scores, other_scores = -scores[self.d], -scores[self.other]  # negated, so that they ascend
         # For each D site: the D sites at or above it, and the others above it, and at or above it.
         self.d_reached = d_scores.searchsorted(d_scores, "right")
         self.other_above = other_scores.searchsorted(d_scores, "left")
         self.other_reached = other_scores.searchsorted(d_scores, "right")
-        self.called = [side.searchsorted(-CALL_THRESHOLD, "right") for side in (d_scores, other_scores)]
+        self.d_called = d_scores.searchsorted(-CALL_THRESHOLD, "right")
+        self.other_called = other_scores.searchsorted(-CALL_THRESHOLD, "right")
 
     def measure(self, weights: NDArray) -> dict[str, Floats]:
         """One value of each metric for each row of `weights`, which says how often each site counts."""
         d_weights = weights[:, self.d]
-        d, other = (
-            np.pad(side, ((0, 0), (1, 0))).cumsum(axis=1) for side in (d_weights, weights[:, self.other])
-        )
+        d, other = _running_totals(d_weights), _running_totals(weights[:, self.other])
         # Copies, since a view of one column would keep the whole array alive.
-        tp, fp = d[:, self.called[0]].copy(), other[:, self.called[1]].copy()
+        tp, fp = d[:, self.d_called].copy(), other[:, self.other_called].copy()
         fn, tn = d[:, -1] - tp, other[:, -1] - fp
         hits, misses = d[:, self.d_reached], other[:, self.other_reached]
+        # Pairs in which the other site is ahead of the D. A tie counts as half.
         outranked = (d_weights * (misses + other[:, self.other_above])).sum(axis=1) / 2
         precisions = (d_weights * hits / np.maximum(hits + misses, 1)).sum(axis=1)
         with np.errstate(invalid="ignore"):
             areas = {"auc": 1 - outranked / (d[:, -1] * other[:, -1]), "auprc": precisions / d[:, -1]}
         counts = {"n": tp + fp + tn + fn, "tp": tp, "fp": fp, "tn": tn, "fn": fn}
         return counts | from_counts(tp, fp, tn, fn) | areas
+
+
+def _running_totals(weights: NDArray) -> NDArray:
+    """Column n holds the weight of the first n sites."""
+    return np.pad(weights, ((0, 0), (1, 0))).cumsum(axis=1)

@@ -9,6 +9,7 @@ from dihydro.training.datasets.labelled_sites import Dataset, Labels
 
 FOLDS = 5
 _LEAST_BLUR = 0.25  # a group passes for this share of its size at least, so large ones still come early
+_TIE_BREAK = 1e-9  # the weight of a class that a group lacks: too little to decide anything but a tie
 
 
 def fold_count(groups: ArrayLike, asked: int | None, what: str) -> int:
@@ -55,6 +56,6 @@ def stratified_folds(groups: Indices, labels: Labels, count: int, seed: int = 0)
     filled, folds = np.zeros((count, 2)), np.empty(len(shares), np.int64)
     for group in shuffled[np.argsort(-shares[shuffled].max(axis=1), kind="stable")]:
         # The fold with least of the group's own classes; the emptiest of those in a tie.
-        folds[group] = (filled @ (shares[group] / shares[group].sum() + 1e-9)).argmin()
+        folds[group] = (filled @ (shares[group] / shares[group].sum() + _TIE_BREAK)).argmin()
         filled[folds[group]] += shares[group]
     return folds[group_of]
