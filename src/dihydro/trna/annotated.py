@@ -36,43 +36,59 @@ class _Reading(NamedTuple):
     respliced: bool = False  # with other introns than the annotation's
 
 
+class _Placed(NamedTuple):
+    """An annotated gene that lies in the batch."""
+
+    record: int
+    gene: Gene
+    paths: list[Indices]  # see `_paths`
+
+
+class _Candidate(NamedTuple):
+    """A cloverleaf that may be an annotated gene."""
+
+    row: int  # among those searched, followed by those fitted
+    merit: float
+
+
 def fit_genes(batch: Batch, searched: Cloverleaves | None = None) -> Annotated:
     """The cloverleaves of `batch.genes`, together with those of `searched` that are other genes."""
-    genes: list[tuple[int, Gene, Indices]] = []
-    readings: list[_Reading] = []
-    for record, own in batch.genes.items():
-        for gene in own:
-            if paths := _paths(batch, record, gene):
-                readings += _readings(len(genes), record, gene, paths)
-                genes.append((record, gene, paths[0]))
-    fits, fitted = _fit(batch, readings)
-
-    # Each gene takes the best of its candidates. A tie goes to the search, whose ends are the tRNA's own.
+    genes = [
+        _Placed(record, gene, paths)
+        for record, own in batch.genes.items()
+        for gene in own
+        if (paths := _paths(batch, record, gene))
+    ]
+    fits, fitted = _fit(batch, [each for index, gene in enumerate(genes) for each in _readings(index, *gene)])
     searched = fits.take(np.empty(0, np.int64)) if searched is None else searched
-    candidates: list[list[tuple[float, int]]] = [[] for _ in genes]  # merit, and row in `pool`
-    twins = _twins(batch, searched, [path for _, _, path in genes])
-    for index, row in twins.items():
-        overruled = genes[index][1].strand == ("+" if searched.reverse[row] else "-")
-        candidates[index].append((searched.scores[row] - _OVERRULING * overruled, row))
-    merits = fits.scores - [reading.cost for reading in fitted]
-    for row, reading in enumerate(fitted):
-        candidates[reading.gene].append((merits[row], len(searched) + row))
-    best_readings = {fitted[row].gene: fitted[row] for row in np.argsort(merits) if not fits.fragment[row]}
     pool = stacked(searched, fits)
 
-    chosen: dict[int, Gene | None] = {}
+    # The search comes first, so that it wins a tie: its ends are the tRNA's own.
+    candidates: list[list[_Candidate]] = [[] for _ in genes]
+    twins = _twins(batch, searched, [placed.paths[0] for placed in genes])
+    for index, row in twins.items():
+        overruled = genes[index].gene.strand == ("+" if searched.reverse[row] else "-")
+        candidates[index].append(_Candidate(row, searched.scores[row] - _OVERRULING * overruled))
+    merits = fits.scores - [reading.cost for reading in fitted]
+    for row, reading in enumerate(fitted):
+        candidates[reading.gene].append(_Candidate(len(searched) + row, merits[row]))
+    # In order of merit, so that each gene's best whole reading has the last word.
+    respliced = {
+        fitted[row].gene: fitted[row].respliced for row in np.argsort(merits) if not fits.fragment[row]
+    }
+
+    chosen: dict[int, Gene | None] = {}  # by row
     unfitted = []
-    for index, ((record, gene, path), own_candidates) in enumerate(zip(genes, candidates, strict=True)):
-        whole = [(merit, row) for merit, row in own_candidates if not pool.fragment[row]]
-        if whole or own_candidates:
-            chosen.setdefault(max(whole or own_candidates, key=lambda each: each[0])[1], gene)
-        respliced = index in best_readings and best_readings[index].respliced
-        if (respliced or not whole) and batch.owns(path[:1]).all():
-            unfitted.append(
-                _describe(batch.ids[record], gene) + " (listed with its intron moved)" * respliced
-            )
-    chosen |= dict.fromkeys(sorted(set(range(len(searched))) - set(twins.values())))
-    return _in_order(pool, chosen, unfitted)
+    for index, (record, gene, paths) in enumerate(genes):
+        whole = [candidate for candidate in candidates[index] if not pool.fragment[candidate.row]]
+        if candidates[index]:
+            best = max(whole or candidates[index], key=lambda candidate: candidate.merit)
+            chosen.setdefault(best.row, gene)
+        moved = respliced.get(index, False)
+        if (moved or not whole) and batch.owns(paths[0][:1]).all():
+            unfitted.append(_describe(batch.ids[record], gene) + " (listed with its intron moved)" * moved)
+    unannotated = sorted(set(range(len(searched))) - set(twins.values()))
+    return _in_order(pool, chosen | dict.fromkeys(unannotated), unfitted)
 
 
 def _paths(batch: Batch, record: int, gene: Gene) -> list[Indices]:
@@ -94,14 +110,14 @@ def _paths(batch: Batch, record: int, gene: Gene) -> list[Indices]:
     if start < lowest or (not ends_here and (gene.crosses_origin or gene.exons[-1][1] > length)):
         return []
 
-    # Past the origin, count on from the record's length.
     bounds = np.array(gene.exons).ravel()
-    bounds += length * np.maximum.accumulate(np.diff(bounds, prepend=bounds[0]) < 0)
+    past_origin = np.maximum.accumulate(np.diff(bounds, prepend=bounds[0]) < 0)
+    bounds += length * past_origin  # so that they count on from the record's length
     if bounds[-1] - bounds[0] > MARGIN:  # no tRNA gene is that long: one base will do to name it as unfitted
         return [np.array([start + shift])]
     places = np.concatenate([np.arange(max(low, 0), high) for low, high in bounds.reshape(-1, 2)])
     clipped, beyond = places[places < length] + shift, places[places >= length] - length
-    beyond = beyond[beyond < min(start, opening or length)]
+    beyond = beyond[beyond < min(start, opening or length)]  # those that the batch holds, short of the gene
     around = np.append(clipped, beyond + batch.offsets[record])
     if not len(clipped):
         return []
