@@ -137,7 +137,8 @@ def _why_faulty(row: dict) -> str:
             "a VCF line begins with CHROM, POS, ID, REF and ALT, between tabs; repair the line, or give a VCF"
         )
     if row["position"] is None or row["position"] < 1:
-        return f"{row['written'][:40]!r} is no position; write a whole number from 1, with all its digits"
+        remedy = "write a whole number from 1, with all its digits, or give a VCF"
+        return f"{row['written'][:40]!r} is no position; {remedy}"
     column = "alt" if set(row["ref"]) <= set(IUPAC) else "ref"
     return (
         f"the {column.upper()} {row[column][:40]!r} is not bases; write A, C, G and T, "

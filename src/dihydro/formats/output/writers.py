@@ -41,7 +41,8 @@ def format_of(output: StrPath | None, format: str | None) -> str:
     if format is not None or name in (*FORMATS, "html"):
         return name
     if name in _NOT_WRITTEN:
-        raise UsageError(f"dihydro writes no .{extension} files; choose one of {', '.join(FORMATS)}")
+        choices = "tsv, csv, jsonl or parquet, or for sites and tRNAs bed, gff3 or fasta"
+        raise UsageError(f"dihydro writes no .{extension} files; choose {choices}")
     return "tsv"
 
 
