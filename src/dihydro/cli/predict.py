@@ -69,7 +69,6 @@ def predict(
 ) -> None:
     """List the uridines that are called dihydrouridine (D)."""
     from dihydro.formats.output.writers import format_of
-    from dihydro.formats.reader import read_sequences
     from dihydro.prediction.options import Options
     from dihydro.prediction.runs import Prediction
 
@@ -80,7 +79,7 @@ def predict(
     if written_as == "fasta" and (all_sites or min_score is not None or top or centre):
         raise UsageError("FASTA shows whole tRNAs with their calls, so leave out the choice of sites to list")
     with progress("Predicting", input_bytes(inputs)) as advance:
-        batches = read_sequences(inputs, alphabet=alphabet, summary=run.summary.read, progress=advance)
+        batches = run.read(inputs, alphabet, advance)
         if written_as == "html":
             from dihydro.report.sites import SiteReport
 

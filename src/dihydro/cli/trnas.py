@@ -27,14 +27,13 @@ def trnas(
 ) -> None:
     """Find tRNAs, fold them and give each base its Sprinzl number."""
     from dihydro.formats.output.writers import format_of
-    from dihydro.formats.reader import read_sequences
     from dihydro.prediction.options import Options
     from dihydro.prediction.runs import TrnaSearch
 
     search = TrnaSearch(Options(lineage, strand=strand, annotation=annotation, threads=threads))
     tabulate = search.fasta if format_of(output, format) == "fasta" else search.tables
     with progress("Searching", input_bytes(inputs)) as advance:
-        batches = read_sequences(inputs, alphabet=alphabet, summary=search.summary.read, progress=advance)
+        batches = search.read(inputs, alphabet, advance)
         emit(tabulate(batches), output, format, [*inputs, *filter(None, [annotation])])
     for line in search.summary.lines():
         note(line)

@@ -41,8 +41,7 @@ def predict(
     """
     options = Options(lineage, all_sites, min_score, top, centre, strand, annotation, threads, without)
     run = Prediction(model, options)
-    batches = read_sequences(source, alphabet=alphabet, summary=run.summary.read)
-    sites = pl.concat(run.listed(run.results(batches)))
+    sites = pl.concat(run.listed(run.results(run.read(source, alphabet))))
     run.summary.warn()
     return sites
 
@@ -58,7 +57,7 @@ def find_trnas(
 ) -> pl.DataFrame:
     """The tRNAs of `source`, numbered, with the columns of `dihydro trnas`. A record with none has no row."""
     search = TrnaSearch(Options(lineage, strand=strand, annotation=annotation, threads=threads))
-    batches = read_sequences(source, alphabet=alphabet, summary=search.summary.read)
+    batches = search.read(source, alphabet)
     trnas = pl.concat(table.drop("^_.*$") for table in search.tables(batches))
     search.summary.warn()
     return trnas
@@ -79,7 +78,7 @@ def number_trnas(
     options = Options(lineage, strand=strand, annotation=annotation, threads=threads, without=without)
     run = Prediction(model, options)
     trnas = Trnas()
-    for result in run.results(read_sequences(source, alphabet=alphabet, summary=run.summary.read)):
+    for result in run.results(run.read(source, alphabet)):
         trnas += trnas_of(result, np.flatnonzero(result.owned), options.without)
     run.summary.warn()
     return trnas

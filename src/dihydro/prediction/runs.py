@@ -4,10 +4,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
 
+from dihydro.formats.decompression import Progress
+from dihydro.formats.reader import read_sequences
+from dihydro.formats.sequences.batching import BATCH_BASES
 from dihydro.kernels import map_in_order, thread_count
 from dihydro.models.bundled import load_model
 from dihydro.models.protocol import LineageModel, Model
@@ -25,6 +29,10 @@ from dihydro.prediction.site_table import Result, site_table
 from dihydro.prediction.trna_table import trna_table
 from dihydro.prediction.waiting import Waiting
 from dihydro.sequences import Batch
+
+# Where only tRNAs are scored, few of a batch's bases cost memory. Each batch costs some milliseconds, so
+# larger ones are quicker, as long as a bacterial genome still has enough of them to share among threads.
+_SEARCH_BATCH_BASES = 1_200_000
 
 
 def find_genes(
@@ -59,13 +67,19 @@ def _lineage_model(model: Model) -> LineageModel:
 
 
 class Prediction:
-    """One run of a model. Read the input with `summary.read`, so that the summary covers it."""
+    """One run of a model. Its summary covers what was read by `read`, or otherwise with `summary.read`."""
 
     def __init__(self, model: str | Path | Model = "default", options: Options | None = None) -> None:
         self.model = load_model(model)
         self.options = options or Options()
         self.threads = thread_count(self.options.threads)
         self.summary = Summary(judgement=self.model.outside.judgement, without=tuple(self.options.without))
+
+    def read(self, source: Any, alphabet: str = "auto", progress: Progress | None = None) -> Iterator[Batch]:
+        size = BATCH_BASES if scores_outside(self.model, self.options) else _SEARCH_BATCH_BASES
+        return read_sequences(
+            source, alphabet=alphabet, batch_bases=size, summary=self.summary.read, progress=progress
+        )
 
     def results(self, batches: Iterable[Batch], all_bases: bool = False) -> Iterator[Result]:
         """A result for each batch. Ask for `all_bases` to read bases outside tRNAs from the results."""
@@ -97,13 +111,19 @@ def _result(named: Named, model: Model, options: Options) -> Result:
 
 
 class TrnaSearch:
-    """One search for whole tRNAs. Read the input with `summary.read`."""
+    """One search for whole tRNAs."""
 
     def __init__(self, options: Options) -> None:
         self.model = load_model("default")
         self.options = options
         self.threads = thread_count(options.threads)
         self.summary = SearchSummary()
+
+    def read(self, source: Any, alphabet: str = "auto", progress: Progress | None = None) -> Iterator[Batch]:
+        size = _SEARCH_BATCH_BASES
+        return read_sequences(
+            source, alphabet=alphabet, batch_bases=size, summary=self.summary.read, progress=progress
+        )
 
     def tables(self, batches: Iterable[Batch]) -> Iterator[pl.DataFrame]:
         def table(named: Named) -> pl.DataFrame:
