@@ -11,6 +11,7 @@ import pyaragorn
 
 import dihydro
 from benchmarks.common import COMMAND, THREADS, Row, best_time, distinct_trnas, peak_megabytes, quietly, race
+from benchmarks.reads import sequenced_reads
 from benchmarks.trna_accuracy import ECOLI, INPUTS, YEAST_CDS, fasta
 from dihydro.sequences import LETTERS
 from dihydro.training.profile_estimation.sources import ALIGNMENT_COLUMNS, read_alignment
@@ -104,29 +105,37 @@ def _start_up(folder: Path) -> list[Row]:
 
 
 def _memory(folder: Path) -> list[Row]:
-    rows = []
-    for work, records, megabases, options in [
-        ("1 Gb in 250 Mb records", 4, 250, []),
-        ("100 Mb with --all", 1, 100, ["--all"]),
-    ]:
-        rng, path = np.random.default_rng(0), folder / "large.fa"
-        with path.open("wb") as file:
-            for record in range(records):
-                file.write(f">chr{record}\n".encode())
-                for _ in range(megabases):
-                    file.write(
-                        np.frombuffer(b"ACGT", np.uint8)[rng.integers(4, size=10**6)].tobytes() + PHE.encode()
-                    )
-                file.write(b"\n")
-        start = time.perf_counter()
-        peak = peak_megabytes(*COMMAND, "predict", path, "-o", os.devnull, *options)
-        seconds = time.perf_counter() - start
-        rows.append(
-            Row(
-                f"Peak memory, {work}",
-                f"{peak:.0f} MB, in {seconds:.0f} s",
-                target="< 600 MB",
-                met=peak < 600,
-            )
-        )
-    return rows
+    path = folder / "large.fa"
+    return [
+        _peak("1 Gb in 250 Mb records", _chromosomes(path, records=4, megabases=250)),
+        _peak("100 Mb with --all", _chromosomes(path, records=1, megabases=100), "--all"),
+        _peak("1 million reads of a tRNA run", _reads(path, 1_000_000)),
+        _peak("10 million of them", _reads(path, 10_000_000)),
+    ]
+
+
+def _chromosomes(path: Path, records: int, megabases: int) -> Path:
+    rng = np.random.default_rng(0)
+    with path.open("wb") as file:
+        for record in range(records):
+            file.write(f">chr{record}\n".encode())
+            for _ in range(megabases):
+                file.write(np.frombuffer(b"ACGT", np.uint8)[rng.integers(4, size=10**6)].tobytes())
+                file.write(PHE.encode())
+            file.write(b"\n")
+    return path
+
+
+def _reads(path: Path, count: int) -> Path:
+    """The thousand reads of a real run, over and over under new ids."""
+    reads = sequenced_reads()
+    with path.open("w") as file:
+        file.writelines(f">r{number}\n{reads[number % len(reads)]}\n" for number in range(count))
+    return path
+
+
+def _peak(work: str, path: Path, *options: str) -> Row:
+    start = time.perf_counter()
+    peak = peak_megabytes(*COMMAND, "predict", path, "-o", os.devnull, *options)
+    result = f"{peak:.0f} MB, in {time.perf_counter() - start:.0f} s"
+    return Row(f"Peak memory, {work}", result, target="< 600 MB", met=peak < 600)

@@ -75,10 +75,15 @@ def halves(trnas: list[str]) -> Share:
     return len(set(find_cloverleaves(Batch.of(reads)).records)), len(reads)
 
 
+def sequenced_reads() -> list[str]:
+    """Of a run on human tRNAs."""
+    with gzip.open(SHARED / "reads/mimseq_hek_1.subset.fastq.gz", "rt") as file:
+        return [bases for _, bases, _ in FastqGeneralIterator(file)]
+
+
 def real_reads() -> Share:
     """The reads of a tRNA sequencing run in which a tRNA or fragment is found."""
-    with gzip.open(SHARED / "reads/mimseq_hek_1.subset.fastq.gz", "rt") as file:
-        reads = [bases for _, bases, _ in FastqGeneralIterator(file) if len(bases) >= SHORTEST]
+    reads = [bases for bases in sequenced_reads() if len(bases) >= SHORTEST]
     return len(set(find_cloverleaves(Batch.of(reads)).records)), len(reads)
 
 
