@@ -17,7 +17,7 @@ from dihydro.trna.search.adapting import adapted, count
 from dihydro.trna.search.bars import LARGEST_FLANK, Bars, organelle_share
 from dihydro.trna.search.cox1 import has_cox1
 from dihydro.trna.search.fits import TAIL_BONUS
-from dihydro.trna.search.overlaps import is_certain, is_due
+from dihydro.trna.search.overlaps import FORWARD_EDGE, is_certain, is_due
 from dihydro.trna.search.pooling import Pool, evidence_by_isotype
 from dihydro.trna.search.reduced import TRIAL, fit_reduced, isotypes_at, lowest_bars
 from dihydro.trna.search.strands import Strands, Words, find_anchors, joined, seam_costs, within
@@ -87,11 +87,19 @@ def _quick_look(search: Search, texts: NDArray[np.bool_], others: Table) -> Tabl
 
     # In a short record, only an arm near the middle can belong to a tRNA that fills it.
     bars = np.maximum(bars[anchors["text"]], lowest_bars(strands, anchors, search.bars))
+    bars += _rivals(strands, others)[anchors["text"]] * within(strands, others, anchors["at"])
     least_arms, least = np.minimum(bars - _BESIDES_ARM, most), bars - TAIL_BONUS
     least = np.where(sizes[anchors["text"]] < _SMALLEST_POOL, least, np.minimum(least, _CLEAR_FIT))
     tried = np.flatnonzero(anchors["score"] >= least_arms - _FROM_STEM)
     tried = tried[~within(strands, others[is_certain(others)], anchors["at"][tried])]
     return _fit_by_clades(search, _trials(strands, anchors[tried], least_arms[tried], least[tried]))
+
+
+def _rivals(strands: Strands, others: Table) -> Indices:
+    """By text, the merit that a fit must beat where a record has no room for two tRNAs."""
+    records, best = strands.texts["record"], np.zeros(len(strands.texts), np.int64)
+    np.maximum.at(best, records[others["text"]], others["merit"] - FORWARD_EDGE)
+    return np.asarray(best[records] * (strands.texts["size"] < _SMALLEST_POOL))
 
 
 def _close_look(search: Search, texts: NDArray[np.bool_], others: Table, from_cox1: Indices) -> Table:

@@ -13,7 +13,7 @@ from dihydro.trna.shapes import REDUCED
 _SHARED_BASES = 8  # neighbouring genes, in mitochondria above all, may overlap by this much
 # A cloverleaf's reverse complement folds too. A record of about one tRNA is far likelier to be its own
 # strand, by this much. The edge is halved at `_STRAND_KNOWN` bases, and a genome has none.
-_FORWARD_EDGE, _STRAND_KNOWN = 6 * BIT, 300
+FORWARD_EDGE, _STRAND_KNOWN = 6 * BIT, 300
 
 
 def is_certain(fits: Table) -> NDArray[np.bool_]:
@@ -40,7 +40,7 @@ def is_due(strands: Strands, fits: Table) -> NDArray[np.bool_]:
 def winners(strands: Strands, fits: Table, merits: Indices) -> Indices:
     """Rows of the fits that are taken, best first: each unless a better one that was taken overlaps it."""
     texts = strands.texts[fits["text"]]
-    edges = _FORWARD_EDGE / (1 + (texts["size"] / _STRAND_KNOWN) ** 2) * ~texts["reverse"]
+    edges = FORWARD_EDGE / (1 + (texts["size"] / _STRAND_KNOWN) ** 2) * ~texts["reverse"]
     lows, highs = spans(strands, fits)
     order = np.lexsort([texts["reverse"], lows, -(merits + edges.astype(np.int64))])
     # The first texts are the records' plus strands.
