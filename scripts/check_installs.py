@@ -54,11 +54,12 @@ def install(home: Path, python: str, resolution: str, source: object) -> None:
     run("uv", "pip", "install", "--python", home, *options)
     run("uv", "pip", "install", "--python", home, source)
     (home / "trnas.fa").write_text((ROOT / "examples/trnas.fa").read_text())
+    (home / "variants.vcf").write_text("yeast-Phe-GAA\t16\t.\tT\tC,TA\n")
     (home / "data.tsv").write_text(molecules())
 
 
 def use(home: Path) -> None:
-    formats = ["tsv", "csv", "jsonl", "parquet", "bed", "gff3", "html"]
+    formats = ["tsv", "csv", "jsonl", "parquet", "bed", "gff3", "fa", "csv.zst", "html"]
     dihydro(
         home,
         [
@@ -67,6 +68,12 @@ def use(home: Path) -> None:
             *(f"predict trnas.fa -o sites.{extension}" for extension in formats),
             "trnas trnas.fa -o genes.gff3",
             "trnas trnas.fa --annotation genes.gff3",
+            "predict sites.fa --alphabet modomics --without Dus2",
+            "variants trnas.fa --vcf variants.vcf",
+            "variants trnas.fa --saturate -o variants.html",
+            "data export data.tsv -o exported.parquet",
+            "data folds exported.parquet --protocol kfold -o folds.csv",
+            "data dedupe trnas.fa",
             "features trnas.fa --encoder dhu-pred,irnad-xgboost -o features.parquet",
             *(f"train data.tsv --recipe {recipe} -o {recipe}.safetensors" for recipe in RECIPES),
             "evaluate data.tsv --recipe position-rule irnad-xgboost --protocol kfold --folds 2 -o report",
