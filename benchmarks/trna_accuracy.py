@@ -1,4 +1,4 @@
-"""How well tRNAs are found and numbered, how calls survive flanks and cuts, and the scores' calibration."""
+"""How well tRNAs are found and numbered, and how calls survive flanks and cuts."""
 
 import gzip
 import random
@@ -17,13 +17,12 @@ from rapidfuzz.process import cdist
 import dihydro
 from benchmarks.common import SHARED, Row
 from dihydro.sequences import Batch
-from dihydro.training.evaluation.results import Evaluation
 from dihydro.training.profile_estimation import estimate_parameters
 from dihydro.training.profile_estimation.sources import read_alignment, read_animal_genes
 from dihydro.trna.cloverleaves import find_cloverleaves
 from dihydro.trna.profile import build_profile
 from dihydro.trna.search import Scoring
-from dihydro.trna.sprinzl import D_POSITIONS, INTRON, LABELS
+from dihydro.trna.sprinzl import INTRON, LABELS
 
 INPUTS = SHARED / "inputs"
 ECOLI = "ecoli/GCF_000005845.2_ASM584v2_genomic"
@@ -229,33 +228,6 @@ def coding_sequences_called() -> tuple[int, int]:
     return real, len(called) - real
 
 
-def calibration_errors(evaluation: Evaluation) -> list[float]:
-    """Expected calibration error of `trna` at the six D positions, in ten bins of equal count.
-
-    From the sequence alone, and then with the lineage given.
-    """
-    labels = dihydro.predict(evaluation.split.data.sequences, all_sites=True, strand="forward")["sprinzl"]
-    at_sites = labels.is_in(D_POSITIONS).fill_null(False).to_numpy()
-    errors = []
-    for scores in evaluation.held_out["trna"][:2]:
-        excess = (scores - evaluation.labels)[at_sites][np.argsort(scores[at_sites])]
-        errors.append(sum(abs(part.sum()) for part in np.array_split(excess, 10)) / len(excess))
-    return errors
-
-
-def _calibration_rows(protocol: str) -> list[Row]:
-    errors = calibration_errors(dihydro.evaluate("whole-trna", "trna", protocol, lineage_given=True))
-    return [
-        Row(
-            f"Calibration error, {protocol} folds, {mode}",
-            f"{error:.3f}",
-            target="≤ 0.05",
-            met=bool(error <= 0.05),
-        )
-        for mode, error in zip(["sequence alone", "lineage given"], errors, strict=True)
-    ]
-
-
 def share_row(work: str, share: Share, target: float, below: bool = False) -> Row:
     rate = share[0] / share[1]
     goal = f"{'<' if below else '≥'} {100 * target:.3g}%"
@@ -303,6 +275,4 @@ def run() -> list[Row]:
         Row(
             "Yeast coding sequences with a call but no tRNA gene", str(coding), target="≤ 1", met=coding <= 1
         ),
-        *_calibration_rows("family"),
-        *_calibration_rows("genus"),
     ]

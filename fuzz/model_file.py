@@ -13,7 +13,7 @@ import shutil
 import sys
 import tempfile
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -81,7 +81,7 @@ VALUES = [
 
 
 def seeds() -> list[Any]:
-    """The kind, arrays and metadata of the bundled models, a position rule and each classifier."""
+    """The kind, arrays and metadata of the bundled models, an older one, a rule and each classifier."""
     from dihydro.models.file import read_model_file
     from dihydro.models.window import WindowModel
     from dihydro.training.datasets.labelled_sites import Dataset
@@ -94,7 +94,8 @@ def seeds() -> list[Any]:
     ]
     bundled = [read_model_file(path) for path in sorted(ROOT.glob("src/dihydro/models/data/*.safetensors"))]
     rule = train(Dataset.of_molecules([PHE] * 3, [[16, 17]] * 3), load_recipe("position-rule"), 0)
-    return [*small, *bundled, (rule.kind, rule.arrays(), rule.metadata)]
+    older = read_model_file(ROOT / "tests/models/data/version-1-trna.safetensors")
+    return [*small, *bundled, older, (rule.kind, rule.arrays(), rule.metadata)]
 
 
 def mutate_array(array: np.ndarray, random: Random) -> np.ndarray:
@@ -161,7 +162,13 @@ def score(path: Path) -> np.ndarray:
 
     model = load_model(path)
     if not isinstance(model, WindowModel):
-        return dihydro.predict([PHE, PHE[:35], PHE[::-1]], model=path, min_score=0)["score"].to_numpy()
+        # Pooled over a record and an input, alone, and in a lineage that the file may claim not to know.
+        records = [PHE, PHE[:35], PHE[::-1], PHE + "A" * 200 + PHE.replace("GAAGAU", "GAAAAU")]
+        tables = [
+            dihydro.predict(records, model=model, min_score=0, lineage=lineage)
+            for lineage in ("auto", "each", "mitochondrion")
+        ]
+        return np.concatenate([table["score"].to_numpy() for table in tables])
     batches = Batch.of([PHE, "U", "NUN"]), Batch.of([PHE] * 15)  # trees score few and many sites differently
     return np.concatenate([model.score(batch, batch.uridines()) for batch in batches])
 
@@ -169,12 +176,15 @@ def score(path: Path) -> np.ndarray:
 def trials(seed: int, path: Path) -> Iterator[tuple[str, str]]:
     """Try one case after another for ever. If one fails, it is the file at `path`."""
     from dihydro.errors import DihydroError
+    from dihydro.models.file import version_needed
 
-    models = seeds()
+    models = defaultdict(list)
+    for model in seeds():
+        models[f"{model[0]}, version {version_needed(*model[:2])}"].append(model)
     for case in count():
         random = Random(f"{seed} {case}")
-        kind = random.choice(sorted({model[0] for model in models}))
-        path.write_bytes(mutate(random.choice([model for model in models if model[0] == kind]), random))
+        kind = random.choice(sorted(models))
+        path.write_bytes(mutate(random.choice(models[kind]), random))
         outcome = "refused"
         with suppress(DihydroError):
             scores = score(path)

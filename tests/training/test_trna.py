@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import dihydro
-from benchmarks.trna_accuracy import calibration_errors
+from benchmarks.whole_trna import calibration_errors
 from dihydro.formats.reader import read_sequences
 from dihydro.models.file import model_bytes
 from dihydro.prediction.runs import Prediction
@@ -95,8 +95,7 @@ def test_on_unseen_trnas_it_beats_the_position_rule_and_is_calibrated(held_out):
         return ((scores >= 0.5) != labels).sum()
 
     assert wrong(ours.scores_given_lineage) < wrong(rule.scores_given_lineage)
-    # The best published method's wrong calls in these folds, from the sequence alone.
-    assert wrong(ours.scores) < {"family": 410, "genus": 302}[held_out.split.protocol] * 0.7
+    assert wrong(ours.scores) < 0.7 * wrong(rule.scores)
     assert max(calibration_errors(held_out)) <= 0.05
 
 

@@ -17,9 +17,9 @@ from dihydro.models.trna.repertoire import Repertoire
 from dihydro.sequences import Bases, Indices
 from dihydro.trna.cloverleaves import Cloverleaves
 
-# A lone tRNA is most often nuclear, and seldom from a plastid or a mitochondrion that is not an animal's.
+# A lone tRNA is seldom from a plastid or a mitochondrion that is not an animal's.
 _ORGANELLES = {"animal mitochondrion": 1.0, "mitochondrion": 0.3, "plastid": 0.3}
-_ANY = {"eukaryote": 2, "bacteria": 1, "archaea": 1, **_ORGANELLES, "unknown": 1}
+_ANY = {"eukaryote": 1, "bacteria": 1, "archaea": 1, **_ORGANELLES, "unknown": 1}
 PRIORS: Weights = {
     **dict.fromkeys(INFERRED, _ANY),
     "cytosol": {"eukaryote": 1},
@@ -27,9 +27,8 @@ PRIORS: Weights = {
     # Mitochondria import some tRNAs from the cytosol, which come with the cytosol's D.
     "mitochondrion": {"mitochondrion": 1, "animal mitochondrion": 1, "eukaryote": 0.3},
 }
+# Both read the same bases, so their full sum would count the evidence twice.
 NETWORK_SAYS, REGRESSION_SAYS = 0.6, 0.55
-STRANGERS = 1.0
-DISCOUNT = 0.0
 _ROUNDS = 50  # the shares have settled long before
 _INPUT_COUNTS_AS = 20  # tRNAs at most, so that a whole chromosome speaks for itself
 _LINEAGE_NAMED = np.array([lineage_index(choice) for choice in LINEAGE_CHOICES])
@@ -64,7 +63,7 @@ class OrganismModel:
         company = np.zeros(len(CLASSES))
         for _ in range(_ROUNDS):
             belonging = self._probabilities(evidence, witnesses.stated, company)
-            company = (belonging.sum(axis=0) - 1 - DISCOUNT * len(evidence)).clip(0)
+            company = (belonging.sum(axis=0) - 1).clip(0)  # a tRNA is no company for itself
         counts, together = belonging.sum(axis=0), np.zeros(len(evidence), np.int64)
         departures = [
             self.repertoire.departures(witnesses.aligned, together, np.array([kind]), shares.copy())
@@ -91,10 +90,13 @@ class OrganismModel:
         return Organisms(lineage, lineages, classes, probabilities.max(axis=1), makes)
 
     def _probabilities(self, evidence: Doubles, stated: Indices, company: Doubles) -> Doubles:
-        """[row, class], for rows that each have so much `company` of each class in their input."""
+        """[row, class], for rows that each have so much `company` of each class in their input.
+
+        The prior counts as one more tRNA, so a class that has no company needs strong evidence.
+        """
         priors = self._priors[stated]
         allowed = np.where(priors > 0, evidence, -np.inf)
-        odds = np.exp(allowed - allowed.max(axis=1, keepdims=True)) * (STRANGERS * priors + company)
+        odds = np.exp(allowed - allowed.max(axis=1, keepdims=True)) * (priors + company)
         return odds / odds.sum(axis=1, keepdims=True)
 
     @cached_property

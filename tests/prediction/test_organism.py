@@ -1,0 +1,115 @@
+"""An input is read as an organism: its tRNAs inform each other, and nothing else does."""
+
+import random
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+import dihydro
+from benchmarks import lineage as benchmark
+from benchmarks.trna_accuracy import fasta
+from dihydro.prediction import organism
+
+EXAMPLE = Path(__file__).parents[2] / "examples/trnas.fa"
+
+
+@pytest.fixture(scope="module")
+def sets(shared):
+    files = {
+        "human": "hg38-mito-and-nuclear-tRNAs.fa",
+        "coli": "ecoliK12MG1655-tRNAs.fa",
+        "subtilis": "baciSubt2-mature-tRNAs.fa",
+    }
+    return {name: shared / "inputs/trnas" / file for name, file in files.items()}
+
+
+def scores(source, **options):
+    sites = dihydro.predict(source, all_sites=True, **options)
+    return sites.select("sequence_id", "position", "lineage", "score").sort("sequence_id", "position")
+
+
+def test_a_mixed_file_stays_mixed():
+    found = dihydro.find_trnas(EXAMPLE)["lineage"].to_list()
+    assert found == ["eukaryote", "eukaryote", "bacteria", "eukaryote", "mitochondrion"]
+
+
+def test_a_few_mitochondrial_and_bacterial_trnas_stand_out_among_hundreds_of_nuclear_ones(sets, trnas):
+    found = dihydro.find_trnas(fasta(sets["human"]) | {"coli": trnas["ecoli-His"]})
+    counts = found.group_by(pl.col("sequence_id").str.head(4), "lineage").len()
+    assert set(counts.rows()) == {
+        ("nuc-", "eukaryote", 432),
+        ("mito", "mitochondrion", 22),
+        ("coli", "bacteria", 1),
+    }
+
+
+def test_the_trnas_of_a_record_share_its_lineage(dna, noise):
+    genes = ["yeast-Phe", "yeast-Ser", "ecoli-Phe", "human-Lys"]
+    contig = "".join(noise(seed, 300) + dna[name] for seed, name in enumerate(genes))
+    assert dihydro.find_trnas(contig)["lineage"].to_list() == ["eukaryote"] * 4
+    alone = dihydro.find_trnas(contig, lineage="each")["lineage"].to_list()
+    assert alone == ["eukaryote", "eukaryote", "bacteria", "eukaryote"]
+
+
+def test_each_scores_a_molecule_whatever_its_company(trnas):
+    apart = pl.concat(scores({name: trnas[name]}, lineage="each") for name in sorted(trnas))
+    assert scores(trnas, lineage="each").equals(apart)
+
+
+@pytest.mark.parametrize("most_heard", [organism.MOST_HEARD, 10])
+def test_order_and_threads_play_no_part(sets, monkeypatch, most_heard):
+    monkeypatch.setattr(organism, "MOST_HEARD", most_heard)
+    records = list((fasta(sets["coli"]) | fasta(sets["subtilis"]) | fasta(EXAMPLE)).items())
+    expected = scores(dict(records), threads=1)
+    for seed in range(3):
+        random.Random(seed).shuffle(records)
+        assert scores(dict(records), threads=seed + 1).equals(expected)
+
+
+def test_other_files_play_no_part(sets):
+    apart = pl.concat(scores(path) for path in sets.values()).sort("sequence_id", "position")
+    assert scores(list(sets.values())).equals(apart)
+
+
+def test_copies_of_a_molecule_count_once(trnas):
+    copies = {f"copy{number}": trnas["ecoli-Phe"] for number in range(500)}
+    assert scores(trnas | copies).filter(pl.col("sequence_id").is_in(list(trnas))).equals(scores(trnas))
+
+
+def test_a_score_its_lineage_and_its_enzyme_agree(sets):
+    called = dihydro.predict([*sets.values(), EXAMPLE], lineage="each")
+    assert "archaea" not in called["lineage"]
+    named = called.drop_nulls("enzyme")
+    assert named["enzyme"].str.contains("E. coli").equals(named["lineage"] == "bacteria")
+
+
+@pytest.mark.parametrize("lineage", ["auto", "bacteria"])
+def test_e_coli_makes_d16_and_bacillus_does_not(sets, lineage):
+    coli, subtilis = (
+        dihydro.predict(sets[name], lineage=lineage)["sprinzl"] for name in ("coli", "subtilis")
+    )
+    assert (coli == "16").sum() >= 30
+    assert "16" not in subtilis
+    assert "20" in subtilis
+
+
+def test_a_lone_human_trna_keeps_its_calls(shared):
+    called = dihydro.predict(shared / "cases/human_AlaAGC2.fa")
+    assert {("eukaryote", "16"), ("eukaryote", "20")} <= set(called.select("lineage", "sprinzl").rows())
+
+
+def test_human_mitochondrial_dna_gets_its_three_d(shared):
+    genome = benchmark.bare(shared / "data/mitogenomes/Homo_sapiens_mitochondrion.gb")
+    assert dihydro.predict(genome)["position"].to_list() == benchmark.HUMAN_MITOCHONDRIAL_D
+
+
+def test_a_plastid_genome_is_known_from_its_bases_alone(shared):
+    found = dihydro.find_trnas(benchmark.bare(shared / "genomes/plastids/NC_001879.gbk"))
+    assert set(found["lineage"]) == {"plastid"}
+
+
+def test_human_reads_are_not_taken_for_foreign(shared):
+    foreign, recognised = benchmark.foreign_reads("default")
+    assert foreign <= 0.01 * recognised
+    assert recognised > 800
