@@ -34,14 +34,11 @@ def test_a_mixed_file_stays_mixed():
     assert found == ["eukaryote", "eukaryote", "bacteria", "eukaryote", "mitochondrion"]
 
 
-def test_a_few_mitochondrial_and_bacterial_trnas_stand_out_among_hundreds_of_nuclear_ones(sets, trnas):
-    found = dihydro.find_trnas(fasta(sets["human"]) | {"coli": trnas["ecoli-His"]})
-    counts = found.group_by(pl.col("sequence_id").str.head(4), "lineage").len()
-    assert set(counts.rows()) == {
-        ("nuc-", "eukaryote", 432),
-        ("mito", "mitochondrion", 22),
-        ("coli", "bacteria", 1),
-    }
+def test_organelles_and_a_contaminant_stand_out_among_hundreds_of_nuclear_trnas(sets):
+    found = dihydro.find_trnas(fasta(sets["human"]) | fasta(sets["coli"]))
+    counts = dict(found.group_by(pl.col("sequence_id").str.head(4) + pl.col("lineage")).len().rows())
+    assert (counts["nuc-eukaryote"], counts["mitomitochondrion"]) == (432, 22)
+    assert counts["tRNAbacteria"] >= 0.95 * len(fasta(sets["coli"]))
 
 
 def test_the_trnas_of_a_record_share_its_lineage(dna, noise):
@@ -50,6 +47,13 @@ def test_the_trnas_of_a_record_share_its_lineage(dna, noise):
     assert dihydro.find_trnas(contig)["lineage"].to_list() == ["eukaryote"] * 4
     alone = dihydro.find_trnas(contig, lineage="each")["lineage"].to_list()
     assert alone == ["eukaryote", "eukaryote", "bacteria", "eukaryote"]
+
+
+def test_a_nuclear_gene_scores_alike_on_every_chromosome(dna, noise):
+    others = {"I": "yeast-Ser", "II": "human-Lys"}
+    genome = {name: dna["yeast-Phe"] + noise(0, 300) + dna[other] for name, other in others.items()}
+    first, second = scores(genome).filter(pl.col("position") <= 73).partition_by("sequence_id")
+    assert first["score"].to_list() == pytest.approx(second["score"].to_list(), abs=1e-3)
 
 
 def test_each_scores_a_molecule_whatever_its_company(trnas):

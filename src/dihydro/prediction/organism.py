@@ -8,14 +8,14 @@ the lowest hashes stand for the rest. So memory is flat, and no verdict depends 
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dihydro.lineages import LINEAGE_CHOICES
-from dihydro.models.protocol import LineageModel, Organisms, Pooling, Survey, Witnesses
+from dihydro.models.protocol import LineageModel, Organisms, Survey, Witnesses
 from dihydro.models.trna.molecule import shown
 from dihydro.prediction.locate import Located
 from dihydro.sequences import Bases, Batch, Indices
@@ -23,6 +23,7 @@ from dihydro.trna.cloverleaves import Cloverleaves
 from dihydro.trna.sprinzl import LABELS
 
 MOST_HEARD = 2000  # of an input or a record: more than a genome's distinct tRNAs
+_REMEMBERED = 32  # inputs and long records: batches come in order, so only the latest are asked for again
 # A record is judged by its whole tRNAs, or failing those by its fragments, or else by its pseudogenes.
 _WHOLE, _FRAGMENT, _PSEUDOGENE = range(3)
 _IN_EUKARYOTE = ("cytosol", "mitochondrion", "plastid")
@@ -73,7 +74,8 @@ class Census:
         self.pooling = None if lineage == "each" else model.pooling
         self._inputs: dict[int, _Molecules] = {}  # by the input's number
         self._long_records: dict[int, _Molecules] = {}  # by the record's number in the run
-        self._surveyed: dict[int, Survey] = {}  # the latest input alone
+        self._survey = lru_cache(_REMEMBERED)(self._survey_input)
+        self._long_verdict = lru_cache(_REMEMBERED)(self._judge_long_record)
 
     def add(self, batch: Batch, found: Cloverleaves) -> None:
         if self.pooling is None:
@@ -91,47 +93,46 @@ class Census:
             self._add_to_input(number, molecules.take(rows[own]))
 
     def infer(self, batch: Batch, found: Cloverleaves) -> Organisms:
+        """Once every batch has been added, several threads may call this at once."""
         if self.pooling is None or not len(found):
             return self.model.judge_alone(found, self.lineage)
-        molecules = self._molecules(batch, found)
-        verdicts = []
-        for number, own in _by_input(batch, found.records):
-            records = found.records[own]
-            heard, speaks_for = self._witnesses(batch, molecules.take(own), records)
-            verdict_of, judged = self._judge(self.pooling, heard, speaks_for, number)
-            verdicts.append(judged.take(verdict_of[np.searchsorted(speaks_for, records)]))
-        in_order = np.argsort(batch.inputs_of(found.records), kind="stable").argsort()
-        return Organisms.joined(verdicts).take(in_order)
+        verdicts, judged = [], []  # for some of the molecules, and which those are
+        cut = np.isin(found.records, batch.cut_records)
+        for record in np.unique(found.records[cut]).tolist():
+            judged.append(np.flatnonzero(found.records == record))
+            verdict = self._long_verdict(batch.records_before + record, batch.input_of(record).number)
+            verdicts.append(verdict.take(np.zeros_like(judged[-1])))
+        molecules, others = self._molecules(batch, found), np.flatnonzero(~cut)
+        for number, own in _by_input(batch, found.records[others]):
+            judged.append(others[own])
+            verdicts.append(self._judge(molecules.take(judged[-1]), found.records[judged[-1]], number))
+        return Organisms.joined(verdicts).take(np.argsort(np.concatenate(judged)))
 
     def _add_to_input(self, number: int, molecules: _Molecules) -> None:
         self._inputs[number] = _gather(self._inputs, number, molecules).as_input()
 
-    def _witnesses(self, batch: Batch, molecules: _Molecules, records: Indices) -> tuple[_Molecules, Indices]:
-        """Those that speak for these records, and the record of each. Some may lie in other batches."""
-        for record in set(batch.cut_records) & set(records[np.isin(records, batch.cut_records)].tolist()):
-            elsewhere = self._long_records[batch.records_before + record]
-            molecules = molecules.joined(elsewhere)
-            records = np.append(records, np.full(len(elsewhere.hashes), record))
-        rows = molecules.heard(records)
-        return molecules.take(rows), records[rows]
+    def _survey_input(self, number: int) -> Survey:
+        assert self.pooling is not None
+        return self.pooling.survey(Witnesses(self._inputs[number].aligned, self._inputs[number].stated))
 
-    def _judge(
-        self, pooling: Pooling, heard: _Molecules, records: Indices, number: int
-    ) -> tuple[Indices, Organisms]:
-        """The verdicts, and which of them each witness's record got. Equal reads are judged once."""
-        if number not in self._surveyed:
-            sample = self._inputs[number]
-            self._surveyed = {number: pooling.survey(Witnesses(sample.aligned, sample.stated))}
-        _, record_of, sizes = np.unique(records, return_inverse=True, return_counts=True)
+    def _judge_long_record(self, record: int, number: int) -> Organisms:
+        molecules = self._long_records[record]
+        return self._judge(molecules, np.zeros(len(molecules.hashes), np.int64), number).take(np.array([0]))
+
+    def _judge(self, molecules: _Molecules, records: Indices, number: int) -> Organisms:
+        """The verdict on each molecule's record, in the input of this number. Equal reads are judged once."""
+        assert self.pooling is not None
+        heard = molecules.heard(records)
+        _, record_of, sizes = np.unique(records[heard], return_inverse=True, return_counts=True)
         alone = np.flatnonzero(sizes[record_of] == 1)
-        _, firsts, copy_of = np.unique(heard.hashes[alone], return_index=True, return_inverse=True)
-        like = np.arange(len(records))
-        like[alone] = alone[firsts][copy_of]
-        rows = np.flatnonzero(like == np.arange(len(records)))
-        numbers = np.unique(records[rows], return_inverse=True)[1]
-        witnesses = Witnesses(heard.aligned[rows], heard.stated[rows])
-        verdicts = pooling.judge(witnesses, numbers, self._surveyed[number], self.lineage)
-        return numbers[np.searchsorted(rows, like)], verdicts
+        _, firsts, copy_of = np.unique(molecules.hashes[heard[alone]], return_index=True, return_inverse=True)
+        stand_in = record_of.copy()  # for each that is heard: its record, or the first that equals that
+        stand_in[alone] = record_of[alone[firsts][copy_of]]
+        verdict_of = np.unique(stand_in, return_inverse=True)[1]
+        needed = stand_in == record_of
+        witnesses = Witnesses(molecules.aligned[heard[needed]], molecules.stated[heard[needed]])
+        verdicts = self.pooling.judge(witnesses, verdict_of[needed], self._survey(number), self.lineage)
+        return verdicts.take(verdict_of[np.searchsorted(records[heard], records)])
 
     def _molecules(self, batch: Batch, found: Cloverleaves) -> _Molecules:
         stated = np.full(len(batch), LINEAGE_CHOICES.index(self.lineage))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from dihydro.features.sums import Doubles
 from dihydro.lineages import INFERRED, LINEAGE_CHOICES, lineage_index
 from dihydro.models.protocol import Organisms, Pooling, Survey, Witnesses
-from dihydro.models.trna.classes import CLASSES, LINEAGE_OF_CLASS, UNLABELLED, Weights, prior_table
+from dihydro.models.trna.classes import CLASSES, CYTOSOL, LINEAGE_OF_CLASS, UNLABELLED, Weights, prior_table
 from dihydro.models.trna.molecule import distinct, in_parts, shown
 from dihydro.models.trna.network import LineageNetwork
 from dihydro.models.trna.regression import LineageRegression
@@ -28,8 +28,9 @@ PRIORS: Weights = {
     "mitochondrion": {"mitochondrion": 1, "animal mitochondrion": 1, "eukaryote": 0.3},
 }
 # Both read the same bases, so their full sum would count the evidence twice.
-NETWORK_SAYS, REGRESSION_SAYS = 0.6, 0.55
+NETWORK_SAYS, REGRESSION_SAYS = 0.75, 0.5
 _ROUNDS = 50  # the shares have settled long before
+_MOST_COMPANY = 50  # enough to settle a genome's doubtful tRNAs; hundreds would swamp a few true strangers
 _INPUT_COUNTS_AS = 20  # tRNAs at most, so that a whole chromosome speaks for itself
 _LINEAGE_NAMED = np.array([lineage_index(choice) for choice in LINEAGE_CHOICES])
 _LINEAGE_IS_OPEN = np.array([choice in (*INFERRED, "eukaryote") for choice in LINEAGE_CHOICES])
@@ -64,6 +65,7 @@ class OrganismModel:
         for _ in range(_ROUNDS):
             belonging = self._probabilities(evidence, witnesses.stated, company)
             company = (belonging.sum(axis=0) - 1).clip(0)  # a tRNA is no company for itself
+            company /= max(1, company.sum() / _MOST_COMPANY)
         counts, together = belonging.sum(axis=0), np.zeros(len(evidence), np.int64)
         departures = [
             self.repertoire.departures(witnesses.aligned, together, np.array([kind]), shares.copy())
@@ -84,6 +86,9 @@ class OrganismModel:
         for part in filter(len, in_parts(np.arange(len(starts)))):
             rows = slice(bounds[part[0]], bounds[part[-1] + 1])
             own = self.repertoire.departures(witnesses.aligned[rows], records[rows] - part[0], classes[part])
+            # A nucleus spreads its genes over chromosomes, so its copies of one should score alike on all.
+            if survey.company[CYTOSOL] > 0:
+                own[classes[part] == CYTOSOL] = 0
             makes[part] = self.repertoire.makes(own + survey.departures[classes[part]], classes[part])
         inferred = _LINEAGE_IS_OPEN[stated] & (classes != UNLABELLED)
         lineages = np.where(inferred, LINEAGE_OF_CLASS[classes], _LINEAGE_NAMED[stated])

@@ -29,6 +29,8 @@ from dihydro.trna.sprinzl import COLUMN
 
 _MOST_LOG_ODDS = 12  # so that the linear half cannot overrule the trees without limit
 _LEAST_VOTE = 0.01  # a hundred trees cannot tell a smaller share from none
+# On held-out families and genera the two halves are a little too sure, and a little too ready to see D.
+_TEMPERING, _CAUTION = 0.9, 0.1
 
 
 def capped(log_odds: Doubles) -> Doubles:
@@ -102,7 +104,8 @@ class SiteModel:
         sites = described.for_trees(molecules, one_hot, classes[molecules])
         votes = self.trees.score_used(sites[self.trees.used])
         scores = np.zeros(wanted.shape)
-        scores[wanted] = 1 / (1 + np.exp(-averaged(capped(linear[wanted]), votes)))
+        log_odds = _TEMPERING * averaged(capped(linear[wanted]), votes) - _CAUTION
+        scores[wanted] = 1 / (1 + np.exp(-log_odds))
         return scores
 
     def arrays(self) -> dict[str, NDArray[Any]]:

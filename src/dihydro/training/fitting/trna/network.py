@@ -3,6 +3,7 @@
 It has a loop of its own, as no library of ours lets a loss take an offset. The offset is the share of each
 class among the molecules of an isotype. It spares the network from learning those shares, which reflect
 only what was sequenced, and without it a new family is taken for whichever class holds its isotype.
+scikit-learn's network, with the examples evened out instead, loses about 0.01 of MCC on new families.
 """
 
 from collections.abc import Iterator
@@ -23,7 +24,7 @@ from dihydro.trna.sprinzl import COLUMN, PAIRS, columns_of
 UNITS = 192  # more were no more accurate
 BATCH, BATCHES_AT_ONCE = 256, 32
 # Accuracy on held-out genera levels off by this many examples. Small data need fewer.
-MOST_EXAMPLES, EXAMPLES_PER_MOLECULE = 110_000, 60
+MOST_EXAMPLES, EXAMPLES_PER_MOLECULE = 200_000, 60
 STEP, DECAY, FIRST_SPREAD = 4e-3, 3e-4, 0.05  # Adam's step, the pull of weights to 0, and their start
 _MOMENTUM, _MEMORY = 0.9, 0.999  # Adam's usual rates
 SMOOTHING = 0.2  # of each label is spread over all classes: a sure network is often wrong on new families
@@ -31,7 +32,7 @@ _LEAST_SHARE = 0.025  # of its overall share, what a class keeps in an isotype t
 
 # Each example is an altered copy, to stand for reads and for relatives that were never sequenced.
 CUT, SHORTEST = 0.25, 28  # the share cut short, and the shortest fragment that the search reports
-HIDDEN, MUTATED, PAIRS_TURNED = 0.2, 0.03, 0.1  # mean shares of bases, and of pairs
+HIDDEN, MUTATED, PAIRS_TURNED = 0.2, 0.05, 0.1  # mean shares of bases, and of pairs
 _FIVE_PRIME_SIDES, _THREE_PRIME_SIDES = columns_of(PAIRS), columns_of(PAIRS.values())
 
 
