@@ -27,7 +27,7 @@ from dihydro.models.trna.storage import fetch_positions, fetch_rates, labels_tex
 from dihydro.sequences import Batch, Indices, U
 from dihydro.trna.cloverleaves import Cloverleaves
 
-DOUBT = 0.7  # below 1, since in the wrong class a molecule often gets the right calls all the same
+DOUBT = 0.85  # below 1, since in the wrong class a molecule often gets the right calls all the same
 
 
 @dataclass(frozen=True, eq=False)

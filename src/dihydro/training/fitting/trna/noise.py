@@ -20,6 +20,7 @@ _FOLDS = 3
 _QUANTILE = 0.99  # a saturation scan tries hundreds of changes, so even one false report in 20 is too many
 _LEAST_SITES = 50  # fewer cannot show so rare an event
 _MOST_COMPARED = 1000  # molecules of one organism: the time grows with their square
+_MOST_LEARNED = 1000  # molecules in each fold's fit: with more, measuring would take longer than training
 
 
 class Pairs(NamedTuple):
@@ -80,7 +81,9 @@ def _held_out_scores(
     folds[paired] = np.unique(cluster[paired], return_inverse=True)[1] % _FOLDS
     scores, makes = np.zeros(mapped.labels.shape), enzymes_of(mapped).makes[mapped.organisms]
     for fold in np.unique(folds[paired]):
-        tested, others = folds == fold, mapped.take(folds != fold)
+        tested = folds == fold
+        learned = np.random.default_rng(seed).permutation(np.flatnonzero(~tested))[:_MOST_LEARNED]
+        others = mapped.take(np.isin(np.arange(size), learned))
         if not {0, 1} <= set(np.unique(others.labels[others.complete])):
             return None
         model = fit_sites(others, enzymes_of(others).makes, positions, seed)
