@@ -46,17 +46,19 @@ def find_genes(
     if options.annotation is not None:
         batches = annotate(batches, options.annotation, summary.read.remarks)
 
-    examine = partial(locate, options=options)
+    examine, threads = partial(locate, options=options), thread_count(options.threads)
     census, origins, unique = Census(lineage_model, options.lineage), Origins(), UniqueNames()
+
+    def infer(located: Located) -> Inferred:
+        organisms = census.infer(located.batch, located.cloverleaves)
+        return Inferred(**vars(replace(located, ceded=origins.ceded(located.batch))), organisms=organisms)
+
     with Waiting[Located](all_bases) as waiting:
-        for located in map_in_order(examine, with_openings(batches), thread_count(options.threads)):
+        for located in map_in_order(examine, with_openings(batches), threads):
             census.add(located.batch, located.cloverleaves)
             origins.note(located.batch, located.cloverleaves)
             waiting.add(located)
-        for located in waiting.replay():
-            batch = located.batch
-            organisms = census.infer(batch, located.cloverleaves)
-            inferred = Inferred(**vars(replace(located, ceded=origins.ceded(batch))), organisms=organisms)
+        for inferred in map_in_order(infer, waiting.replay(), threads):
             named = name_genes(inferred, unique)
             summary.add_genes(named)
             yield named
