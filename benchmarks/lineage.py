@@ -116,7 +116,7 @@ def held_out_rows(every: list[Sample], models: dict[str, Model]) -> Iterator[Row
             yield share_row(f"Right lineage in the genome: {name}", right(sample, model), 1)
         if any(record.lower().startswith("mito") for record in sample.records):
             work = f"The mitochondrial tRNAs in that {sample.kind}, read as one file"
-            yield share_row(work, right(sample, model, mito=True), 1)
+            yield Row(work, "{} of {}".format(*right(sample, model, mito=True)))
     shares = [right(sample, models[sample.genus]) for sample in every if sample.kind == "mitogenome"]
     yield share_row(
         f"Right lineage in {len(shares)} mitogenomes, genus held out", tuple(np.sum(shares, 0)), 1
