@@ -13,6 +13,7 @@ import shutil
 import sys
 import tempfile
 import time
+import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -199,6 +200,9 @@ def main(seconds: float = 60, seed: float = 0) -> None:
     folder = tempfile.mkdtemp(prefix="dihydro-fuzz-")
     # Numba reads these when first imported, and must not find kernels that were cached without the checks.
     os.environ.update(NUMBA_BOUNDSCHECK="1", NUMBA_CACHE_DIR=folder)
+    from dihydro import DihydroWarning
+
+    warnings.simplefilter("ignore", DihydroWarning)
     print(f"A case that fails stays in {folder}", flush=True)
     outcomes, deadline = Counter[tuple[str, str]](), time.monotonic() + seconds
     for outcome in trials(int(seed), Path(folder, "case.safetensors")):
