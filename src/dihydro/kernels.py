@@ -44,14 +44,28 @@ def thread_count(threads: int | None) -> int:
     return threads
 
 
-def map_in_order(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
-    """Like `map`, on threads. Unlike `Executor.map` it reads only a few items ahead, so memory stays flat."""
+def map_in_order(
+    work: Callable[[Item], Result],
+    items: Iterable[Item],
+    threads: int,
+    is_light: Callable[[Item], bool] = lambda _: False,
+) -> Iterator[Result]:
+    """Like `map`, on threads. Unlike `Executor.map` it reads only a few items ahead, so memory stays flat.
+
+    A light item stays in this thread. Its time goes on Python's own steps, and threads that take turns at
+    those are slower than one.
+    """
     if threads == 1:
         yield from map(work, items)
         return
     pending: deque[Future[Result]] = deque()
     with ThreadPoolExecutor(threads) as pool:
         for item in items:
+            if is_light(item):
+                while pending:
+                    yield pending.popleft().result()
+                yield work(item)
+                continue
             pending.append(pool.submit(work, item))
             if len(pending) > threads:
                 yield pending.popleft().result()

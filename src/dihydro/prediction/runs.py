@@ -30,9 +30,10 @@ from dihydro.prediction.trna_table import trna_table
 from dihydro.prediction.waiting import Waiting
 from dihydro.sequences import Batch
 
-# Where only tRNAs are scored, few of a batch's bases cost memory. Each batch costs some milliseconds, so
-# larger ones are quicker, as long as a bacterial genome still has enough of them to share among threads.
-_SEARCH_BATCH_BASES = 1_200_000
+# Where only tRNAs are scored, few of a batch's bases cost memory. Each batch has fixed steps that take as
+# long as searching half a megabase, so larger ones are quicker.
+_SEARCH_BATCH_BASES = 2_500_000
+_FEW_TRNAS = 200  # up to here, scoring a batch's tRNAs takes less than its fixed steps
 
 
 def find_genes(
@@ -58,10 +59,14 @@ def find_genes(
             census.add(located.batch, located.cloverleaves)
             origins.note(located.batch, located.cloverleaves)
             waiting.add(located)
-        for inferred in map_in_order(infer, waiting.replay(), threads):
+        for inferred in map_in_order(infer, waiting.replay(), threads, _has_few_trnas):
             named = name_genes(inferred, unique)
             summary.add_genes(named)
             yield named
+
+
+def _has_few_trnas(located: Located) -> bool:
+    return len(located.cloverleaves) < _FEW_TRNAS
 
 
 def _lineage_model(model: Model) -> LineageModel:
@@ -85,11 +90,14 @@ class Prediction:
 
     def results(self, batches: Iterable[Batch], all_bases: bool = False) -> Iterator[Result]:
         """A result for each batch. Ask for `all_bases` to read bases outside tRNAs from the results."""
-        all_bases = all_bases or scores_outside(self.model, self.options)
-        genes = find_genes(batches, self.model, self.options, self.summary, all_bases)
-        for result in map_in_order(
-            partial(_result, model=self.model, options=self.options), genes, self.threads
-        ):
+        outside = scores_outside(self.model, self.options)
+
+        def is_light(named: Named) -> bool:
+            return not outside and _has_few_trnas(named)
+
+        genes = find_genes(batches, self.model, self.options, self.summary, all_bases or outside)
+        work = partial(_result, model=self.model, options=self.options)
+        for result in map_in_order(work, genes, self.threads, is_light):
             self.summary.add_scores(result)
             yield result
 
@@ -131,7 +139,8 @@ class TrnaSearch:
         def table(named: Named) -> pl.DataFrame:
             return trna_table(named, np.flatnonzero(named.owned & ~named.cloverleaves.fragment))
 
-        return map_in_order(table, find_genes(batches, self.model, self.options, self.summary), self.threads)
+        genes = find_genes(batches, self.model, self.options, self.summary)
+        return map_in_order(table, genes, self.threads, _has_few_trnas)
 
     def fasta(self, batches: Iterable[Batch]) -> Iterator[pl.DataFrame]:
         """The mature tRNAs, as a reference for mapping reads, for the FASTA writer."""

@@ -59,9 +59,9 @@ def bundled_families() -> Families:
 
 def family_scores(aligned: Bases, families: Families) -> Indices:
     """By tRNA, lineage and role."""
-    lineages, roles = families.pairs.shape[:2]
-    total = np.zeros((len(aligned), lineages * roles), np.float32)  # whole numbers, so the sums are exact
-    for traits, scores in zip(Traits.of(aligned), families, strict=True):
-        by_family = scores.reshape(lineages * roles, -1).astype(np.float32)
-        total += traits.reshape(len(aligned), by_family.shape[1]).astype(np.float32) @ by_family.T
-    return total.astype(np.int64).reshape(len(aligned), lineages, roles)
+    # Not a matrix product: BLAS would start threads that spin on, and slow down ours.
+    unpaired, pairs = (
+        np.einsum("tpb,lrpb->tlr", traits.astype(np.int32), scores.astype(np.int32))
+        for traits, scores in zip(Traits.of(aligned), families, strict=True)
+    )
+    return np.asarray(unpaired + pairs, np.int64)

@@ -9,7 +9,7 @@ import numpy as np
 from dihydro.sequences import MARGIN, Bases, Batch, Gene, Indices, Input
 
 BATCH_BASES = 500_000  # enough to hide the cost of Python's calls, and little memory for each thread
-BATCH_RECORDS = 6_500  # about as many tRNAs as `BATCH_BASES` holds: each one found takes kilobytes
+BATCH_RECORDS = 5_000  # each may be a tRNA, which takes kilobytes on its way through
 UNCUT_BASES = 250_000  # a record no longer than this, such as a plastid's genome, always lies in one batch
 
 Note = TypeVar("Note")

@@ -4,6 +4,7 @@ A quick look at the clearest anticodon arms shows whether a record may be an ani
 so it is searched closely, under bars that its tRNAs lower together, and again with scores adapted to them.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -36,6 +37,7 @@ _COX1 = 12 * BIT  # as evidence: no more than that, since bacteria, fungi and pl
 
 # The close look tries all arms that score this, and notes all fits that do. Lower limits find nothing more.
 _WEAKEST_ARM, _WEAKEST_FIT = -2 * BIT, 0
+_BASES_AT_ONCE = 100_000  # it takes some hundred bytes for each
 _FROM_STEM = 7 * BIT  # what the four outer pairs add to a good anticodon loop
 # What a clade's own scheme may add to a fit by the scheme for any clade, which is tried first.
 _CLADE_GAIN = 8 * BIT
@@ -71,8 +73,8 @@ def fit_mitochondrial(search: Search, texts: NDArray[np.bool_], others: Table) -
     rows, scores = evidence_by_isotype(strands, pooled, others)
     evidence = from_cox1 + np.bincount(records[pooled["text"][rows]], scores, len(records))
     close = whole & (evidence[records] >= _WORTH_A_CLOSE_LOOK)
-    if close.any():
-        fits = joined([fits[~close[fits["text"]]], _close_look(search, close, others, from_cox1)])
+    looks = [_close_look(search, group, others, from_cox1) for group in _in_groups(strands, close)]
+    fits = joined([fits[~close[fits["text"]]], *looks])
     if not search.told:
         fits["merit"] -= (_OUT_OF_REACH * (1 - organelle_share(sizes[fits["text"]]))).astype(np.int64)
     return fits[fits["merit"] > 0]
@@ -100,6 +102,15 @@ def _rivals(strands: Strands, others: Table) -> Indices:
     records, best = strands.texts["record"], np.zeros(len(strands.texts), np.int64)
     np.maximum.at(best, records[others["text"]], others["merit"] - FORWARD_EDGE)
     return np.asarray(best[records] * (strands.texts["size"] < _SMALLEST_POOL))
+
+
+def _in_groups(strands: Strands, texts: NDArray[np.bool_]) -> Iterator[NDArray[np.bool_]]:
+    """These texts, a few records at a time."""
+    records = strands.texts["record"]
+    sizes = np.zeros(len(records), np.int64)  # by record
+    sizes[records[texts]] = strands.texts["size"][texts]
+    groups = (np.cumsum(sizes) // _BASES_AT_ONCE)[records]
+    return (texts & (groups == group) for group in np.unique(groups[texts]))
 
 
 def _close_look(search: Search, texts: NDArray[np.bool_], others: Table, from_cox1: Indices) -> Table:
