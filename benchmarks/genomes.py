@@ -1,5 +1,6 @@
 """Numbering against Infernal, a genome against ARAGORN, start-up, and memory on very large input."""
 
+import compileall
 import os
 import sys
 import tempfile
@@ -83,6 +84,7 @@ def _other_input(folder: Path) -> list[Row]:
 
 def _start_up(folder: Path) -> list[Row]:
     one = _write(folder / "one.fa", [PHE])
+    compileall.compile_dir(Path(dihydro.__file__).parent, quiet=1)  # as pip does, but for an editable install
     ours = best_time(lambda: quietly(*COMMAND, "predict", one), 10)
     bare = best_time(lambda: quietly(sys.executable, "-c", "import numba, polars"), 10)
     helping = best_time(lambda: quietly(*COMMAND, "--help"), 10)

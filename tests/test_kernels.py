@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import threading
 import time
 
 from dihydro.kernels import map_in_order
@@ -32,6 +33,12 @@ def test_kernels_run_where_no_cache_can_be_written(tmp_path):
     (tmp_path / "program.py").write_text(PROGRAM)
     (tmp_path / "__pycache__").touch()  # a file in a folder's place stops even root
     assert run(tmp_path / "program.py", tmp_path / "__pycache__" / "cache") == ["42", "False"]
+
+
+def test_light_items_stay_in_this_thread_and_in_order():
+    done = list(map_in_order(lambda i: (i, threading.get_ident()), range(30), 3, lambda i: i % 4 == 0))
+    assert [i for i, _ in done] == list(range(30))
+    assert [i for i, thread in done if thread == threading.get_ident()] == list(range(0, 30, 4))
 
 
 def test_threads_keep_the_order_and_read_only_a_little_ahead():

@@ -74,6 +74,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
     if arguments is None:  # the process is our own
         _put_off_collecting()
+        # The work is shared out by batch and by fold. BLAS's own threads would only spin as it loads.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     words = list(sys.argv[1:] if arguments is None else arguments)
     debug = "--debug" in words  # it may stand anywhere
     with _stopping_on_signals() as signals:
