@@ -142,6 +142,10 @@ class Batch:
         """For each record, the place of its input among the values of `inputs`."""
         return np.searchsorted(list(self.inputs), records, side="right") - 1
 
+    def input_numbers(self, records: Indices) -> Indices:
+        """For each record, the number of its input in the run."""
+        return np.array([each.number for each in self.inputs.values()], np.int64)[self.inputs_of(records)]
+
     def input_of(self, record: int) -> Input:
         return self.inputs[max(first for first in self.inputs if first <= record)]
 

@@ -117,3 +117,13 @@ def test_human_reads_are_not_taken_for_foreign(shared):
     foreign, recognised = benchmark.foreign_reads("default")
     assert foreign <= 0.01 * recognised
     assert recognised > 800
+
+
+def test_hundreds_of_small_files_are_each_judged_apart(trnas, tmp_path):
+    rng, paths = random.Random(0), [tmp_path / f"{number}.fa" for number in range(300)]
+    for path in paths:
+        names = rng.sample(list(trnas), rng.randint(1, 3))
+        path.write_text("".join(f">{path.stem}-{name}\n{trnas[name]}\n" for name in names))
+    together = scores(paths)
+    for path in paths[::23]:
+        assert together.filter(pl.col("sequence_id").str.starts_with(f"{path.stem}-")).equals(scores(path))

@@ -43,13 +43,14 @@ class Witnesses(NamedTuple):
 
     aligned: Bases
     stated: Indices  # the index in LINEAGE_CHOICES of what the option or the file says of each
+    inputs: Indices  # which of the inputs of a survey each is from
 
 
 class Survey(NamedTuple):
-    """What an input's tRNAs say together, for each class."""
+    """What the tRNAs of each of some inputs say together, for each class."""
 
-    company: Doubles  # how many others of the class a tRNA has there
-    departures: Doubles  # [class, feature]: how they differ from the usual tRNAs of the class
+    company: Doubles  # [input, class]: how many others of the class a tRNA has there
+    departures: Doubles  # [input, class, feature]: how they differ from the usual tRNAs of the class
 
 
 class TrnaUridines(NamedTuple):
@@ -63,10 +64,11 @@ class TrnaUridines(NamedTuple):
 class Pooling(Protocol):
     """Judges tRNAs together."""
 
-    def survey(self, witnesses: Witnesses) -> Survey: ...
+    def survey(self, witnesses: Witnesses, inputs: int) -> Survey:
+        """Of so many inputs at once, each apart from the others."""
 
     def judge(self, witnesses: Witnesses, records: Indices, survey: Survey, lineage: str) -> Organisms:
-        """A verdict on each record of the input surveyed. `records` numbers each witness's, and ascends."""
+        """A verdict on each record of the inputs surveyed. `records` numbers each witness's, ascending."""
 
 
 class LineageModel(Protocol):

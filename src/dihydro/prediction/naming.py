@@ -81,8 +81,7 @@ def name_genes(inferred: Inferred, unique: UniqueNames) -> Named:
 
     # An annotation's name need be unique only in its own input, so that every strain keeps its alaT.
     annotated = pl.Series(inferred.annotated_names, dtype=pl.String)
-    input_numbers = np.array([each.number for each in batch.inputs.values()], np.int64)
-    scopes = np.where(annotated.is_null().to_numpy(), 0, input_numbers[batch.inputs_of(found.records)])
+    scopes = np.where(annotated.is_null().to_numpy(), 0, batch.input_numbers(found.records))
     genes = annotated.fill_null(genes)
 
     # The batch before has named the genes that it shares with this one.

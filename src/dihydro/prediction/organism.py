@@ -7,6 +7,7 @@ Each distinct molecule is heard once, however many copies or reads it has. If th
 the lowest hashes stand for the rest. So memory is flat, and no verdict depends on order or on batches.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -23,7 +24,8 @@ from dihydro.trna.cloverleaves import Cloverleaves
 from dihydro.trna.sprinzl import LABELS
 
 MOST_HEARD = 2000  # of an input or a record: more than a genome's distinct tRNAs
-_REMEMBERED = 32  # inputs and long records: batches come in order, so only the latest are asked for again
+_REMEMBERED = 16  # surveys and long records: batches come in order, so only the latest are asked for again
+_INPUTS_AT_ONCE = 128  # many small files share the fixed cost of a survey, which takes 20 kB for each
 # A record is judged by its whole tRNAs, or failing those by its fragments, or else by its pseudogenes.
 _WHOLE, _FRAGMENT, _PSEUDOGENE = range(3)
 _IN_EUKARYOTE = ("cytosol", "mitochondrion", "plastid")
@@ -60,10 +62,19 @@ class _Molecules(NamedTuple):
         """Those that are heard, if all are of one record."""
         return self.take(self.heard(np.zeros(len(self.hashes), np.int64)))
 
-    def as_input(self) -> "_Molecules":
-        """Those that are heard, if all are of one input. There fragments count, and pseudogenes don't."""
-        working = self.take(self.standing != _PSEUDOGENE)
-        return working._replace(standing=np.full_like(working.standing, _WHOLE)).as_record()
+    def by_input(self, numbers: Indices) -> Iterator[tuple[int, "_Molecules"]]:
+        """Those that are heard in each of their inputs. There fragments count, and pseudogenes don't."""
+        working = self.standing != _PSEUDOGENE
+        equals = self._replace(standing=np.full_like(self.standing, _WHOLE)).take(working)
+        rows = equals.heard(numbers[working])
+        inputs, starts = np.unique(numbers[working][rows], return_index=True)
+        for number, own in zip(inputs.tolist(), np.split(rows, starts[1:]), strict=False):
+            yield number, equals.take(own)
+
+
+_NONE = _Molecules(
+    np.empty((0, len(LABELS)), np.uint8), np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, np.uint64)
+)
 
 
 class Census:
@@ -74,7 +85,7 @@ class Census:
         self.pooling = None if lineage == "each" else model.pooling
         self._inputs: dict[int, _Molecules] = {}  # by the input's number
         self._long_records: dict[int, _Molecules] = {}  # by the record's number in the run
-        self._survey = lru_cache(_REMEMBERED)(self._survey_input)
+        self._survey = lru_cache(_REMEMBERED)(self._survey_inputs)
         self._long_verdict = lru_cache(_REMEMBERED)(self._judge_long_record)
 
     def add(self, batch: Batch, found: Cloverleaves) -> None:
@@ -82,15 +93,13 @@ class Census:
             return
         molecules = self._molecules(batch, found)
         for record in dict.fromkeys(batch.cut_records):
-            number = batch.records_before + record
-            heard = _gather(self._long_records, number, molecules.take(found.records == record)).as_record()
-            self._long_records[number] = heard
+            number, own = batch.records_before + record, molecules.take(found.records == record)
+            heard = self._long_records[number] = own.joined(self._long_records.get(number, _NONE)).as_record()
             if batch.ends(record):
-                self._add_to_input(batch.input_of(record).number, heard)
+                self._add_to_inputs(heard, np.full(len(heard.hashes), batch.input_of(record).number))
         rows = molecules.heard(found.records)
         rows = rows[~np.isin(found.records[rows], batch.cut_records)]
-        for number, own in _by_input(batch, found.records[rows]):
-            self._add_to_input(number, molecules.take(rows[own]))
+        self._add_to_inputs(molecules.take(rows), batch.input_numbers(found.records[rows]))
 
     def infer(self, batch: Batch, found: Cloverleaves) -> Organisms:
         """Once every batch has been added, several threads may call this at once."""
@@ -103,35 +112,45 @@ class Census:
             verdict = self._long_verdict(batch.records_before + record, batch.input_of(record).number)
             verdicts.append(verdict.take(np.zeros_like(judged[-1])))
         molecules, others = self._molecules(batch, found), np.flatnonzero(~cut)
-        for number, own in _by_input(batch, found.records[others]):
-            judged.append(others[own])
-            verdicts.append(self._judge(molecules.take(judged[-1]), found.records[judged[-1]], number))
+        numbers = batch.input_numbers(found.records)
+        groups = np.unique(numbers[others], return_inverse=True)[1] // _INPUTS_AT_ONCE
+        for group in np.unique(groups):
+            judged.append(rows := others[groups == group])
+            verdicts.append(self._judge(molecules.take(rows), found.records[rows], numbers[rows]))
         return Organisms.joined(verdicts).take(np.argsort(np.concatenate(judged)))
 
-    def _add_to_input(self, number: int, molecules: _Molecules) -> None:
-        self._inputs[number] = _gather(self._inputs, number, molecules).as_input()
+    def _add_to_inputs(self, molecules: _Molecules, numbers: Indices) -> None:
+        for number, heard in molecules.by_input(numbers):
+            earlier = self._inputs.get(number)
+            self._inputs[number] = heard.joined(earlier).as_record() if earlier else heard
 
-    def _survey_input(self, number: int) -> Survey:
+    def _survey_inputs(self, numbers: tuple[int, ...]) -> Survey:
         assert self.pooling is not None
-        return self.pooling.survey(Witnesses(self._inputs[number].aligned, self._inputs[number].stated))
+        heard = [self._inputs.get(number, _NONE) for number in numbers]
+        every, inputs = _NONE.joined(*heard), np.repeat(range(len(heard)), [len(own.hashes) for own in heard])
+        return self.pooling.survey(Witnesses(every.aligned, every.stated, inputs), len(numbers))
 
     def _judge_long_record(self, record: int, number: int) -> Organisms:
         molecules = self._long_records[record]
-        return self._judge(molecules, np.zeros(len(molecules.hashes), np.int64), number).take(np.array([0]))
+        same = np.zeros(len(molecules.hashes), np.int64)
+        return self._judge(molecules, same, same + number).take(np.array([0]))
 
-    def _judge(self, molecules: _Molecules, records: Indices, number: int) -> Organisms:
-        """The verdict on each molecule's record, in the input of this number. Equal reads are judged once."""
+    def _judge(self, molecules: _Molecules, records: Indices, numbers: Indices) -> Organisms:
+        """The verdict on each molecule's record. `numbers` are their inputs'. Equal reads are judged once."""
         assert self.pooling is not None
         heard = molecules.heard(records)
+        surveyed, inputs = np.unique(numbers[heard], return_inverse=True)
         _, record_of, sizes = np.unique(records[heard], return_inverse=True, return_counts=True)
         alone = np.flatnonzero(sizes[record_of] == 1)
-        _, firsts, copy_of = np.unique(molecules.hashes[heard[alone]], return_index=True, return_inverse=True)
+        keys = molecules.hashes[heard[alone]] + inputs[alone].astype(np.uint64)
+        _, firsts, copy_of = np.unique(keys, return_index=True, return_inverse=True)
         stand_in = record_of.copy()  # for each that is heard: its record, or the first that equals that
         stand_in[alone] = record_of[alone[firsts][copy_of]]
         verdict_of = np.unique(stand_in, return_inverse=True)[1]
         needed = stand_in == record_of
-        witnesses = Witnesses(molecules.aligned[heard[needed]], molecules.stated[heard[needed]])
-        verdicts = self.pooling.judge(witnesses, verdict_of[needed], self._survey(number), self.lineage)
+        rows, survey = heard[needed], self._survey(tuple(surveyed.tolist()))
+        witnesses = Witnesses(molecules.aligned[rows], molecules.stated[rows], inputs[needed])
+        verdicts = self.pooling.judge(witnesses, verdict_of[needed], survey, self.lineage)
         return verdicts.take(verdict_of[np.searchsorted(records[heard], records)])
 
     def _molecules(self, batch: Batch, found: Cloverleaves) -> _Molecules:
@@ -143,16 +162,6 @@ class Census:
         standing = np.select([found.pseudogene, found.fragment], [_PSEUDOGENE, _FRAGMENT], _WHOLE)
         keys = np.column_stack([aligned, stated.astype(np.uint8)])
         return _Molecules(aligned, stated, standing, np.einsum("rc,c->r", keys, _multipliers()))
-
-
-def _gather(kept: dict[int, _Molecules], key: int, molecules: _Molecules) -> _Molecules:
-    return kept[key].joined(molecules) if key in kept else molecules
-
-
-def _by_input(batch: Batch, records: Indices) -> list[tuple[int, NDArray[np.bool_]]]:
-    """The number of each input that holds some of these records, and which those are."""
-    places, inputs = batch.inputs_of(records), list(batch.inputs.values())
-    return [(inputs[place].number, places == place) for place in np.unique(places)]
 
 
 @cache

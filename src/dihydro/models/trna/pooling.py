@@ -54,42 +54,45 @@ class OrganismModel:
     def judge_alone(self, cloverleaves: Cloverleaves, lineage: str) -> Organisms:
         aligned = shown(cloverleaves.aligned)
         firsts, copy_of = distinct(aligned)
-        witnesses = Witnesses(aligned[firsts], np.full(len(firsts), LINEAGE_CHOICES.index(lineage)))
-        nothing = Survey(np.zeros(len(CLASSES)), np.zeros_like(self.repertoire.by_class))
+        stated = np.full(len(firsts), LINEAGE_CHOICES.index(lineage))
+        witnesses = Witnesses(aligned[firsts], stated, np.zeros_like(stated))
+        nothing = Survey(np.zeros((1, len(CLASSES))), np.zeros_like(self.repertoire.by_class)[None])
         return self.judge(witnesses, np.arange(len(firsts)), nothing, lineage).take(copy_of)
 
-    def survey(self, witnesses: Witnesses) -> Survey:
-        """Estimate how many of an input's tRNAs each class has, by expectation and maximisation."""
+    def survey(self, witnesses: Witnesses, inputs: int) -> Survey:
+        """Estimate how many of each input's tRNAs each class has, by expectation and maximisation."""
         evidence = self.weigh(witnesses.aligned)
-        company = np.zeros(len(CLASSES))
+        company = np.zeros((inputs, len(CLASSES)))
         for _ in range(_ROUNDS):
-            belonging = self._probabilities(evidence, witnesses.stated, company)
-            company = (belonging.sum(axis=0) - 1).clip(0)  # a tRNA is no company for itself
-            company /= max(1, company.sum() / _MOST_COMPANY)
-        counts, together = belonging.sum(axis=0), np.zeros(len(evidence), np.int64)
+            belonging = self._probabilities(evidence, witnesses.stated, company[witnesses.inputs])
+            counts = np.column_stack([np.bincount(witnesses.inputs, own, inputs) for own in belonging.T])
+            company = (counts - 1.0).clip(0)  # a tRNA is no company for itself
+            company /= np.maximum(1, company.sum(axis=1, keepdims=True) / _MOST_COMPANY)
         departures = [
-            self.repertoire.departures(witnesses.aligned, together, np.array([kind]), shares.copy())
-            for kind, shares in enumerate(belonging.T)
+            self.repertoire.departures(witnesses.aligned, witnesses.inputs, np.full(inputs, kind), own.copy())
+            for kind, own in enumerate(belonging.T)
         ]
         weights = _INPUT_COUNTS_AS / (counts + _INPUT_COUNTS_AS)
-        return Survey(company, np.vstack(departures) * weights[:, None])
+        return Survey(company, np.stack(departures, axis=1) * weights[..., None])
 
     def judge(self, witnesses: Witnesses, records: Indices, survey: Survey, lineage: str) -> Organisms:
         """A verdict on each record. `records` numbers each witness's from 0, and ascends."""
         starts = np.flatnonzero(np.diff(records, prepend=-1))
-        stated, bounds = witnesses.stated[starts], np.append(starts, len(records))
+        stated, inputs = witnesses.stated[starts], witnesses.inputs[starts]
+        bounds, company = np.append(starts, len(records)), survey.company[inputs]
         evidence = np.zeros((len(starts), len(CLASSES)))
         np.add.at(evidence, records, self.weigh(witnesses.aligned))
-        probabilities = self._probabilities(evidence, stated, survey.company)
+        probabilities = self._probabilities(evidence, stated, company)
         classes = probabilities.argmax(axis=1)
+        # A nucleus spreads its genes over chromosomes, so its copies of one should score alike on all.
+        by_input_alone = (classes == CYTOSOL) & (company[:, CYTOSOL] > 0)
         makes = np.empty((len(starts), self.repertoire.weights.shape[1]))
         for part in filter(len, in_parts(np.arange(len(starts)))):
             rows = slice(bounds[part[0]], bounds[part[-1] + 1])
             own = self.repertoire.departures(witnesses.aligned[rows], records[rows] - part[0], classes[part])
-            # A nucleus spreads its genes over chromosomes, so its copies of one should score alike on all.
-            if survey.company[CYTOSOL] > 0:
-                own[classes[part] == CYTOSOL] = 0
-            makes[part] = self.repertoire.makes(own + survey.departures[classes[part]], classes[part])
+            own[by_input_alone[part]] = 0
+            own += survey.departures[inputs[part], classes[part]]
+            makes[part] = self.repertoire.makes(own, classes[part])
         inferred = _LINEAGE_IS_OPEN[stated] & (classes != UNLABELLED)
         lineages = np.where(inferred, LINEAGE_OF_CLASS[classes], _LINEAGE_NAMED[stated])
         return Organisms(lineage, lineages, classes, probabilities.max(axis=1), makes)
