@@ -18,8 +18,9 @@ from dihydro.formats.sources import text_file
 from dihydro.formats.text import MAX_DOCUMENT_BYTES, Source, StrPath, open_source
 from dihydro.kernels import map_in_order
 
-_CHARACTERS_AT_ONCE = 1_000_000
+_CHARACTERS_AT_ONCE = 1_500_000  # fewer take longer, and more take more memory
 _COLUMNS = ["chrom", "position", "id", "ref", "alt"]
+_TABBED = pl.col("text").str.split_exact("\t", len(_COLUMNS) - 1).struct.rename_fields(_COLUMNS)
 _BASES = f"^[{IUPAC}]+$"
 # What names no bases: <DEL>, a deletion upstream (*), no allele (.), and breakends such as G]17:198982] or G.
 _SYMBOLIC = rf"^(<.+>|\*|\.|.*[\[\]].*[\[\]].*|\.[{IUPAC}]+|[{IUPAC}]+\.|[{IUPAC}]+<.+>|<.+>[{IUPAC}]+)$"
@@ -99,9 +100,21 @@ def _gathered(blocks: Iterator[str]) -> Iterator[list[str]]:
 
 
 def _alleles(lines: pl.DataFrame, source: str) -> tuple[pl.DataFrame, int]:
-    """The alleles that name bases, and how many others there are."""
-    tabbed = pl.col("text").str.split_exact("\t", len(_COLUMNS) - 1).struct.rename_fields(_COLUMNS)
-    alleles = _split(lines, tabbed)
+    """The alleles that name bases, and how many others there are. Nearly all lines need only be split."""
+    cells = lines.select(_TABBED.struct.unnest(), "line").drop("id")
+    cells = cells.with_columns(pl.col("position").cast(pl.Int64, strict=False))
+    in_dna = pl.all_horizontal(pl.col("ref", "alt").str.contains("^[ACGTN]+$"))
+    is_plain = in_dna & (pl.col("position") >= 1) & pl.col("chrom").str.contains(r'^[^ "]+$')
+    plain = cells.select(is_plain.fill_null(False)).to_series()
+    if plain.all():
+        return cells, 0
+    others, skipped = _other_alleles(lines.filter(~plain), source)
+    return cells.filter(plain).merge_sorted(others, "line"), skipped
+
+
+def _other_alleles(lines: pl.DataFrame, source: str) -> tuple[pl.DataFrame, int]:
+    """Like `_alleles`, for lines with several ALTs, symbolic ones, other letters, spaces or quotes."""
+    alleles = _split(lines, _TABBED)
     if alleles["faulty"].any() or alleles["chrom"].str.contains(r'[ "]').any():
         alleles = _split(lines, pl.col("text").str.extract_groups(_LOOSE_LINE))
     if alleles["faulty"].any():

@@ -155,7 +155,7 @@ def _same_indels(batch: Batch, record: int, indel: _Change) -> Iterator[_Change]
 
 def _trimmed(place: int, ref: Bases, alt: Bases) -> _Change:
     """Without the bases that both alleles share, such as the one that a VCF puts before an indel."""
-    if np.array_equal(ref, alt):
+    if len(ref) == len(alt) == 1 or np.array_equal(ref, alt):
         return _Change(place, place + len(ref), alt)
     before = _shared_start(ref, alt)
     after = _shared_start(ref[before:][::-1], alt[before:][::-1])
