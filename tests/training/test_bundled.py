@@ -16,6 +16,7 @@ def test_the_default_model_matches_its_recipe(shared):
         for model in (bundled, fresh)
     )
     # Other releases of the libraries may draw other random numbers, and other processors round otherwise.
+    # OpenBLAS's kernels for five processors moved the mean by up to 1e-4, and the noise by its last digit.
     same_libraries = bundled.metadata["versions"] == fresh.metadata["versions"]
-    assert np.abs(ours - theirs).mean() < (2e-4 if same_libraries else 5e-3)
-    assert abs(bundled.noise - fresh.noise) <= (0.01 if same_libraries else 0.1)
+    assert np.abs(ours - theirs).mean() < (3e-4 if same_libraries else 5e-3)
+    assert abs(bundled.noise - fresh.noise) <= (0.015 if same_libraries else 0.1)
