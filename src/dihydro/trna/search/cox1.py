@@ -31,9 +31,8 @@ def _core_words() -> Words:
 def has_cox1(strands: Strands, wanted: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Which of the wanted texts hold the gene."""
     texts = strands.texts
-    # A copy, since a column of a table would make Numba compile the scan once more.
-    starts, ends = texts["start"].copy(), np.where(wanted, texts["end"], 0)
-    anchors = find_anchors(strands, _core_words(), starts, ends, np.ones(len(texts), np.int64))
+    ends = np.where(wanted, texts["end"], 0)
+    anchors = find_anchors(strands, _core_words(), texts["start"], ends, np.ones(len(texts), np.int64))
     protein = np.array(list(_BEFORE + _CORE + _AFTER))
     places = anchors["at"][:, None] + np.arange(3 * len(protein)) - 3 * len(_BEFORE)
     codons = (strands.bases[places] % N).reshape(len(anchors), len(protein), 3) @ (16, 4, 1)

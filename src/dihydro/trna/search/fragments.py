@@ -31,7 +31,7 @@ from dihydro.trna.search.fits import (
 from dihydro.trna.search.strands import ANCHOR, Strands, Words, find_anchors, joined
 from dihydro.trna.shapes import ACCEPTOR, ANTICODON_ARM, D_ARM, STANDARD, T_ARM, VARIABLE
 
-_BREAK_COST = 6 * BIT  # for giving way to other sequence, which could begin at any of some sixty bases
+BREAK_COST = 6 * BIT  # for giving way to other sequence, which could begin at any of some sixty bases
 _START_BONUS = 5 * BIT  # for a 5′ half that begins with its read's first base, as one before an adapter does
 _LEAST_ARM = 5 * BIT  # a D-arm or T-arm that scores less starts no fit
 _LEAST_D_START = 0  # nor does a D-arm whose first eight bases, which all its shapes share, score less
@@ -141,7 +141,7 @@ def _fit_each(
 def _left_side(bases: Bases, text: Table, arm_start: int, profile: Profile) -> _Side:
     """The best D-arm before an anticodon arm, with the acceptor's 5′ strand."""
     parts = profile.parts[STANDARD]
-    best = _Side(-_BREAK_COST, MISSING, arm_start)
+    best = _Side(-BREAK_COST, MISSING, arm_start)
     for d in range(parts[D_ARM], parts[D_ARM + 1]):
         at = arm_start - profile.shapes[d]["length"]
         score = score_shape(bases, at, NO_GAP, d, STANDARD, profile)
@@ -156,7 +156,7 @@ def _left_side(bases: Bases, text: Table, arm_start: int, profile: Profile) -> _
 def _right_side(bases: Bases, text: Table, arm_end: int, profile: Profile) -> _Side:
     """The best variable region and T-arm after an anticodon arm, with the acceptor's 3′ strand."""
     parts = profile.parts[STANDARD]
-    best = _Side(-_BREAK_COST, MISSING, arm_end)
+    best = _Side(-BREAK_COST, MISSING, arm_end)
     t_start, t_score = 0, 0
     for variable in range(parts[VARIABLE], parts[VARIABLE + 1]):  # shortest first
         if arm_end + profile.shapes[variable]["length"] != t_start:
@@ -184,13 +184,13 @@ def _fit_at(bases: Bases, text: Table, arm_start: int, profile: Profile, bars: I
     if left.shape != MISSING and right.shape != MISSING and not is_cut(text, left.edge, right.edge):
         # A whole cloverleaf is judged as one, with its acceptor paired. Only its better half is a fragment.
         if left.score > right.score:
-            right = _Side(-_BREAK_COST, MISSING, arm_end)
+            right = _Side(-BREAK_COST, MISSING, arm_end)
         else:
-            left = _Side(-_BREAK_COST, MISSING, arm_start)
+            left = _Side(-BREAK_COST, MISSING, arm_start)
     arm = parts[ANTICODON_ARM]
     score = left.score + score_shape(bases, arm_start, NO_GAP, arm, STANDARD, profile) + right.score
-    if max(left.score, right.score) - _BREAK_COST > score:  # it breaks off within the anticodon arm
-        score, arm = max(left.score, right.score) - _BREAK_COST, MISSING
+    if max(left.score, right.score) - BREAK_COST > score:  # it breaks off within the anticodon arm
+        score, arm = max(left.score, right.score) - BREAK_COST, MISSING
         if left.score > right.score:
             right = _Side(0, MISSING, arm_start)
         else:

@@ -118,6 +118,8 @@ def find_anchors(strands: Strands, words: Words, first: Indices, end: Indices, l
     """The anchors from `first` up to `end` whose words score at least `least`. Each of these is by text."""
     if not (first < end).any():
         return np.empty(0, ANCHOR)
+    # A column of a table would make Numba compile the scan once more.
+    first, end, least = (np.ascontiguousarray(by_text) for by_text in (first, end, least))
     room = len(strands.bases) // 16 + 1
     while True:
         anchors = np.empty(room, ANCHOR)
