@@ -8,6 +8,8 @@ import polars as pl
 
 Frames = Iterator[pl.DataFrame]
 
+FORMULA_START = r"[=+\-@]"  # what makes a spreadsheet run a cell, as a pattern
+
 # These columns never hold the user's text.
 _OUR_COLUMNS = ("strand", "sprinzl", "structure", "context", "call", "status")
 

@@ -9,7 +9,16 @@ from numpy.typing import NDArray
 
 from dihydro.errors import UsageError
 from dihydro.formats.output.bed import write_bed
-from dihydro.formats.output.cells import Frames, in_memory, on_one_line, public, respell, tabbed, user_text
+from dihydro.formats.output.cells import (
+    FORMULA_START,
+    Frames,
+    in_memory,
+    on_one_line,
+    public,
+    respell,
+    tabbed,
+    user_text,
+)
 from dihydro.formats.output.compression import split_compression
 from dihydro.formats.output.files import is_standard_output, open_output
 from dihydro.formats.output.gff import write_gff3
@@ -102,7 +111,7 @@ def _write_tsv(frames: Frames, file: IO[bytes]) -> None:
 def _write_csv(frames: Frames, file: IO[bytes]) -> None:
     """An apostrophe goes before text that a spreadsheet would run as a formula."""
     for number, frame in enumerate(map(public, frames)):
-        safe = respell(frame, user_text(frame), r"^\s*[=+\-@]", lambda match: f"'{match[0]}")
+        safe = respell(frame, user_text(frame), rf"^\s*{FORMULA_START}", lambda match: f"'{match[0]}")
         file.write(in_memory(safe.write_csv, include_header=number == 0))
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from dihydro.errors import InputError, UsageError
+from dihydro.formats.output.cells import FORMULA_START
 from dihydro.formats.read_summary import ReadSummary
 from dihydro.formats.reader import read_sequences
 from dihydro.formats.sequences.centres import centre_sites
@@ -113,7 +114,7 @@ def credit_of(data: Dataset) -> str | None:
 def _read_table(path: str | Path, summary: ReadSummary | None = None) -> Dataset:
     table, name = read_labelled(path, remarks=summary.remarks if summary else None), Path(path).name
     # Our own CSV puts an apostrophe before text that a spreadsheet would run as a formula.
-    table = table.with_columns(pl.col(pl.String).str.replace(r"^'([=+\-@])", "$1"))
+    table = table.with_columns(pl.col(pl.String).str.replace(f"^'({FORMULA_START})", "$1"))
     # A file must not pass for the data set whose name it bears.
     return Dataset.from_table(table, f"./{name}" if name in DATA_SETS else name)
 
