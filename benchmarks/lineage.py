@@ -1,7 +1,6 @@
 """Whether sets of tRNAs, genomes and reads are taken for the right lineage, and what calls follow from it."""
 
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,14 +10,14 @@ from Bio import SeqIO
 
 import dihydro
 from benchmarks.common import SHARED, Row
+from benchmarks.organelles import HUMAN, MITOGENOMES
+from benchmarks.reads import READS
 from benchmarks.trna_accuracy import ECOLI, INPUTS, YEAST, Share, fasta, share_row
 from dihydro.models.protocol import Model
 from dihydro.training.datasets import BENCHMARK, MORE_DATA, load_data
 from dihydro.training.datasets.genes import GENE_SETS, trna_genes
 from dihydro.training.splits.groups import genera
 
-MITOGENOMES = SHARED / "data/mitogenomes"
-READS = SHARED / "reads/mimseq_hek_1.subset.fastq.gz"
 SETS = {
     "hg38-mito-and-nuclear-tRNAs.fa": ("Homo sapiens", "eukaryote"),
     "mm39-mature-tRNAs.fa": ("Mus musculus", "eukaryote"),
@@ -125,7 +124,6 @@ def held_out_rows(every: list[Sample], models: dict[str, Model]) -> Iterator[Row
     yield share_row(work, foreign_reads(models["homo"]), 0.01, below=True)
 
 
-@cache
 def _called(path: Path) -> list[str]:
     return dihydro.predict(path)["sprinzl"].to_list()
 
@@ -159,7 +157,7 @@ def bundled_rows(every: list[Sample]) -> Iterator[Row]:
     mapped = pl.read_csv(SHARED / "reference/whole-trna.tsv", separator="\t")
     sixteens = _called(INPUTS / "trnas/ecoliK12MG1655-tRNAs.fa").count("16")
     yield Row("Bundled model: D16 in E. coli", str(sixteens), target="> 0", met=sixteens > 0)
-    human = dihydro.predict(bare(MITOGENOMES / "Homo_sapiens_mitochondrion.gb"))["position"]
+    human = dihydro.predict(bare(HUMAN))["position"]
     yield row("D in human mitochondrial DNA", sorted(human), HUMAN_MITOCHONDRIAL_D)
     haloferax = mapped.filter(pl.col("species").str.starts_with("Haloferax"))["sequence"].to_list()
     yield row("calls in Haloferax", len(dihydro.predict(haloferax)), 0)

@@ -25,7 +25,8 @@ from dihydro.trna.profile import build_profile
 from dihydro.trna.search import Scoring
 from dihydro.trna.sprinzl import LABELS
 
-HUMAN = SHARED / "data/mitogenomes/Homo_sapiens_mitochondrion.gb"
+MITOGENOMES = SHARED / "data/mitogenomes"
+HUMAN = MITOGENOMES / "Homo_sapiens_mitochondrion.gb"
 
 
 class Gene(NamedTuple):
@@ -41,7 +42,7 @@ class Tally(NamedTuple):
 
 
 def mitogenomes() -> list[SeqRecord]:
-    return [SeqIO.read(path, "genbank") for path in sorted(SHARED.glob("data/mitogenomes/*.gb"))]
+    return [SeqIO.read(path, "genbank") for path in sorted(MITOGENOMES.glob("*.gb"))]
 
 
 def genus_of(genome: SeqRecord) -> str:

@@ -18,6 +18,7 @@ from dihydro.sequences import Batch
 from dihydro.trna.cloverleaves import find_cloverleaves
 from dihydro.trna.sprinzl import D_POSITIONS
 
+READS = SHARED / "reads/mimseq_hek_1.subset.fastq.gz"
 SHORTEST = 30
 ADAPTER = "TGGAATTCTCGGGTGCCAAGGAACTCCAGTCACATCACGATCTCGTATGCC"  # of Illumina's small-RNA kit
 
@@ -77,7 +78,7 @@ def halves(trnas: list[str]) -> Share:
 
 def sequenced_reads() -> list[str]:
     """Of a run on human tRNAs."""
-    with gzip.open(SHARED / "reads/mimseq_hek_1.subset.fastq.gz", "rt") as file:
+    with gzip.open(READS, "rt") as file:
         return [bases for _, bases, _ in FastqGeneralIterator(file)]
 
 
