@@ -18,3 +18,12 @@ def test_a_version_1_file_gives_the_scores_it_gave_when_saved(kind):
     for lineage, scores in SAVED["scores"][kind].items():
         sites = dihydro.predict(SAVED["records"], model=model, all_sites=True, lineage=lineage)
         np.testing.assert_allclose(sites["score"], scores, rtol=2e-5)
+
+
+@pytest.mark.parametrize("lineage", ["auto", "each", "eukaryote", "mitochondrion", "bacteria"])
+def test_a_version_2_file_gives_the_scores_it_gave_when_saved(lineage):
+    saved = json.loads((DATA / "version-2-trna.json").read_text())
+    model = DATA / "version-2-trna.safetensors"
+    sites = dihydro.predict(saved["records"], model=model, all_sites=True, lineage=lineage)
+    modelled = sites.filter(sites["sprinzl"].is_in(["16", "17", "20"]))
+    np.testing.assert_allclose(modelled["score"], saved["scores"][lineage], rtol=2e-5)
