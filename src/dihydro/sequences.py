@@ -16,6 +16,7 @@ A, C, G, U, N = range(5)
 # Bases of context on each side of a cut through a long record. It exceeds the widest window and the
 # longest tRNA gene, so no result depends on where the cuts fall.
 MARGIN = 4096
+UNCUT_BASES = 250_000  # a record no longer than this, such as a plastid's genome, always lies in one batch
 
 _CODES = np.full(256, N, np.uint8)
 _CODES[list(b"ACGUTacgut")] = (A, C, G, U, U) * 2

@@ -11,10 +11,9 @@ from Bio.SeqRecord import SeqRecord
 
 from dihydro.errors import InputError, LimitError, UsageError
 from dihydro.formats.reader import ReadSummary, read_sequences, read_stream, read_text
-from dihydro.formats.sequences.batching import UNCUT_BASES
 from dihydro.formats.sequences.centres import centre_sites
 from dihydro.formats.sequences.fasta import Scanner
-from dihydro.sequences import MARGIN, Batch, decode
+from dihydro.sequences import MARGIN, UNCUT_BASES, Batch, decode
 
 
 def test_python_objects(records, saved):

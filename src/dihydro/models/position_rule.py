@@ -9,7 +9,7 @@ from dihydro.features.sums import Doubles
 from dihydro.lineages import LINEAGES, lineage_index
 from dihydro.models.arrays import Arrays
 from dihydro.models.calls import UNMEASURED_NOISE
-from dihydro.models.protocol import ConstantOutside, Organisms, Outside, TrnaUridines
+from dihydro.models.protocol import Classification, ConstantOutside, Outside, TrnaUridines
 from dihydro.models.trna.storage import fetch_rates, rate_arrays
 from dihydro.sequences import Batch
 from dihydro.trna.cloverleaves import Cloverleaves
@@ -31,7 +31,7 @@ class PositionRule:
         return ConstantOutside(float(self.rates[-1].max()))
 
     def score_trnas(
-        self, batch: Batch, cloverleaves: Cloverleaves, uridines: TrnaUridines, organisms: Organisms
+        self, batch: Batch, cloverleaves: Cloverleaves, uridines: TrnaUridines, organisms: Classification
     ) -> Doubles:
         return self.rates_in(organisms.given)[uridines.columns]
 

@@ -17,7 +17,7 @@ Judgement = Literal["none", "ranks", "calls"]
 
 
 @dataclass(frozen=True)
-class Organisms:
+class Classification:
     """What each of some molecules was taken for."""
 
     given: str  # the option `lineage`
@@ -27,18 +27,18 @@ class Organisms:
     certainty: Doubles  # the probability of that class
     traits: Doubles  # [molecule, trait]
 
-    def take(self, rows: Indices | NDArray[np.bool_]) -> "Organisms":
-        return Organisms(self.given, *(values[rows] for values in self._arrays()))
+    def take(self, rows: Indices | NDArray[np.bool_]) -> "Classification":
+        return Classification(self.given, *(values[rows] for values in self._arrays()))
 
     @classmethod
-    def joined(cls, parts: Sequence["Organisms"]) -> "Organisms":
+    def joined(cls, parts: Sequence["Classification"]) -> "Classification":
         return cls(parts[0].given, *map(np.concatenate, zip(*map(cls._arrays, parts), strict=True)))
 
     def _arrays(self) -> tuple[NDArray[Any], ...]:
         return self.lineages, self.classes, self.certainty, self.traits
 
 
-class Witnesses(NamedTuple):
+class Sample(NamedTuple):
     """Distinct molecules that speak for their input or their record."""
 
     aligned: Bases
@@ -46,7 +46,7 @@ class Witnesses(NamedTuple):
     inputs: Indices  # which of the inputs of a survey each is from
 
 
-class Survey(NamedTuple):
+class Pool(NamedTuple):
     """What the tRNAs of each of some inputs say together, for each class."""
 
     company: Doubles  # [input, class]: how many others of the class a tRNA has there
@@ -64,17 +64,17 @@ class TrnaUridines(NamedTuple):
 class Pooling(Protocol):
     """Judges tRNAs together."""
 
-    def survey(self, witnesses: Witnesses, inputs: int) -> Survey:
+    def pool(self, sample: Sample, inputs: int) -> Pool:
         """Of so many inputs at once, each apart from the others."""
 
-    def judge(self, witnesses: Witnesses, records: Indices, survey: Survey, lineage: str) -> Organisms:
+    def classify(self, sample: Sample, records: Indices, survey: Pool, lineage: str) -> Classification:
         """A verdict on each record of the inputs surveyed. `records` numbers each witness's, ascending."""
 
 
 class LineageModel(Protocol):
     """Tells where tRNAs come from."""
 
-    def judge_alone(self, cloverleaves: Cloverleaves, lineage: str) -> Organisms:
+    def classify_alone(self, cloverleaves: Cloverleaves, lineage: str) -> Classification:
         """The verdicts that follow from each molecule by itself, and from the option `lineage`."""
 
     @property
@@ -115,7 +115,7 @@ class Model(Protocol):
         """How far a mutation elsewhere must move a score before the move is worth reporting."""
 
     def score_trnas(
-        self, batch: Batch, cloverleaves: Cloverleaves, uridines: TrnaUridines, organisms: Organisms
+        self, batch: Batch, cloverleaves: Cloverleaves, uridines: TrnaUridines, organisms: Classification
     ) -> Doubles:
         """The probability of D at each of `uridines`."""
 

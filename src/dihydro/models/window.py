@@ -15,7 +15,7 @@ from dihydro.features.windows import Block, Features
 from dihydro.models.arrays import Arrays, as_text, fetch, fetch_text, nest, require, unnest
 from dihydro.models.calls import UNMEASURED_NOISE
 from dihydro.models.classifiers import Classifier
-from dihydro.models.protocol import Judgement, Organisms, Outside, TrnaUridines
+from dihydro.models.protocol import Classification, Judgement, Outside, TrnaUridines
 from dihydro.sequences import Batch, Indices
 from dihydro.trna.cloverleaves import Cloverleaves
 
@@ -117,7 +117,7 @@ class WindowModel:
         return self
 
     def score_trnas(
-        self, batch: Batch, cloverleaves: Cloverleaves, uridines: TrnaUridines, organisms: Organisms
+        self, batch: Batch, cloverleaves: Cloverleaves, uridines: TrnaUridines, organisms: Classification
     ) -> Doubles:
         scores, reverse = np.empty(len(uridines.indices)), cloverleaves.reverse[uridines.molecules]
         scores[~reverse] = self.score(batch, uridines.indices[~reverse])

@@ -39,7 +39,10 @@ def locate(batch: Batch, options: Options) -> Located:
         found, names, unfitted = fit_genes(batch)
     else:
         searched = find_cloverleaves(
-            batch, both_strands=both_strands, mitochondrial=options.lineage == "mitochondrion"
+            batch,
+            both_strands=both_strands,
+            circular=not batch.cut_records,
+            mitochondrial=options.lineage == "mitochondrion",
         )
         if batch.opening:
             searched = searched.join(across_origin(batch, searched))

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dihydro.lineages import LINEAGE_CHOICES
-from dihydro.models.protocol import LineageModel, Organisms, Survey, Witnesses
+from dihydro.models.protocol import Classification, LineageModel, Pool, Sample
 from dihydro.models.trna.molecule import shown
 from dihydro.prediction.locate import Located
 from dihydro.sequences import Bases, Batch, Indices
@@ -33,7 +33,7 @@ _IN_EUKARYOTE = ("cytosol", "mitochondrion", "plastid")
 
 @dataclass(frozen=True)
 class Inferred(Located):
-    organisms: Organisms
+    organisms: Classification
 
 
 class _Molecules(NamedTuple):
@@ -101,10 +101,10 @@ class Census:
         rows = rows[~np.isin(found.records[rows], batch.cut_records)]
         self._add_to_inputs(molecules.take(rows), batch.input_numbers(found.records[rows]))
 
-    def infer(self, batch: Batch, found: Cloverleaves) -> Organisms:
+    def infer(self, batch: Batch, found: Cloverleaves) -> Classification:
         """Once every batch has been added, several threads may call this at once."""
         if self.pooling is None or not len(found):
-            return self.model.judge_alone(found, self.lineage)
+            return self.model.classify_alone(found, self.lineage)
         verdicts, judged = [], []  # for some of the molecules, and which those are
         cut = np.isin(found.records, batch.cut_records)
         for record in np.unique(found.records[cut]).tolist():
@@ -117,25 +117,25 @@ class Census:
         for group in np.unique(groups):
             judged.append(rows := others[groups == group])
             verdicts.append(self._judge(molecules.take(rows), found.records[rows], numbers[rows]))
-        return Organisms.joined(verdicts).take(np.argsort(np.concatenate(judged)))
+        return Classification.joined(verdicts).take(np.argsort(np.concatenate(judged)))
 
     def _add_to_inputs(self, molecules: _Molecules, numbers: Indices) -> None:
         for number, heard in molecules.by_input(numbers):
             earlier = self._inputs.get(number)
             self._inputs[number] = heard.joined(earlier).as_record() if earlier else heard
 
-    def _survey_inputs(self, numbers: tuple[int, ...]) -> Survey:
+    def _survey_inputs(self, numbers: tuple[int, ...]) -> Pool:
         assert self.pooling is not None
         heard = [self._inputs.get(number, _NONE) for number in numbers]
         every, inputs = _NONE.joined(*heard), np.repeat(range(len(heard)), [len(own.hashes) for own in heard])
-        return self.pooling.survey(Witnesses(every.aligned, every.stated, inputs), len(numbers))
+        return self.pooling.pool(Sample(every.aligned, every.stated, inputs), len(numbers))
 
-    def _judge_long_record(self, record: int, number: int) -> Organisms:
+    def _judge_long_record(self, record: int, number: int) -> Classification:
         molecules = self._long_records[record]
         same = np.zeros(len(molecules.hashes), np.int64)
         return self._judge(molecules, same, same + number).take(np.array([0]))
 
-    def _judge(self, molecules: _Molecules, records: Indices, numbers: Indices) -> Organisms:
+    def _judge(self, molecules: _Molecules, records: Indices, numbers: Indices) -> Classification:
         """The verdict on each molecule's record. `numbers` are their inputs'. Equal reads are judged once."""
         assert self.pooling is not None
         heard = molecules.heard(records)
@@ -149,8 +149,8 @@ class Census:
         verdict_of = np.unique(stand_in, return_inverse=True)[1]
         needed = stand_in == record_of
         rows, survey = heard[needed], self._survey(tuple(surveyed.tolist()))
-        witnesses = Witnesses(molecules.aligned[rows], molecules.stated[rows], inputs[needed])
-        verdicts = self.pooling.judge(witnesses, verdict_of[needed], survey, self.lineage)
+        sample = Sample(molecules.aligned[rows], molecules.stated[rows], inputs[needed])
+        verdicts = self.pooling.classify(sample, verdict_of[needed], survey, self.lineage)
         return verdicts.take(verdict_of[np.searchsorted(records[heard], records)])
 
     def _molecules(self, batch: Batch, found: Cloverleaves) -> _Molecules:

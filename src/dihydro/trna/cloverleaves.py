@@ -100,10 +100,15 @@ def bounds_of(batch: Batch, records: Indices) -> Indices:
 
 
 def find_cloverleaves(
-    batch: Batch, *, both_strands: bool = True, mitochondrial: bool = False, scoring: Scoring | None = None
+    batch: Batch,
+    *,
+    both_strands: bool = True,
+    circular: bool = True,
+    mitochondrial: bool = False,
+    scoring: Scoring | None = None,
 ) -> Cloverleaves:
     """The tRNAs and fragments in a batch. `mitochondrial` says that its records are known to be."""
-    strands = lay_out(batch, both_strands, circular=True)
+    strands = lay_out(batch, both_strands, circular)
     fits = best_fits(strands, scoring or bundled_scoring(), search_bars(), mitochondrial)
     return cloverleaves_of(batch, strands, fits)
 

@@ -6,11 +6,10 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from dihydro.sequences import MARGIN, Bases, Batch, Gene, Indices, Input
+from dihydro.sequences import MARGIN, UNCUT_BASES, Bases, Batch, Gene, Indices, Input
 
 BATCH_BASES = 500_000  # enough to hide the cost of Python's calls, and little memory for each thread
 BATCH_RECORDS = 5_000  # each may be a tRNA, which takes kilobytes on its way through
-UNCUT_BASES = 250_000  # a record no longer than this, such as a plastid's genome, always lies in one batch
 
 Note = TypeVar("Note")
 

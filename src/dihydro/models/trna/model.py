@@ -15,7 +15,7 @@ from dihydro.features.sums import Doubles
 from dihydro.models.arrays import Arrays, fetch, nest, require, unnest
 from dihydro.models.calls import CALL_THRESHOLD
 from dihydro.models.other import OtherRna
-from dihydro.models.protocol import ConstantOutside, Organisms, Outside, TrnaUridines
+from dihydro.models.protocol import Classification, ConstantOutside, Outside, TrnaUridines
 from dihydro.models.trna.classes import CLASSES
 from dihydro.models.trna.molecule import distinct, in_parts, shown
 from dihydro.models.trna.network import LineageNetwork
@@ -49,11 +49,11 @@ class TrnaModel:
         return self.other or ConstantOutside(float(self.rates[-1]))
 
     def score_trnas(
-        self, batch: Batch, cloverleaves: Cloverleaves, uridines: TrnaUridines, organisms: Organisms
+        self, batch: Batch, cloverleaves: Cloverleaves, uridines: TrnaUridines, organisms: Classification
     ) -> Doubles:
         return self.score_columns(cloverleaves, organisms)[uridines.molecules, uridines.columns]
 
-    def score_columns(self, cloverleaves: Cloverleaves, organisms: Organisms) -> Doubles:
+    def score_columns(self, cloverleaves: Cloverleaves, organisms: Classification) -> Doubles:
         """P(D) by molecule and column, the last being for introns."""
         aligned, classes = shown(cloverleaves.aligned), organisms.classes
         firsts, copy_of = distinct(np.column_stack([aligned, classes.astype(np.uint8)]))

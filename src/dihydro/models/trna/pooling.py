@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from dihydro.features.sums import Doubles
 from dihydro.lineages import INFERRED, LINEAGE_CHOICES, lineage_index
-from dihydro.models.protocol import Organisms, Pooling, Survey, Witnesses
+from dihydro.models.protocol import Classification, Pool, Pooling, Sample
 from dihydro.models.trna.classes import CLASSES, CYTOSOL, LINEAGE_OF_CLASS, UNLABELLED, Weights, prior_table
 from dihydro.models.trna.molecule import distinct, in_parts, shown
 from dihydro.models.trna.network import LineageNetwork
@@ -51,37 +51,37 @@ class OrganismModel:
         """[molecule, class]: what each says by itself, as log-likelihoods."""
         return NETWORK_SAYS * self.network.weigh(aligned) + REGRESSION_SAYS * self.regression.weigh(aligned)
 
-    def judge_alone(self, cloverleaves: Cloverleaves, lineage: str) -> Organisms:
+    def classify_alone(self, cloverleaves: Cloverleaves, lineage: str) -> Classification:
         aligned = shown(cloverleaves.aligned)
         firsts, copy_of = distinct(aligned)
         stated = np.full(len(firsts), LINEAGE_CHOICES.index(lineage))
-        witnesses = Witnesses(aligned[firsts], stated, np.zeros_like(stated))
-        nothing = Survey(np.zeros((1, len(CLASSES))), np.zeros_like(self.repertoire.by_class)[None])
-        return self.judge(witnesses, np.arange(len(firsts)), nothing, lineage).take(copy_of)
+        sample = Sample(aligned[firsts], stated, np.zeros_like(stated))
+        nothing = Pool(np.zeros((1, len(CLASSES))), np.zeros_like(self.repertoire.by_class)[None])
+        return self.classify(sample, np.arange(len(firsts)), nothing, lineage).take(copy_of)
 
-    def survey(self, witnesses: Witnesses, inputs: int) -> Survey:
+    def pool(self, sample: Sample, inputs: int) -> Pool:
         """Estimate how many of each input's tRNAs each class has, by expectation and maximisation."""
-        evidence = self.weigh(witnesses.aligned)
+        evidence = self.weigh(sample.aligned)
         company = np.zeros((inputs, len(CLASSES)))
         for _ in range(_ROUNDS):
-            belonging = self._probabilities(evidence, witnesses.stated, company[witnesses.inputs])
-            counts = np.column_stack([np.bincount(witnesses.inputs, own, inputs) for own in belonging.T])
+            belonging = self._probabilities(evidence, sample.stated, company[sample.inputs])
+            counts = np.column_stack([np.bincount(sample.inputs, own, inputs) for own in belonging.T])
             company = (counts - 1.0).clip(0)  # a tRNA is no company for itself
             company /= np.maximum(1, company.sum(axis=1, keepdims=True) / _MOST_COMPANY)
         departures = [
-            self.repertoire.departures(witnesses.aligned, witnesses.inputs, np.full(inputs, kind), own.copy())
+            self.repertoire.departures(sample.aligned, sample.inputs, np.full(inputs, kind), own.copy())
             for kind, own in enumerate(belonging.T)
         ]
         weights = _INPUT_COUNTS_AS / (counts + _INPUT_COUNTS_AS)
-        return Survey(company, np.stack(departures, axis=1) * weights[..., None])
+        return Pool(company, np.stack(departures, axis=1) * weights[..., None])
 
-    def judge(self, witnesses: Witnesses, records: Indices, survey: Survey, lineage: str) -> Organisms:
+    def classify(self, sample: Sample, records: Indices, survey: Pool, lineage: str) -> Classification:
         """A verdict on each record. `records` numbers each witness's from 0, and ascends."""
         starts = np.flatnonzero(np.diff(records, prepend=-1))
-        stated, inputs = witnesses.stated[starts], witnesses.inputs[starts]
+        stated, inputs = sample.stated[starts], sample.inputs[starts]
         bounds, company = np.append(starts, len(records)), survey.company[inputs]
         evidence = np.zeros((len(starts), len(CLASSES)))
-        np.add.at(evidence, records, self.weigh(witnesses.aligned))
+        np.add.at(evidence, records, self.weigh(sample.aligned))
         probabilities = self._probabilities(evidence, stated, company)
         classes = probabilities.argmax(axis=1)
         # A nucleus spreads its genes over chromosomes, so its copies of one should score alike on all.
@@ -89,13 +89,13 @@ class OrganismModel:
         makes = np.empty((len(starts), self.repertoire.weights.shape[1]))
         for part in filter(len, in_parts(np.arange(len(starts)))):
             rows = slice(bounds[part[0]], bounds[part[-1] + 1])
-            own = self.repertoire.departures(witnesses.aligned[rows], records[rows] - part[0], classes[part])
+            own = self.repertoire.departures(sample.aligned[rows], records[rows] - part[0], classes[part])
             own[by_input_alone[part]] = 0
             own += survey.departures[inputs[part], classes[part]]
             makes[part] = self.repertoire.makes(own, classes[part])
         inferred = _LINEAGE_IS_OPEN[stated] & (classes != UNLABELLED)
         lineages = np.where(inferred, LINEAGE_OF_CLASS[classes], _LINEAGE_NAMED[stated])
-        return Organisms(lineage, lineages, classes, probabilities.max(axis=1), makes)
+        return Classification(lineage, lineages, classes, probabilities.max(axis=1), makes)
 
     def _probabilities(self, evidence: Doubles, stated: Indices, company: Doubles) -> Doubles:
         """[row, class], for rows that each have so much `company` of each class in their input.

@@ -17,7 +17,7 @@ from dihydro.models.arrays import Arrays, fetch, require, unnest
 from dihydro.models.calls import UNMEASURED_NOISE
 from dihydro.models.classifiers import Classifier
 from dihydro.models.other import OtherRna
-from dihydro.models.protocol import ConstantOutside, LineageModel, Organisms, Outside, TrnaUridines
+from dihydro.models.protocol import Classification, ConstantOutside, LineageModel, Outside, TrnaUridines
 from dihydro.models.trna import molecule
 from dihydro.models.trna.classes import (
     ANIMAL,
@@ -145,7 +145,7 @@ class Version1Model:
     def lineage_model(self) -> LineageModel:
         return self
 
-    def judge_alone(self, cloverleaves: Cloverleaves, lineage: str) -> Organisms:
+    def classify_alone(self, cloverleaves: Cloverleaves, lineage: str) -> Classification:
         evidence = np.empty((len(cloverleaves), len(CLASSES)))
         for view, rows, aligned in self._by_view(cloverleaves):
             firsts, copy_of = molecule.distinct(aligned)
@@ -159,12 +159,12 @@ class Version1Model:
         by_lineage[MITOCHONDRION] += classes[ANIMAL]
         inferred = (classes[UNLABELLED] == 0) & (lineage in (*INFERRED, "eukaryote"))
         lineages = np.where(inferred, by_lineage.argmax(axis=0), lineage_index(lineage))
-        return Organisms(
+        return Classification(
             lineage, lineages, classes.argmax(axis=0), classes.max(axis=0), np.ascontiguousarray(classes.T)
         )
 
     def score_trnas(
-        self, batch: Batch, cloverleaves: Cloverleaves, uridines: TrnaUridines, organisms: Organisms
+        self, batch: Batch, cloverleaves: Cloverleaves, uridines: TrnaUridines, organisms: Classification
     ) -> Doubles:
         scores = np.tile(self.rates, (len(cloverleaves), 1))
         for view, rows, aligned in self._by_view(cloverleaves):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dihydro.features.sums import Doubles
-from dihydro.models.protocol import Organisms
+from dihydro.models.protocol import Classification
 from dihydro.prediction.numbered import Trna, column_scores, trnas_of
 from dihydro.prediction.score import Scored
 from dihydro.prediction.trna_table import steps_from_five_prime
@@ -23,7 +23,7 @@ class Loci:
 
     batch: Batch
     cloverleaves: Cloverleaves  # as they lie in `batch`
-    organisms: Organisms
+    organisms: Classification
     trnas: list[Trna]
     records: Indices  # of the reference
     reverse: np.ndarray  # whether the gene lies on the reference's minus strand

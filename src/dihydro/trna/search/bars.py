@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dihydro.formats.sequences.batching import UNCUT_BASES
-from dihydro.sequences import Indices
+from dihydro.sequences import UNCUT_BASES, Indices
 from dihydro.trna.profile import BIT
 
 # The bars rise no further past this flank. A longer record may be cut into batches, which hide its length.

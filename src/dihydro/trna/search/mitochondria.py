@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dihydro.formats.sequences.batching import UNCUT_BASES
-from dihydro.sequences import Indices
+from dihydro.sequences import UNCUT_BASES, Indices
 from dihydro.trna.animals import ANY_CLADE, ANY_ISOTYPE
 from dihydro.trna.profile import BIT, Profile, Table, clade_and_isotype, reduced_scheme
 from dihydro.trna.search.adapting import adapted, count

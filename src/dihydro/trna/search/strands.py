@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dihydro.kernels import kernel
-from dihydro.sequences import Bases, Batch, Indices, N
+from dihydro.sequences import UNCUT_BASES, Bases, Batch, Indices, N
 from dihydro.trna.profile import BIT, Scores, Table
 
 PADDING = 112  # unknown bases on each side of a text, so that a fit may overhang it by most of a tRNA
@@ -28,7 +28,8 @@ TEXT = np.dtype(
 )
 ANCHOR = np.dtype([("text", "i8"), ("at", "i8"), ("score", "i8")])
 
-CUT_SIZE = 2**40  # stands for the size of a record of which the batch holds a part
+# Any record longer than an organelle's genome counts as this long, so it scores as each of its parts does.
+_ENDLESS = 2**40
 
 # Hardly any circle is small, and a read of two genes in tandem must not pass for one. So crossing the origin
 # costs this, divided by the record's size: a bit in a mitochondrial genome, and 20 bits at 800 bases.
@@ -48,9 +49,8 @@ class Strands(NamedTuple):
 
 def lay_out(batch: Batch, both_strands: bool, circular: bool) -> Strands:
     lengths = np.diff(batch.offsets)
-    sizes = lengths.copy()
-    sizes[batch.cut_records] = CUT_SIZE
-    circles = np.flatnonzero((sizes >= _SMALLEST_CIRCLE) & (sizes < CUT_SIZE) & circular)
+    sizes = np.where(lengths > UNCUT_BASES, _ENDLESS, lengths)
+    circles = np.flatnonzero((sizes >= _SMALLEST_CIRCLE) & circular)
     reaches = np.clip(sizes[circles] // _SEAM_SHARE, _SHORTEST_REACH, _LONGEST_REACH)
     lengths = np.append(lengths, 2 * reaches)
 

@@ -92,7 +92,7 @@ class TrnaLearner(CloverleafLearner):
                 census.add(self.data.batch, found)
                 organisms = census.infer(self.data.batch, found)
             else:
-                organisms = model.lineage_model.judge_alone(found, _GIVEN[lineage])
+                organisms = model.lineage_model.classify_alone(found, _GIVEN[lineage])
             by_column[own] = model.score_columns(found, organisms)
         scores = np.full(len(rows), model.rates[-1])
         scores[inside] = by_column[molecule_of, self.columns[rows][inside]]
