@@ -8,12 +8,12 @@ import sys
 from pathlib import Path
 
 from dihydro.errors import DihydroError
-from dihydro.training.datasets.downloads import SOURCES, Source, download, is_intact, read_sources
+from dihydro.training.datasets.downloads import GENOMES, SOURCES, Source, download, is_intact, read_sources
 
 
 def every_source() -> dict[str, Source]:
-    """The named data sets' files, and those that only tests read, by their places in the folder."""
-    named = {f"data/{name}": source for name, source in SOURCES.items()}
+    """The files that training reads, and those that only tests read, by their places in the folder."""
+    named = {name if name.startswith(GENOMES) else f"data/{name}": source for name, source in SOURCES.items()}
     return named | read_sources(Path(__file__).with_name("test_data.toml"))
 
 

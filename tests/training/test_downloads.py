@@ -12,7 +12,8 @@ import pytest
 
 from dihydro.errors import InputError, UsageError
 from dihydro.training.datasets import downloads
-from dihydro.training.datasets.downloads import SOURCES, Source, fetch
+from dihydro.training.datasets.derived import MODOMICS_FILE
+from dihydro.training.datasets.downloads import Source, fetch
 from scripts import fetch_test_data
 
 BODY = b">one\nACGUACGUA\n" * 500
@@ -83,7 +84,8 @@ def test_the_command_stopped_in_mid_download_leaves_nothing(server, tmp_path, na
     script = (
         "from dihydro.cli.main import main; from dihydro.training.datasets import downloads;"
         "from dihydro.training.datasets.downloads import Source;"
-        f"downloads.SOURCES = {downloads.SOURCES!r}; downloads.pooch.os_cache = lambda _: {str(tmp_path)!r};"
+        f"downloads.SOURCES = {{{MODOMICS_FILE!r}: {downloads.SOURCES[FILE]!r}}};"
+        f"downloads.pooch.os_cache = lambda _: {str(tmp_path)!r};"
         "raise SystemExit(main(['data', 'fetch']))"
     )
     process = subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.PIPE, text=True)
@@ -127,7 +129,8 @@ def test_sources_are_the_pinned_ones(shared):
     pinned = {tuple(line.split("\t")) for line in (shared / "sources.tsv").read_text().splitlines()}
     ours = {(file, source.sha256, source.url) for file, source in fetch_test_data.every_source().items()}
     assert ours == pinned - {("file", "sha256", "url")}
-    assert {f"data/{file}" for file in SOURCES} <= {file for file, _, _ in ours}
+    for name in ("gtdb-trna/AAA.gz", "dus-proteins/DusA.aln", "genomes/prokaryotes/Buchnera_aphidicola.fa"):
+        assert fetch(name).is_relative_to(shared)
 
 
 def test_one_command_fetches_the_tests_data_and_resumes(server, tmp_path, monkeypatch, capsys):

@@ -46,7 +46,7 @@ def fetch(
 
     for name in names or []:
         check_choice("data set", name, DATA_SETS)
-    files = [file for name in names for file in DATA_SETS[name].files] if names else downloads.SOURCES
+    files = [file for name in names or DATA_SETS for file in DATA_SETS[name].files]
     for file in dict.fromkeys(files):
         print(downloads.fetch(file))
 

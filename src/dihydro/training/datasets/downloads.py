@@ -24,11 +24,13 @@ def read_sources(pins: Path) -> dict[str, Source]:
     for repository in tomllib.loads(pins.read_text("utf-8"))["repository"]:
         root = f"https://raw.githubusercontent.com/{repository['name']}/{repository['commit']}"
         for name, file in repository["files"].items():
-            sources[name] = Source(f"{root}/{file['path']}", file["sha256"])
+            path = file.get("path") or f"{repository['folder']}/{Path(name).name}"
+            sources[name] = Source(f"{root}/{path}", file["sha256"])
     return sources
 
 
 SOURCES = read_sources(Path(__file__).with_name("sources.toml"))
+GENOMES = "genomes/"  # these lie beside the folder that DIHYDRO_DATA names, where `make test-data` puts them
 
 
 def folder() -> Path:
@@ -39,11 +41,13 @@ def folder() -> Path:
 def fetch(relative_path: str) -> Path:
     """The checked local copy of a file in `SOURCES`. It is downloaded unless DIHYDRO_DATA is set."""
     if relative_path not in SOURCES:
-        raise UsageError(f"unknown data file {relative_path!r}; choose from {', '.join(SOURCES)}")
-    source, path = SOURCES[relative_path], folder() / relative_path
+        raise UsageError(f"unknown data file {relative_path!r}; choose from those in sources.toml")
+    source, offline = SOURCES[relative_path], bool(os.environ.get("DIHYDRO_DATA"))
+    beside = offline and relative_path.startswith(GENOMES)
+    path = (folder().absolute().parent if beside else folder()) / relative_path
     if is_intact(source, path):
         return path
-    if os.environ.get("DIHYDRO_DATA"):
+    if offline:
         fault = "differs from the published file" if path.is_file() else "is missing"
         raise InputError(
             f"{path} {fault}; save {source.url} there, or unset DIHYDRO_DATA to have it downloaded"
