@@ -33,7 +33,7 @@ def by_way(evaluation: Evaluation, recipe: str = "trna") -> dict[str, Floats]:
         held_out.scores_together,
         held_out.scores_together_given_lineage,
     )
-    return {way: own for way, own in zip(WAYS, scores, strict=True) if own is not None}
+    return {way: each for way, each in zip(WAYS, scores, strict=True) if each is not None}
 
 
 def calibration_errors(evaluation: Evaluation) -> list[float]:
@@ -60,9 +60,13 @@ def cross_validation(protocol: str) -> Iterator[Row]:
     evaluation = dihydro.evaluate(
         BENCHMARK, "trna", protocol, also=MORE_DATA, lineage_given=True, together=True
     )
+    unlike = evaluation.sites["resembles_training"].to_numpy() == 0
     for (way, scores), error in zip(by_way(evaluation).items(), calibration_errors(evaluation), strict=True):
         work = f"{protocol} folds, {way}"
         yield _mcc_row(f"MCC, {work}", evaluation.labels, scores, TARGETS.get((protocol, way)))
+        if not unlike.all():
+            rest = f"MCC, {work}, tRNAs with no labelled relative in training"
+            yield _mcc_row(rest, evaluation.labels[unlike], scores[unlike])
         yield Row(f"Calibration error, {work}", f"{error:.3f}", target="≤ 0.05", met=error <= 0.05)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from dihydro.errors import InputError
-from dihydro.training.datasets import credit_of, load_data
+from dihydro.training.datasets import load_data
 from dihydro.training.datasets.labelled_sites import COMPLETE, PARTIAL, UNMAPPED, Dataset
 
 TABLE = "id\tsequence\td_positions\tcomplete\na\tUUAU\t2\t\nb\tUUAU\t4\tno\nc\tUUAU\t?\t\nd\tUAU\t\tYes\n"
@@ -66,4 +66,4 @@ def test_trna_genes_teach_lineage_alone(shared):
     assert counts["Gloeomargarita lithophora", "bacteria"] > 25
     assert counts["Chara vulgaris", "plastid"] > 20
     assert max(map(len, genes.sequences)) < 100  # no introns
-    assert "GtRNAdb" in credit_of(load_data(["more-trna", "trna-genes"]))
+    assert "GtRNAdb" in load_data(["more-trna", "trna-genes"]).credits[1]

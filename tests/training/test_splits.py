@@ -1,6 +1,7 @@
 import numpy as np
 import polars as pl
 import pytest
+from rapidfuzz.distance import Levenshtein
 
 from dihydro.errors import LimitError, TrainingError, UsageError
 from dihydro.training.datasets import load_data
@@ -94,6 +95,21 @@ def test_an_independent_test_knows_what_it_has_seen():
     assert [side.tolist() for side in plain.rows(0)] == [list(range(10)), [10, 11, 12]]
     assert plain.resembles[10:].tolist() == [True, False, False]
     assert strict.rows(0)[0].tolist() == [0, 1, 2, 4, 5, 6, 7, 8, 9]
+
+
+@pytest.mark.parametrize("protocol", ["family", "genus", "jackknife"])
+def test_trnas_are_compared_without_their_tails(protocol):
+    mature = "GCGGAUUUAGCUCAGUUGGGAGAGCGCCAGACUGAAGAUCUGGAGGUCCUGUGUUCGAUCCACAGAAUUCGCACCA"
+    gene = "GCCCGGAUAGCUCAGUUGGUAGAGCGCGAGACUGAAAAUCUCGAGGUCCUGGGUUCGAUCCCCAGUCCGGGCA"
+    assert Levenshtein.normalized_similarity(mature, gene) < 0.8
+    assert Levenshtein.normalized_similarity(mature.removesuffix("CCA"), gene) >= 0.8
+    other = rna(np.random.default_rng(0), 70) + "U"
+    data = Dataset.of_molecules([mature, gene, other], [[16], [16], []], species=["A a", "B b", "C c"])
+    split = cross_validation(data, protocol)
+    if protocol == "family":
+        assert split.records(split.folds[0]).tolist() == split.records(split.folds[1]).tolist() == [2]
+    else:
+        assert split.resembles.tolist() == [True, True, False]
 
 
 def test_spellings_of_one_genus_stay_together():

@@ -32,7 +32,6 @@ def export(
     """Write data sets as one table, which train reads back."""
     from dihydro.formats.output.files import check_output
     from dihydro.formats.output.writers import format_of, write_table
-    from dihydro.training.datasets import credit_of
     from dihydro.training.datasets.export import as_cells, as_table
 
     inputs, format = files_among([*(data or []), positive, negative]), format_of(output, None)
@@ -45,7 +44,7 @@ def export(
     note(f"Wrote {described(sites)}.")
     if renamed := sum(new != old for new, old in zip(table["id"], sites.batch.ids, strict=True)):
         note(f"Ids that had occurred before were numbered _2, _3 and so on: {renamed:,} of them.")
-    if credit := credit_of(sites):
+    if credit := "; ".join(sites.credits):
         note(f"Credit: {credit}.")
 
 

@@ -27,7 +27,7 @@ from dihydro.training.datasets.downloads import fetch
 from dihydro.training.datasets.genes import GENE_FILES, trna_genes
 from dihydro.training.datasets.labelled_sites import Dataset
 
-__all__ = ["BENCHMARK", "DATA_SETS", "MORE_DATA", "credit_of", "fetch", "irnad_reconstruction", "load_data"]
+__all__ = ["BENCHMARK", "DATA_SETS", "MORE_DATA", "fetch", "irnad_reconstruction", "load_data"]
 
 _DHU_PRED = ("dhu-pred/Sup1.fasta", "dhu-pred/Sup2.fasta")
 _DPRED = ("dpred/D_sequence_mRNA.fasta", "dpred/neg_sequence_mRNA.fasta")
@@ -80,7 +80,7 @@ def load_data(
     if isinstance(data, Dataset):
         return data
     if isinstance(data, str) and data in DATA_SETS:
-        return replace(DATA_SETS[data].load(), name=data)
+        return replace(DATA_SETS[data].load(), name=data, credits=(DATA_SETS[data].credit,))
     if str(data) != "-" and not Path(data).expanduser().exists():
         raise InputError(
             f"no file or data set {str(data)!r}{suggestion(str(data), DATA_SETS)}; "
@@ -103,12 +103,6 @@ def _join(parts: list[Dataset]) -> Dataset:
         return parts[0]
     narrowest = min((part.window for part in parts if part.window), default=None)
     return replace(Dataset.concat(parts), window=narrowest)
-
-
-def credit_of(data: Dataset) -> str | None:
-    """Whom to credit for the named data sets in `data`."""
-    credits = [DATA_SETS[name].credit for name in data.name.split(" + ") if name in DATA_SETS]
-    return "; ".join(dict.fromkeys(credits)) or None
 
 
 def _read_table(path: str | Path, summary: ReadSummary | None = None) -> Dataset:

@@ -12,7 +12,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from dihydro.errors import InputError
 from dihydro.formats.sequences.centres import centre_sites
-from dihydro.sequences import Batch, Indices
+from dihydro.sequences import Batch, Indices, N, decode
+from dihydro.trna.cloverleaves import find_cloverleaves
+from dihydro.trna.sprinzl import COLUMN
 
 Features = NDArray[np.float32]
 Labels = NDArray[np.int8]
@@ -42,6 +44,7 @@ class Dataset:
     parts: Indices  # for each record: which of the data sets that were joined it is from, counted from 0
     window: int | None = None  # the widest window that the records fill; None for molecules
     held_out: NDArray[np.bool_] | None = None  # the test rows, where the data set comes with a split
+    credits: tuple[str, ...] = ()  # whom to credit, for the named data sets among its parts
 
     @classmethod
     def from_table(cls, table: pl.DataFrame, name: str = "data") -> "Dataset":
@@ -113,6 +116,7 @@ class Dataset:
             np.concatenate([part.parts + first for part, first in zip(parts, firsts, strict=False)]),
             parts[0].window,
             held_out if held_out.any() else None,
+            tuple(dict.fromkeys(credit for part in parts for credit in part.credits)),
         )
 
     def __len__(self) -> int:
@@ -127,6 +131,18 @@ class Dataset:
     def sequences(self) -> list[str]:
         """The sequence of each record."""
         return [self.batch.sequence(record) for record in range(len(self.batch))]
+
+    @cached_property
+    def trna_cores(self) -> list[str]:
+        """Each record as the tRNA model sees it: positions 1 to 73, with no intron, flank or CCA tail.
+
+        A record in which no tRNA is found is given whole.
+        """
+        found = find_cloverleaves(self.batch, both_strands=False)
+        cores = [""] * len(self.batch)
+        for record, bases in zip(found.records, found.aligned[:, COLUMN["1"] : COLUMN["74"]], strict=True):
+            cores[record] += decode(bases[bases < N])
+        return [core or whole for core, whole in zip(cores, self.sequences, strict=True)]
 
     def subset(self, records: Sequence[int] | NDArray[Any]) -> "Dataset":
         """These records (indices or a mask) with all their rows, in the order of the data set."""
@@ -157,7 +173,7 @@ class Dataset:
         positions = self.batch.positions_of(self.sites[self.labels == 1], records)
         for record, position in zip(records, positions.tolist(), strict=True):
             found[record].append(position)
-        return [None if kind == UNMAPPED else own for own, kind in zip(found, self.maps, strict=True)]
+        return [None if kind == UNMAPPED else sites for sites, kind in zip(found, self.maps, strict=True)]
 
     def digest(self) -> str:
         """SHA-256 of what a model can learn from. The layout of the file and the ids play no part."""

@@ -71,12 +71,12 @@ def make_split(
         check_protocol(protocol or "family", folds)
     elif protocol not in (None, "test") or folds is not None:
         raise UsageError("test data take the place of cross-validation; leave out the protocol and the folds")
-    own = load_data(data)
-    joined = own if also is None else load_data([own, load_data(also)])
+    main = load_data(data)
+    joined = main if also is None else load_data([main, load_data(also)])
     require_both_classes(joined.labels)
     if test is not None:
         return independent_test(joined, load_data(test))
-    tested = np.arange(len(joined.batch)) < len(own.batch)
+    tested = np.arange(len(joined.batch)) < len(main.batch)
     return cross_validation(joined, protocol or "family", folds, seed, tested)
 
 

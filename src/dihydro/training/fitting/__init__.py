@@ -10,7 +10,7 @@ import numpy as np
 import xgboost
 
 from dihydro.errors import UsageError
-from dihydro.training.datasets import credit_of, load_data
+from dihydro.training.datasets import load_data
 from dihydro.training.datasets.labelled_sites import Dataset
 from dihydro.training.fitting.learner import Learner, Progress, require_both_classes
 from dihydro.training.fitting.trna.learner import TrnaLearner
@@ -59,5 +59,5 @@ def check_seed(seed: int) -> None:
 def _describe(data: Dataset) -> dict[str, Any]:
     d = int(data.labels.sum())
     counts = {data.kind: len(data.batch), "sites": len(data), "d_sites": d, "non_d_sites": len(data) - d}
-    credit = credit_of(data)
+    credit = "; ".join(data.credits)
     return {"name": data.name, **counts, "sha256": data.digest(), **({"credit": credit} if credit else {})}

@@ -29,9 +29,9 @@ def cross_validation(
     tested = (data.maps == COMPLETE) & (True if tested is None else tested)
     if not tested.any():
         raise TrainingError("no molecule has a complete map of D, so none can be tested; add some that have")
-    own = data if tested.all() else data.subset(tested)
-    likeness = Likeness.of(own.sequences, data.kind == "windows")
-    assigned = PROTOCOLS[protocol](own, likeness, folds, seed)
+    testable = data if tested.all() else data.subset(tested)
+    likeness = Likeness.of(testable.sequences, data.kind == "windows")
+    assigned = PROTOCOLS[protocol](testable, likeness, folds, seed)
     fold_of, groups, families = (_for_every_record(values, tested) for values in assigned)
 
     withheld: dict[int, Mask] = {}

@@ -32,10 +32,10 @@ def by_size(groups: ArrayLike, count: int, seed: int = 0, parts: Indices | None 
     random, filled = np.random.default_rng(seed), np.zeros(count)
     fold_of: dict[str, int] = {}
     for part in np.unique(parts):
-        own, sizes = np.unique(names[parts == part], return_counts=True)
+        members, sizes = np.unique(names[parts == part], return_counts=True)
         blur = random.uniform(_LEAST_BLUR, 1, len(sizes)) if seed else 1
         for group in np.argsort(-sizes * blur, kind="stable"):
-            fold = fold_of.setdefault(own[group], int(filled.argmin()))
+            fold = fold_of.setdefault(members[group], int(filled.argmin()))
             filled[fold] += sizes[group]
     return np.array([fold_of[name] for name in names], np.int64)
 

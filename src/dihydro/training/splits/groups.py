@@ -54,21 +54,25 @@ def keeping_first_families(data: Dataset, joined: Indices, likeness: Likeness) -
     first = data.parts == data.parts[0]
     if first.all():
         return joined
-    own = families([data.sequences[record] for record in np.flatnonzero(first)], likeness=likeness)
-    group_of_family = own.max() + 1 + np.arange(joined.max() + 1)
+    alone = families([data.sequences[record] for record in np.flatnonzero(first)], likeness=likeness)
+    group_of_family = alone.max() + 1 + np.arange(joined.max() + 1)
     met, first_relative = np.unique(joined[first], return_index=True)
-    group_of_family[met] = own[first_relative]
+    group_of_family[met] = alone[first_relative]
     groups = group_of_family[joined]
-    groups[first] = own
+    groups[first] = alone
     return groups
 
 
 def like_any(data: Dataset, queries: Mask, references: Mask, likeness: Likeness) -> Mask:
-    """Which of the records `queries` are like one of the records `references`."""
+    """Which of the records `queries` are like one of the records `references`, as any recipe sees them."""
     found = np.zeros_like(queries)
     if queries.any() and references.any():
-        asked, known = ([data.sequences[i] for i in np.flatnonzero(side)] for side in (queries, references))
-        found[queries] = resembling(asked, known, likeness)
+        # A gene and its mature tRNA can differ too much in tail and intron to be alike as wholes.
+        views = [data.sequences, data.trna_cores] if data.kind == "molecules" else [data.sequences]
+        for sequences in views:
+            unsettled = queries & ~found
+            asked, known = ([sequences[i] for i in np.flatnonzero(side)] for side in (unsettled, references))
+            found[unsettled] = resembling(asked, known, likeness)
     return found
 
 

@@ -7,6 +7,7 @@ from dihydro.training.comparing import Mask
 from dihydro.training.datasets.labelled_sites import Dataset
 from dihydro.training.splits.groups import genera, labelled, like_any
 from dihydro.training.splits.similarity import Likeness
+from dihydro.training.splits.similarity import families as find_families
 from dihydro.training.splits.split import NEVER_TESTED
 
 
@@ -17,15 +18,14 @@ def same_genus(data: Dataset, folds: Indices) -> dict[int, Mask]:
 
 
 def similar(data: Dataset, folds: Indices, families: Indices, likeness: Likeness) -> dict[int, Mask]:
-    """For each fold, the other records that are like one that it tests.
-
-    Only an untested record can be, or one whose family was divided among folds.
-    """
+    """For each fold, the other records that are like one that it tests."""
     found = {}
     for fold in range(folds.max() + 1):
-        own = folds == fold
-        suspects = ~own & ((folds == NEVER_TESTED) | np.isin(families, families[own]))
-        found[fold] = like_any(data, suspects, own, likeness)
+        tested = folds == fold
+        candidates = ~tested
+        if data.kind == "windows":  # unlike tRNAs, windows of different families cannot be alike
+            candidates &= (folds == NEVER_TESTED) | np.isin(families, families[tested])
+        found[fold] = like_any(data, candidates, tested, likeness)
     return found
 
 
@@ -33,8 +33,8 @@ def like_training(data: Dataset, folds: Indices, withheld: dict[int, Mask], like
     """Which tested records are like a labelled one that their fold learns from."""
     found, teaching = np.zeros(len(folds), np.bool_), labelled(data)
     for fold in range(folds.max() + 1):
-        own = folds == fold
-        found |= like_any(data, own, teaching & ~(own | withheld.get(fold, False)), likeness)
+        tested = folds == fold
+        found |= like_any(data, tested, teaching & ~(tested | withheld.get(fold, False)), likeness)
     return found
 
 
@@ -43,4 +43,7 @@ def like_any_other(data: Dataset, folds: Indices, families: Indices, likeness: L
     tested = folds != NEVER_TESTED
     found = like_any(data, tested, ~tested & labelled(data), likeness)
     found[tested] |= np.bincount(families[tested])[families[tested]] > 1
+    if data.kind == "molecules":
+        by_core = find_families([data.trna_cores[i] for i in np.flatnonzero(tested)], likeness=likeness)
+        found[tested] |= np.bincount(by_core)[by_core] > 1
     return found
