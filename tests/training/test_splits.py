@@ -100,7 +100,7 @@ def test_an_independent_test_knows_what_it_has_seen():
 @pytest.mark.parametrize("protocol", ["family", "genus", "jackknife"])
 def test_trnas_are_compared_without_their_tails(protocol):
     mature = "GCGGAUUUAGCUCAGUUGGGAGAGCGCCAGACUGAAGAUCUGGAGGUCCUGUGUUCGAUCCACAGAAUUCGCACCA"
-    gene = "GCCCGGAUAGCUCAGUUGGUAGAGCGCGAGACUGAAAAUCUCGAGGUCCUGGGUUCGAUCCCCAGUCCGGGCA"
+    gene = "GCGGAUUUAGCUCAGUCGGUAGAGCGGGGGAUUGAAAAUCCCCGUGUCCUGGGUUCGAUCCCCAGAAUUCGCA"
     assert Levenshtein.normalized_similarity(mature, gene) < 0.8
     assert Levenshtein.normalized_similarity(mature.removesuffix("CCA"), gene) >= 0.8
     other = rna(np.random.default_rng(0), 70) + "U"
