@@ -82,7 +82,7 @@ VALUES = [
 
 
 def seeds() -> list[Any]:
-    """The kind, arrays and metadata of the bundled models, an older one, a rule and each classifier."""
+    """The kind, arrays and metadata of the bundled models, older ones, a rule and each classifier."""
     from dihydro.models.file import read_model_file
     from dihydro.models.window import WindowModel
     from dihydro.training.datasets.labelled_sites import Dataset
@@ -95,8 +95,8 @@ def seeds() -> list[Any]:
     ]
     bundled = [read_model_file(path) for path in sorted(ROOT.glob("src/dihydro/models/data/*.safetensors"))]
     rule = train(Dataset.of_molecules([PHE] * 3, [[16, 17]] * 3), load_recipe("position-rule"), 0)
-    older = read_model_file(ROOT / "tests/models/data/version-1-trna.safetensors")
-    return [*small, *bundled, older, (rule.kind, rule.arrays(), rule.metadata)]
+    older = [read_model_file(path) for path in sorted(ROOT.glob("tests/models/data/*-trna.safetensors"))]
+    return [*small, *bundled, *older, (rule.kind, rule.arrays(), rule.metadata)]
 
 
 def mutate_array(array: np.ndarray, random: Random) -> np.ndarray:

@@ -86,7 +86,7 @@ def test_every_flipped_bit_and_every_truncation_is_noticed():
         (safetensors.numpy.save({"weights": np.zeros(2)}), "safetensors file is not a dihydro model"),
         (SMALL[:-1], "damaged.*checksum does not match"),
         (SMALL[:40], "damaged.*header"),
-        (SMALL.replace(b'version\\": 1', b'version\\": 3'), "format version 3.*upgrade dihydro"),
+        (SMALL.replace(b'version\\": 1', b'version\\": 4'), "format version 4.*upgrade dihydro"),
         (model_bytes("test", {}, {"deep": json.loads("[" * 50 + "]" * 50)}), "nested too deeply"),
         (model_bytes("test", {}, []), "lacks a version, a kind or metadata"),
     ],

@@ -28,6 +28,17 @@ def fetch(arrays: Arrays, name: str, dtype: DTypeLike, shape: tuple[int | None, 
     return np.require(array, requirements=["C", "A", "W"])
 
 
+def fetch_number(arrays: Arrays, name: str, least: float, most: float) -> float:
+    number = float(fetch(arrays, name, np.float64, ()))
+    require(least <= number <= most, f"{name!r} is not between {least:g} and {most:g}")
+    return number
+
+
+def numbers(**values: float) -> dict[str, NDArray[Any]]:
+    """Single numbers as arrays, for `fetch_number` to read."""
+    return {name: np.array(value, np.float64) for name, value in values.items()}
+
+
 def as_text(text: str) -> NDArray[np.uint8]:
     """A name as an array, since safetensors has no strings."""
     return np.array(list(text.encode("ascii")), np.uint8)

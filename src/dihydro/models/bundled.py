@@ -9,6 +9,7 @@ from dihydro.models.position_rule import PositionRule
 from dihydro.models.protocol import Model
 from dihydro.models.trna.model import TrnaModel
 from dihydro.models.trna.version1 import Version1Model
+from dihydro.models.trna.version2 import as_version_3
 from dihydro.models.window import WindowModel
 
 BUNDLED = ("default", "irnad-xgboost", "dhu-pred")
@@ -37,8 +38,11 @@ def build_model(contents: Contents) -> Model:
     kind, arrays, metadata = contents
     if kind not in _KINDS:
         raise ModelError(f"models of the kind {kind[:40]!r} are unknown to this release: upgrade dihydro")
-    if kind == TrnaModel.kind and version_needed(kind, arrays) == 1:
+    version = version_needed(kind, arrays)
+    if kind == TrnaModel.kind and version == 1:
         return Version1Model.from_arrays(arrays, metadata)
+    if kind == TrnaModel.kind and version == 2:
+        arrays = as_version_3(arrays)
     return _KINDS[kind](arrays, metadata)
 
 

@@ -27,7 +27,7 @@ __all__ = [
     "version_needed",
 ]
 
-FORMAT_VERSION = 2  # the newest
+FORMAT_VERSION = 3  # the newest
 MAX_FILE_BYTES = 1 << 30
 MAX_HEADER_BYTES = 1 << 24
 MAX_NESTING = 32
@@ -60,7 +60,9 @@ def save_model(model: Savable, path: str | Path, inputs: Iterable[str | Path] = 
 
 def version_needed(kind: str, arrays: Arrays) -> int:
     """The oldest format that holds this model, so that earlier releases open all that they can."""
-    return 2 if kind == "trna" and "whole.site_weights" not in arrays else 1
+    if kind != "trna" or "whole.site_weights" in arrays:
+        return 1
+    return 3 if any(name.startswith("pooling.") for name in arrays) else 2
 
 
 def model_bytes(kind: str, arrays: Arrays, metadata: dict[str, Any]) -> bytes:

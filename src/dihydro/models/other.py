@@ -7,13 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dihydro.features.sums import Doubles
-from dihydro.models.arrays import Arrays, fetch, nest, require, unnest
+from dihydro.models.arrays import Arrays, fetch, fetch_number, nest, numbers, require, unnest
 from dihydro.models.protocol import Judgement
 from dihydro.models.window import WindowModel
 from dihydro.sequences import Batch, Indices
-
-# A few hundred windows cannot justify odds beyond about 1,000 to 1, however sure the classifier is.
-_DOUBT = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +20,7 @@ class OtherRna:
     model: WindowModel
     trained_share: float
     prior: float
+    doubt: float  # the window model's scores are kept this far from 0 and 1
 
     judgement: ClassVar[Judgement] = "ranks"
 
@@ -35,15 +33,17 @@ class OtherRna:
         return self._rescale(self.model.score(batch, sites))
 
     def _rescale(self, scores: Doubles) -> Doubles:
-        scores = _DOUBT + (1 - 2 * _DOUBT) * scores
+        scores = self.doubt + (1 - 2 * self.doubt) * scores
         weighted = scores * (self.prior / self.trained_share)
         return weighted / (weighted + (1 - scores) * ((1 - self.prior) / (1 - self.trained_share)))
 
     def arrays(self) -> dict[str, NDArray[Any]]:
-        return {"shares": np.array([self.trained_share, self.prior]), **nest("model", self.model.arrays())}
+        shares = np.array([self.trained_share, self.prior])
+        return {"shares": shares, **numbers(doubt=self.doubt), **nest("model", self.model.arrays())}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "OtherRna":
         shares = fetch(arrays, "shares", np.float64, (2,))
         require(np.all((shares > 1e-12) & (shares < 1)), "a share of D is not between 0 and 1")
-        return cls(WindowModel.from_arrays(unnest("model", arrays), {}), *map(float, shares))
+        model, (trained_share, prior) = WindowModel.from_arrays(unnest("model", arrays), {}), shares.tolist()
+        return cls(model, trained_share, prior, fetch_number(arrays, "doubt", 0, 0.5))

@@ -9,14 +9,14 @@ from dihydro.features.sums import Doubles
 from dihydro.lineages import LINEAGES, lineage_index
 from dihydro.models.arrays import Arrays
 from dihydro.models.calls import UNMEASURED_NOISE
-from dihydro.models.protocol import Classification, ConstantOutside, Outside, TrnaUridines
+from dihydro.models.protocol import Classification, ConstantOutside, IgnoresEnzymes, Outside, TrnaUridines
 from dihydro.models.trna.storage import fetch_rates, rate_arrays
 from dihydro.sequences import Batch
 from dihydro.trna.cloverleaves import Cloverleaves
 
 
 @dataclass(frozen=True, eq=False)
-class PositionRule:
+class PositionRule(IgnoresEnzymes):
     """`rates` has a column for each lineage, and a last for all of them together."""
 
     rates: Doubles

@@ -1,6 +1,6 @@
 """What a prediction asks of a model, whatever its kind."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Protocol, runtime_checkable
 
@@ -18,14 +18,14 @@ Judgement = Literal["none", "ranks", "calls"]
 
 @dataclass(frozen=True)
 class Classification:
-    """What each of some molecules was taken for."""
+    """The inferred origin of each of some molecules."""
 
     given: str  # the option `lineage`
     lineages: Indices  # an index in LINEAGES, or -1 where none is known
-    # The lineage model's own finer account, which its scores follow from.
-    classes: Indices
+    classes: Indices  # the lineage model's finer classes, on which its scores depend
     certainty: Doubles  # the probability of that class
-    traits: Doubles  # [molecule, trait]
+    traits: Doubles  # [molecule, modelled position]: the probability that its organism makes D there
+    mixed: NDArray[np.bool_]  # its input's tRNAs of that class are of several organisms, and were not pooled
 
     def take(self, rows: Indices | NDArray[np.bool_]) -> "Classification":
         return Classification(self.given, *(values[rows] for values in self._arrays()))
@@ -35,22 +35,27 @@ class Classification:
         return cls(parts[0].given, *map(np.concatenate, zip(*map(cls._arrays, parts), strict=True)))
 
     def _arrays(self) -> tuple[NDArray[Any], ...]:
-        return self.lineages, self.classes, self.certainty, self.traits
+        return self.lineages, self.classes, self.certainty, self.traits, self.mixed
 
 
 class Sample(NamedTuple):
-    """Distinct molecules that speak for their input or their record."""
+    """Distinct molecules that represent their inputs or their records."""
 
     aligned: Bases
     stated: Indices  # the index in LINEAGE_CHOICES of what the option or the file says of each
-    inputs: Indices  # which of the inputs of a survey each is from
+    inputs: Indices  # the input that each is from, as a row of the pool
 
 
 class Pool(NamedTuple):
-    """What the tRNAs of each of some inputs say together, for each class."""
+    """A summary of each input's tRNAs, by class."""
 
-    company: Doubles  # [input, class]: how many others of the class a tRNA has there
-    departures: Doubles  # [input, class, feature]: how they differ from the usual tRNAs of the class
+    counts: Doubles  # [input, class]: the number of tRNAs, which is added to the class's prior
+    deviations: Doubles  # [input, class, feature]: how they differ from the usual tRNAs of the class
+
+    @classmethod
+    def joined(cls, parts: Sequence["Pool"]) -> "Pool":
+        """One pool whose inputs are those of each part in turn."""
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 class TrnaUridines(NamedTuple):
@@ -62,24 +67,24 @@ class TrnaUridines(NamedTuple):
 
 
 class Pooling(Protocol):
-    """Judges tRNAs together."""
+    """Classifies tRNAs with the help of the others in their input."""
 
     def pool(self, sample: Sample, inputs: int) -> Pool:
-        """Of so many inputs at once, each apart from the others."""
+        """Summarise this many inputs, each independently of the others."""
 
-    def classify(self, sample: Sample, records: Indices, survey: Pool, lineage: str) -> Classification:
-        """A verdict on each record of the inputs surveyed. `records` numbers each witness's, ascending."""
+    def classify(self, sample: Sample, records: Indices, pool: Pool, lineage: str) -> Classification:
+        """Classify each record. `records` gives each molecule's record, ascending from 0."""
 
 
 class LineageModel(Protocol):
     """Tells where tRNAs come from."""
 
     def classify_alone(self, cloverleaves: Cloverleaves, lineage: str) -> Classification:
-        """The verdicts that follow from each molecule by itself, and from the option `lineage`."""
+        """Classify each molecule by itself, within what the option `lineage` allows."""
 
     @property
     def pooling(self) -> Pooling | None:
-        """None if the model can only judge molecules alone."""
+        """None if the model can only classify molecules alone."""
 
 
 class Outside(Protocol):
@@ -119,7 +124,25 @@ class Model(Protocol):
     ) -> Doubles:
         """The probability of D at each of `uridines`."""
 
+    def with_enzymes(
+        self, classification: Classification, rows: Indices, makes: Mapping[str, Doubles | float]
+    ) -> Classification:
+        """Replace the guess at where the organism makes D, for the molecules in `rows`.
+
+        `makes` gives a probability for each of `rows` by Sprinzl label, and NaN keeps the guess. A model
+        that makes no such guess returns the classification unchanged.
+        """
+
     def arrays(self) -> Arrays: ...
+
+
+class IgnoresEnzymes:
+    """The base of models whose scores do not depend on which enzymes an organism has."""
+
+    def with_enzymes(
+        self, classification: Classification, rows: Indices, makes: Mapping[str, Doubles | float]
+    ) -> Classification:
+        return classification
 
 
 class ConstantOutside(NamedTuple):

@@ -15,7 +15,7 @@ from dihydro.features.windows import Block, Features
 from dihydro.models.arrays import Arrays, as_text, fetch, fetch_text, nest, require, unnest
 from dihydro.models.calls import UNMEASURED_NOISE
 from dihydro.models.classifiers import Classifier
-from dihydro.models.protocol import Classification, Judgement, Outside, TrnaUridines
+from dihydro.models.protocol import Classification, IgnoresEnzymes, Judgement, Outside, TrnaUridines
 from dihydro.sequences import Batch, Indices
 from dihydro.trna.cloverleaves import Cloverleaves
 
@@ -81,7 +81,7 @@ class Member:
 
 
 @dataclass(frozen=True, eq=False)
-class WindowModel:
+class WindowModel(IgnoresEnzymes):
     """Members that score the same window. The score is their mean, or with "vote" their median.
 
     The median is 0.5 or more when most members call D, and unlike a count of votes it still ranks sites.
@@ -95,7 +95,7 @@ class WindowModel:
     kind: ClassVar[str] = "window"
     lineage_model: ClassVar[None] = None
     noise: ClassVar[float] = UNMEASURED_NOISE
-    # A window model cannot tell tRNA from other RNA, so it is its own `outside`.
+    # A window model cannot tell tRNA from other RNA, so it serves as `outside` too.
     judgement: ClassVar[Judgement] = "calls"
     ceiling: ClassVar[float] = 1.0
 

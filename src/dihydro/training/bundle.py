@@ -19,6 +19,8 @@ from dihydro.training.profile_estimation import rebuild_parameters
 # The share of uridines outside tRNA that are taken to be D. The yeast mRNA data hold about a hundred sites,
 # against 2.4 million uridines in yeast's coding sequences; this allows for as many again that were missed.
 OTHER_PRIOR = 1e-4
+# A few hundred windows cannot justify odds beyond about 1,000 to 1, however sure the classifier is.
+OTHER_DOUBT = 1e-3
 
 
 def train_default() -> TrnaModel:
@@ -28,7 +30,7 @@ def train_default() -> TrnaModel:
     window = train(data, "window")
     outside = {"prior": OTHER_PRIOR, **{key: window.metadata[key] for key in ("recipe", "data")}}
     about = {"outside_trna": outside, "cross_validation": _cross_validate()}
-    other = OtherRna(window, float(data.labels.mean()), OTHER_PRIOR)
+    other = OtherRna(window, float(data.labels.mean()), OTHER_PRIOR, OTHER_DOUBT)
     return replace(model, other=other, metadata=model.metadata | about)
 
 

@@ -1,10 +1,13 @@
 """The classes of tRNA that the model tells apart, and how likely each is before any sequence is seen."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from dihydro.features.sums import Doubles
 from dihydro.lineages import LINEAGE_CHOICES, LINEAGES
+from dihydro.models.arrays import Arrays, fetch, require
 
 # Animal mitochondria make little D and other mitochondria much. The last class is for data without lineages.
 CLASSES = (*LINEAGES, "animal mitochondrion", "unknown")
@@ -25,12 +28,24 @@ CLASS_FEATURES = np.array([[name in group for name in CLASSES] for group in _GRO
 Weights = dict[str, dict[str, float]]  # for values of the option `lineage`: the weight of each class
 
 
-def prior_table(weights: Weights, known: NDArray[np.bool_]) -> Doubles:
-    """[index in LINEAGE_CHOICES, class]. A value that `weights` leaves out allows the class of its name.
+def prior_table(weights: Weights) -> Doubles:
+    """[index in LINEAGE_CHOICES, class]. A value that `weights` leaves out allows the class of its name."""
+    rows = [weights.get(choice, {choice: 1}) for choice in LINEAGE_CHOICES]
+    return np.array([[row.get(name, 0) for name in CLASSES] for row in rows], np.float64)
 
-    A lineage that the training data did not hold gets what all lineages share.
-    """
-    chosen = [weights.get(choice, {choice: 1}) for choice in LINEAGE_CHOICES]
-    priors = np.array([[own.get(name, 0) for name in CLASSES] for own in chosen], np.float64) * known
+
+def among_known(priors: Doubles, known: NDArray[np.bool_]) -> Doubles:
+    """Keep the classes that the training data held. Any other lineage gets what all lineages share."""
+    priors = priors * known
     priors[~priors.any(axis=1), UNLABELLED] = 1
+    return priors
+
+
+def prior_arrays(priors: Doubles) -> dict[str, NDArray[Any]]:
+    return dict(zip(LINEAGE_CHOICES, priors, strict=True))
+
+
+def fetch_priors(arrays: Arrays) -> Doubles:
+    priors = np.array([fetch(arrays, choice, np.float64, (len(CLASSES),)) for choice in LINEAGE_CHOICES])
+    require(np.all((priors == 0) | ((priors > 1e-6) & (priors < 1e6))), "a prior is out of range")
     return priors

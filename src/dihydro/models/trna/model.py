@@ -5,29 +5,25 @@ the molecule was taken for. Doubt about that class draws the score towards the t
 across it, so a call, its lineage and its enzyme always agree.
 """
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dihydro.features.sums import Doubles
-from dihydro.models.arrays import Arrays, fetch, nest, require, unnest
+from dihydro.models.arrays import Arrays, fetch_number, nest, numbers, unnest
 from dihydro.models.calls import CALL_THRESHOLD
 from dihydro.models.other import OtherRna
 from dihydro.models.protocol import Classification, ConstantOutside, Outside, TrnaUridines
-from dihydro.models.trna.classes import CLASSES
 from dihydro.models.trna.molecule import distinct, in_parts, shown
-from dihydro.models.trna.network import LineageNetwork
 from dihydro.models.trna.pooling import OrganismModel
-from dihydro.models.trna.regression import LineageRegression
-from dihydro.models.trna.repertoire import Repertoire
 from dihydro.models.trna.sites import SiteModel
 from dihydro.models.trna.storage import fetch_positions, fetch_rates, labels_text, rate_arrays
 from dihydro.sequences import Batch, Indices, U
 from dihydro.trna.cloverleaves import Cloverleaves
-
-DOUBT = 0.85  # below 1, since in the wrong class a molecule often gets the right calls all the same
+from dihydro.trna.sprinzl import LABELS
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +34,7 @@ class TrnaModel:
     rates: Doubles
     lineage_model: OrganismModel
     sites: SiteModel
+    doubt: float  # how far a wholly uncertain class draws a score towards the threshold, from 0 to 1
     noise: float
     other: OtherRna | None = None
     metadata: dict[str, Any] = field(default_factory=dict)
@@ -53,6 +50,15 @@ class TrnaModel:
     ) -> Doubles:
         return self.score_columns(cloverleaves, organisms)[uridines.molecules, uridines.columns]
 
+    def with_enzymes(
+        self, classification: Classification, rows: Indices, makes: Mapping[str, Doubles | float]
+    ) -> Classification:
+        traits = classification.traits.copy()
+        for position, column in enumerate(self.positions):
+            known = makes.get(LABELS[column], np.nan)
+            traits[rows, position] = np.where(np.isnan(known), traits[rows, position], known)
+        return replace(classification, traits=traits)
+
     def score_columns(self, cloverleaves: Cloverleaves, organisms: Classification) -> Doubles:
         """P(D) by molecule and column, the last being for introns."""
         aligned, classes = shown(cloverleaves.aligned), organisms.classes
@@ -64,19 +70,16 @@ class TrnaModel:
             acted_on[part] = self.sites.score(aligned[firsts[part]], classes[firsts[part]], wanted[part])
         scores = np.tile(self.rates, (len(cloverleaves), 1))
         in_class = organisms.traits * acted_on[copy_of]
-        doubt = DOUBT * (1 - organisms.certainty[:, None])
+        doubt = self.doubt * (1 - organisms.certainty[:, None])
         scores[:, self.positions] = in_class + doubt * (CALL_THRESHOLD - in_class)
         return scores
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         return {
             "positions": labels_text(self.positions),
-            "known_classes": self.lineage_model.known_classes,
-            "noise": np.array(self.noise),
+            **numbers(doubt=self.doubt, noise=self.noise),
             **rate_arrays(self.rates),
-            **nest("network", self.lineage_model.network.arrays()),
-            **nest("regression", self.lineage_model.regression.arrays()),
-            **nest("repertoire", self.lineage_model.repertoire.arrays()),
+            **self.lineage_model.arrays(),
             **nest("sites", self.sites.arrays()),
             **(nest("other", self.other.arrays()) if self.other else {}),
         }
@@ -84,19 +87,13 @@ class TrnaModel:
     @classmethod
     def from_arrays(cls, arrays: Arrays, metadata: dict[str, Any]) -> "TrnaModel":
         positions, other = fetch_positions(arrays), unnest("other", arrays)
-        noise = float(fetch(arrays, "noise", np.float64, ()))
-        require(0 <= noise <= 1, "its noise is not a difference between probabilities")
         return cls(
             positions,
             fetch_rates(arrays),
-            OrganismModel(
-                fetch(arrays, "known_classes", np.bool_, (len(CLASSES),)),
-                LineageNetwork.from_arrays(unnest("network", arrays)),
-                LineageRegression.from_arrays(unnest("regression", arrays)),
-                Repertoire.from_arrays(unnest("repertoire", arrays), len(positions)),
-            ),
+            OrganismModel.from_arrays(arrays, len(positions)),
             SiteModel.from_arrays(unnest("sites", arrays), len(positions)),
-            noise,
+            fetch_number(arrays, "doubt", 0, 1),
+            fetch_number(arrays, "noise", 0, 1),
             OtherRna.from_arrays(other) if other else None,
             metadata,
         )

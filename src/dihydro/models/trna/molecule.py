@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dihydro.features.sums import Doubles, distances_to, weighted_sums
-from dihydro.models.arrays import Arrays, fetch, require
+from dihydro.models.arrays import Arrays, fetch, fetch_number, numbers, require
 from dihydro.models.trna.storage import fetch_columns, fetch_weights, labels_text, singles
 from dihydro.sequences import A, Bases, C, G, Indices, N, U, encode
 from dihydro.trna.anticodons import ANTICODON
@@ -25,9 +25,7 @@ _CONSENSUS = encode("UGAGGAUGUUCAC")[:, None]
 
 COMPOSITION_SIZE = 24
 CORE_COMPOSITION = 16  # the first so many: all but the stems' GC content and the loops' bases
-# How far apart two unrelated molecules typically are once it is standardised: in all of it, and in the core.
-WHOLE_WIDTH, CORE_WIDTH = 4.5, 3.0
-MAX_LANDMARKS = 256  # more add time and no accuracy
+_MAX_LANDMARKS = 256  # a file with more could take all memory
 _LOOP_SIZES = 5  # each side of G18 G19 holds 0 to 4 bases
 SHAPE_SIZE = 2 * _LOOP_SIZES
 _MOLECULES_AT_ONCE = 480  # their features stay in the processor's cache
@@ -41,7 +39,7 @@ class Vocabulary(NamedTuple):
     frequencies: Doubles
 
     def bases(self, aligned: Bases) -> tuple[NDArray[np.bool_], Doubles]:
-        """Whether each molecule has each, and that less its frequency. An unknown base counts as average."""
+        """One-hot features, plain and centred on their frequencies. An unknown base is centred to 0."""
         seen = np.ascontiguousarray(aligned.T)[self.columns]
         present = seen == self.codes[:, None]
         return present, (present - self.frequencies[:, None]) * (seen != N)
@@ -64,20 +62,25 @@ class Compositions(NamedTuple):
     mean: Doubles
     scale: Doubles
     landmarks: Doubles  # centres of clusters
+    width: float  # of the Gaussian kernel round each landmark
 
     def standardised(self, raw: Doubles) -> Doubles:
         return np.nan_to_num((raw - self.mean[:, None]) / self.scale[:, None])
 
+    def nearness(self, standardised: Doubles) -> Doubles:
+        """[landmark, molecule]: the kernel's value, over as many dimensions as the landmarks have."""
+        return nearness(self.landmarks, standardised[: self.landmarks.shape[1]], self.width)
+
     def arrays(self) -> dict[str, NDArray[Any]]:
-        return singles(**self._asdict())
+        return singles(mean=self.mean, scale=self.scale, landmarks=self.landmarks) | numbers(width=self.width)
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, dimensions: int) -> "Compositions":
         mean, scale = (fetch_weights(arrays, name, COMPOSITION_SIZE) for name in ("mean", "scale"))
         landmarks = fetch_weights(arrays, "landmarks", None, dimensions)
         require(np.all(scale > 1e-6), "a scale is not positive")
-        require(len(landmarks) <= MAX_LANDMARKS, "it is too large")
-        return cls(mean, scale, landmarks)
+        require(len(landmarks) <= _MAX_LANDMARKS, "it is too large")
+        return cls(mean, scale, landmarks, fetch_number(arrays, "width", 1e-3, 1e3))
 
 
 def shown(aligned: Bases) -> Bases:

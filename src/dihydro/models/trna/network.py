@@ -1,4 +1,4 @@
-"""What one molecule says of its class: a neural network with one hidden layer."""
+"""A neural network with one hidden layer, which gives the evidence for a molecule's class."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from dihydro.features.sums import Doubles, weighted_sums
 from dihydro.kernels import kernel
-from dihydro.models.arrays import Arrays, require
+from dihydro.models.arrays import Arrays, fetch_number, numbers, require
 from dihydro.models.trna.classes import CLASSES
 from dihydro.models.trna.molecule import Vocabulary, in_parts
 from dihydro.models.trna.storage import fetch_weights, singles
@@ -28,15 +28,16 @@ class LineageNetwork:
     of_bases: Doubles  # [feature, hidden unit]: of each base or gap, less its frequency
     of_isotypes: Doubles  # [isotype or UNKNOWN, hidden unit]
     of_units: Doubles  # [class, hidden unit]
+    weight: float  # scales the evidence
 
     def weigh(self, aligned: Bases) -> Doubles:
-        """[molecule, class]: the log-likelihood, give or take a constant for each molecule."""
+        """[molecule, class]: the log-likelihood, up to a constant for each molecule."""
         evidence, read = np.empty((len(aligned), len(CLASSES))), isotypes(aligned)
         for part in in_parts(np.arange(len(aligned))):
             hidden = self.of_isotypes[read[part]].astype(np.float32)
             _add_bases(aligned[part], self._by_code, hidden)
             evidence[part] = weighted_sums(self.of_units, hidden.clip(0).T).T
-        return evidence
+        return self.weight * evidence
 
     @cached_property
     def _by_code(self) -> Singles:
@@ -46,13 +47,13 @@ class LineageNetwork:
         added[:, N] = 0
         table = np.zeros((len(LABELS), GAP + 1, len(self.of_units.T)), np.float32)
         for column in np.unique(columns):
-            own = columns == column
-            table[column] = weighted_sums(added[own].T, self.of_bases[own])
+            features = columns == column
+            table[column] = weighted_sums(added[features].T, self.of_bases[features])
         return table
 
     def arrays(self) -> dict[str, NDArray[Any]]:
-        names = ("of_bases", "of_isotypes", "of_units")
-        return self.vocabulary.arrays() | singles(**{name: getattr(self, name) for name in names})
+        layers = singles(of_bases=self.of_bases, of_isotypes=self.of_isotypes, of_units=self.of_units)
+        return self.vocabulary.arrays() | layers | numbers(weight=self.weight)
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "LineageNetwork":
@@ -65,6 +66,7 @@ class LineageNetwork:
             fetch_weights(arrays, "of_bases", len(vocabulary.columns), units),
             fetch_weights(arrays, "of_isotypes", UNKNOWN + 1, units),
             of_units,
+            fetch_number(arrays, "weight", 0, 100),
         )
 
 

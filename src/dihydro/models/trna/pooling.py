@@ -1,15 +1,25 @@
-"""What organism some tRNAs are from: each record's as one, informed by the rest of their input."""
+"""Infer each record's class and where its organism makes D, with the help of the rest of its input."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dihydro.features.sums import Doubles
 from dihydro.lineages import INFERRED, LINEAGE_CHOICES, lineage_index
+from dihydro.models.arrays import Arrays, fetch, fetch_number, nest, numbers, unnest
 from dihydro.models.protocol import Classification, Pool, Pooling, Sample
-from dihydro.models.trna.classes import CLASSES, CYTOSOL, LINEAGE_OF_CLASS, UNLABELLED, Weights, prior_table
+from dihydro.models.trna.classes import (
+    CLASSES,
+    CYTOSOL,
+    LINEAGE_OF_CLASS,
+    UNLABELLED,
+    among_known,
+    fetch_priors,
+    prior_arrays,
+)
 from dihydro.models.trna.molecule import distinct, in_parts, shown
 from dihydro.models.trna.network import LineageNetwork
 from dihydro.models.trna.regression import LineageRegression
@@ -17,39 +27,40 @@ from dihydro.models.trna.repertoire import Repertoire
 from dihydro.sequences import Bases, Indices
 from dihydro.trna.cloverleaves import Cloverleaves
 
-# A lone tRNA is seldom from a plastid or a mitochondrion that is not an animal's.
-_ORGANELLES = {"animal mitochondrion": 1.0, "mitochondrion": 0.3, "plastid": 0.3}
-_ANY = {"eukaryote": 1, "bacteria": 1, "archaea": 1, **_ORGANELLES, "unknown": 1}
-PRIORS: Weights = {
-    **dict.fromkeys(INFERRED, _ANY),
-    "cytosol": {"eukaryote": 1},
-    "eukaryote": {"eukaryote": 10, **_ORGANELLES},
-    # Mitochondria import some tRNAs from the cytosol, which come with the cytosol's D.
-    "mitochondrion": {"mitochondrion": 1, "animal mitochondrion": 1, "eukaryote": 0.3},
-}
-# Both read the same bases, so their full sum would count the evidence twice.
-NETWORK_SAYS, REGRESSION_SAYS = 0.75, 0.5
-_ROUNDS = 50  # the shares have settled long before
-_MOST_COMPANY = 50  # enough to settle a genome's doubtful tRNAs; hundreds would swamp a few true strangers
-_INPUT_COUNTS_AS = 20  # tRNAs at most, so that a whole chromosome speaks for itself
 _LINEAGE_NAMED = np.array([lineage_index(choice) for choice in LINEAGE_CHOICES])
 _LINEAGE_IS_OPEN = np.array([choice in (*INFERRED, "eukaryote") for choice in LINEAGE_CHOICES])
+
+
+class PoolingSettings(NamedTuple):
+    em_rounds: int
+    max_count: float  # the most tRNAs that an input adds to the prior, lest it swamp a few foreign ones
+    max_input_weight: float  # the most tRNAs that an input counts as, beside a record's tRNAs
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "PoolingSettings":
+        return cls(
+            int(fetch_number(arrays, "em_rounds", 1, 1000)),
+            fetch_number(arrays, "max_count", 1, 1e6),
+            fetch_number(arrays, "max_input_weight", 1, 1e6),
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class OrganismModel:
     known_classes: NDArray[np.bool_]  # those that the training data held
+    priors: Doubles  # [index in LINEAGE_CHOICES, class]
     network: LineageNetwork
     regression: LineageRegression
     repertoire: Repertoire
+    settings: PoolingSettings
 
     @property
     def pooling(self) -> Pooling:
         return self
 
     def weigh(self, aligned: Bases) -> Doubles:
-        """[molecule, class]: what each says by itself, as log-likelihoods."""
-        return NETWORK_SAYS * self.network.weigh(aligned) + REGRESSION_SAYS * self.regression.weigh(aligned)
+        """[molecule, class]: the log-likelihood of each molecule by itself."""
+        return self.network.weigh(aligned) + self.regression.weigh(aligned)
 
     def classify_alone(self, cloverleaves: Cloverleaves, lineage: str) -> Classification:
         aligned = shown(cloverleaves.aligned)
@@ -60,54 +71,77 @@ class OrganismModel:
         return self.classify(sample, np.arange(len(firsts)), nothing, lineage).take(copy_of)
 
     def pool(self, sample: Sample, inputs: int) -> Pool:
-        """Estimate how many of each input's tRNAs each class has, by expectation and maximisation."""
+        """Estimate how many of each input's tRNAs each class has, by expectation-maximisation (EM)."""
         evidence = self.weigh(sample.aligned)
-        company = np.zeros((inputs, len(CLASSES)))
-        for _ in range(_ROUNDS):
-            belonging = self._probabilities(evidence, sample.stated, company[sample.inputs])
-            counts = np.column_stack([np.bincount(sample.inputs, own, inputs) for own in belonging.T])
-            company = (counts - 1.0).clip(0)  # a tRNA is no company for itself
-            company /= np.maximum(1, company.sum(axis=1, keepdims=True) / _MOST_COMPANY)
-        departures = [
-            self.repertoire.departures(sample.aligned, sample.inputs, np.full(inputs, kind), own.copy())
-            for kind, own in enumerate(belonging.T)
+        counts = np.zeros((inputs, len(CLASSES)))
+        for _ in range(self.settings.em_rounds):
+            belonging = self._probabilities(evidence, sample.stated, counts[sample.inputs])
+            totals = np.column_stack([np.bincount(sample.inputs, shares, inputs) for shares in belonging.T])
+            counts = (totals - 1.0).clip(0)  # a tRNA must not raise the prior for itself
+            counts /= np.maximum(1, counts.sum(axis=1, keepdims=True) / self.settings.max_count)
+        deviations = [
+            self.repertoire.deviations(sample.aligned, sample.inputs, np.full(inputs, kind), shares.copy())
+            for kind, shares in enumerate(belonging.T)
         ]
-        weights = _INPUT_COUNTS_AS / (counts + _INPUT_COUNTS_AS)
-        return Pool(company, np.stack(departures, axis=1) * weights[..., None])
+        weights = self.settings.max_input_weight / (totals + self.settings.max_input_weight)
+        return Pool(counts, np.stack(deviations, axis=1) * weights[..., None])
 
-    def classify(self, sample: Sample, records: Indices, survey: Pool, lineage: str) -> Classification:
-        """A verdict on each record. `records` numbers each witness's from 0, and ascends."""
+    def classify(self, sample: Sample, records: Indices, pool: Pool, lineage: str) -> Classification:
         starts = np.flatnonzero(np.diff(records, prepend=-1))
         stated, inputs = sample.stated[starts], sample.inputs[starts]
-        bounds, company = np.append(starts, len(records)), survey.company[inputs]
+        bounds, counts = np.append(starts, len(records)), pool.counts[inputs]
         evidence = np.zeros((len(starts), len(CLASSES)))
         np.add.at(evidence, records, self.weigh(sample.aligned))
-        probabilities = self._probabilities(evidence, stated, company)
+        probabilities = self._probabilities(evidence, stated, counts)
         classes = probabilities.argmax(axis=1)
         # A nucleus spreads its genes over chromosomes, so its copies of one should score alike on all.
-        by_input_alone = (classes == CYTOSOL) & (company[:, CYTOSOL] > 0)
+        by_input_alone = (classes == CYTOSOL) & (counts[:, CYTOSOL] > 0)
         makes = np.empty((len(starts), self.repertoire.weights.shape[1]))
         for part in filter(len, in_parts(np.arange(len(starts)))):
             rows = slice(bounds[part[0]], bounds[part[-1] + 1])
-            own = self.repertoire.departures(sample.aligned[rows], records[rows] - part[0], classes[part])
-            own[by_input_alone[part]] = 0
-            own += survey.departures[inputs[part], classes[part]]
-            makes[part] = self.repertoire.makes(own, classes[part])
+            deviations = self.repertoire.deviations(
+                sample.aligned[rows], records[rows] - part[0], classes[part]
+            )
+            deviations[by_input_alone[part]] = 0
+            deviations += pool.deviations[inputs[part], classes[part]]
+            makes[part] = self.repertoire.makes(deviations, classes[part])
         inferred = _LINEAGE_IS_OPEN[stated] & (classes != UNLABELLED)
         lineages = np.where(inferred, LINEAGE_OF_CLASS[classes], _LINEAGE_NAMED[stated])
-        return Classification(lineage, lineages, classes, probabilities.max(axis=1), makes)
+        mixed = np.zeros(len(starts), np.bool_)
+        return Classification(lineage, lineages, classes, probabilities.max(axis=1), makes, mixed)
 
-    def _probabilities(self, evidence: Doubles, stated: Indices, company: Doubles) -> Doubles:
-        """[row, class], for rows that each have so much `company` of each class in their input.
+    def _probabilities(self, evidence: Doubles, stated: Indices, counts: Doubles) -> Doubles:
+        """[row, class], given the `counts` of each class in their input.
 
-        The prior counts as one more tRNA, so a class that has no company needs strong evidence.
+        The prior counts as one more tRNA, so a class that the input lacks needs strong evidence.
         """
         priors = self._priors[stated]
         allowed = np.where(priors > 0, evidence, -np.inf)
-        odds = np.exp(allowed - allowed.max(axis=1, keepdims=True)) * (priors + company)
+        odds = np.exp(allowed - allowed.max(axis=1, keepdims=True)) * (priors + counts)
         return odds / odds.sum(axis=1, keepdims=True)
 
     @cached_property
     def _priors(self) -> Doubles:
-        table = prior_table(PRIORS, self.known_classes)
+        table = among_known(self.priors, self.known_classes)
         return table / table.sum(axis=1, keepdims=True)
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        return {
+            "known_classes": self.known_classes,
+            **nest("priors", prior_arrays(self.priors)),
+            **nest("network", self.network.arrays()),
+            **nest("regression", self.regression.arrays()),
+            **nest("repertoire", self.repertoire.arrays()),
+            **nest("pooling", numbers(**self.settings._asdict())),
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays, positions: int) -> "OrganismModel":
+        return cls(
+            fetch(arrays, "known_classes", np.bool_, (len(CLASSES),)),
+            fetch_priors(unnest("priors", arrays)),
+            LineageNetwork.from_arrays(unnest("network", arrays)),
+            LineageRegression.from_arrays(unnest("regression", arrays)),
+            Repertoire.from_arrays(unnest("repertoire", arrays), positions),
+            PoolingSettings.from_arrays(unnest("pooling", arrays)),
+        )

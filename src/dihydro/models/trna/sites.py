@@ -7,40 +7,51 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dihydro.features.sums import Doubles, weighted_sums
-from dihydro.models.arrays import Arrays, nest, require, unnest
+from dihydro.models.arrays import Arrays, fetch_number, nest, numbers, require, unnest
 from dihydro.models.classifiers import Classifier
 from dihydro.models.trna.classes import CLASS_FEATURES, CLASSES
 from dihydro.models.trna.molecule import (
     COMPOSITION_SIZE,
     CORE_COMPOSITION,
-    CORE_WIDTH,
     SHAPE_SIZE,
     Compositions,
     Vocabulary,
     composition,
     coverage,
     d_loop,
-    nearness,
 )
 from dihydro.models.trna.storage import fetch_weights, singles
 from dihydro.sequences import Bases, Indices, N
 from dihydro.trna.anticodons import UNKNOWN, isotypes
 from dihydro.trna.sprinzl import COLUMN
 
-_MOST_LOG_ODDS = 12  # so that the linear half cannot overrule the trees without limit
-_LEAST_VOTE = 0.01  # a hundred trees cannot tell a smaller share from none
-# On held-out families and genera the two halves are a little too sure, and a little too ready to see D.
-_TEMPERING, _CAUTION = 0.9, 0.1
 
-
-def capped(log_odds: Doubles) -> Doubles:
-    return log_odds.clip(-_MOST_LOG_ODDS, _MOST_LOG_ODDS)
-
-
-def averaged(log_odds: Doubles, votes: Doubles) -> Doubles:
+def averaged(log_odds: Doubles, votes: Doubles, min_vote: float) -> Doubles:
     """The mean log-odds of the linear model and the trees."""
-    votes = votes.clip(_LEAST_VOTE, 1 - _LEAST_VOTE)
+    votes = votes.clip(min_vote, 1 - min_vote)
     return (log_odds + np.log(votes / (1 - votes))) / 2
+
+
+class Calibration(NamedTuple):
+    """How the linear model and the trees are turned into one probability."""
+
+    max_log_odds: float  # of the linear model, so that it cannot overrule the trees
+    min_vote: float  # the trees' vote is kept this far from 0 and 1
+    slope: float  # with the offset, Platt scaling of their mean log-odds
+    offset: float
+
+    def probability(self, linear: Doubles, votes: Doubles) -> Doubles:
+        log_odds = averaged(linear.clip(-self.max_log_odds, self.max_log_odds), votes, self.min_vote)
+        return 1 / (1 + np.exp(-(self.slope * log_odds + self.offset)))
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "Calibration":
+        return cls(
+            fetch_number(arrays, "max_log_odds", 0, 50),
+            fetch_number(arrays, "min_vote", 1e-9, 0.5),
+            fetch_number(arrays, "slope", 0, 10),
+            fetch_number(arrays, "offset", -10, 10),
+        )
 
 
 class Description(NamedTuple):
@@ -57,8 +68,8 @@ class Description(NamedTuple):
 
     def for_trees(self, molecules: Indices, positions: NDArray[np.bool_], classes: Indices) -> NDArray[Any]:
         """For each site: its position (one-hot), its class and its molecule."""
-        own = np.concatenate([self.d_loop, self.composition, self.isotype, self.bases], dtype=np.float32)
-        return np.concatenate([positions, CLASS_FEATURES[:, classes], own.take(molecules, axis=1)])
+        features = np.concatenate([self.d_loop, self.composition, self.isotype, self.bases], dtype=np.float32)
+        return np.concatenate([positions, CLASS_FEATURES[:, classes], features.take(molecules, axis=1)])
 
 
 class Describer(NamedTuple):
@@ -80,7 +91,7 @@ class Describer(NamedTuple):
         return Description(
             centred,
             standard,
-            nearness(self.compositions.landmarks, standard[:CORE_COMPOSITION], CORE_WIDTH),
+            self.compositions.nearness(standard),
             np.where(loop_known, d_loop(aligned), self.usual_d_loop[:, None]),
             np.where(read != UNKNOWN, read == np.arange(UNKNOWN)[:, None], self.usual_isotype[:, None]),
         )
@@ -91,27 +102,28 @@ class SiteModel:
     describer: Describer
     weights: Doubles  # [class, position, linear feature]
     trees: Classifier
+    calibration: Calibration
 
     def score(self, aligned: Bases, classes: Indices, wanted: NDArray[np.bool_]) -> Doubles:
         """The probability by molecule and position, where `wanted`."""
         described = self.describer.describe(aligned)
         features, linear = described.linear(), np.empty(wanted.shape)
         for kind in np.unique(classes):
-            own = classes == kind
-            linear[own] = weighted_sums(self.weights[kind], features if own.all() else features[:, own]).T
+            rows = classes == kind
+            linear[rows] = weighted_sums(self.weights[kind], features if rows.all() else features[:, rows]).T
         molecules, positions = np.nonzero(wanted)
         one_hot = positions == np.arange(wanted.shape[1])[:, None]
         sites = described.for_trees(molecules, one_hot, classes[molecules])
         votes = self.trees.score_used(sites[self.trees.used])
         scores = np.zeros(wanted.shape)
-        log_odds = _TEMPERING * averaged(capped(linear[wanted]), votes) - _CAUTION
-        scores[wanted] = 1 / (1 + np.exp(-log_odds))
+        scores[wanted] = self.calibration.probability(linear[wanted], votes)
         return scores
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         vocabulary, compositions, usual_d_loop, usual_isotype = self.describer
-        own = singles(usual_d_loop=usual_d_loop, usual_isotype=usual_isotype, weights=self.weights)
-        return vocabulary.arrays() | compositions.arrays() | own | nest("trees", self.trees.arrays())
+        weights = singles(usual_d_loop=usual_d_loop, usual_isotype=usual_isotype, weights=self.weights)
+        trees, calibration = nest("trees", self.trees.arrays()), numbers(**self.calibration._asdict())
+        return vocabulary.arrays() | compositions.arrays() | weights | trees | calibration
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, positions: int) -> "SiteModel":
@@ -125,4 +137,5 @@ class SiteModel:
         tree_width = positions + len(CLASS_FEATURES) + SHAPE_SIZE + COMPOSITION_SIZE + UNKNOWN + size
         require(trees.width == tree_width, "its trees do not fit its features")
         width = 1 + size + len(describer.compositions.landmarks) + SHAPE_SIZE
-        return cls(describer, fetch_weights(arrays, "weights", len(CLASSES), positions, width), trees)
+        weights = fetch_weights(arrays, "weights", len(CLASSES), positions, width)
+        return cls(describer, weights, trees, Calibration.from_arrays(arrays))

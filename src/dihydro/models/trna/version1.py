@@ -1,7 +1,7 @@
 """The tRNA model of format version 1, kept so that its files score as they did. No recipe makes one now.
 
-It judges every molecule alone, mixes the scores of the classes that it may belong to, and has three copies
-of its weights: for whole molecules, and for fragments from either end.
+It classifies every molecule alone, mixes the scores of the classes that it may belong to, and has three
+copies of its weights: for whole molecules, and for fragments from either end.
 """
 
 from collections.abc import Iterator, Mapping
@@ -13,11 +13,17 @@ from numpy.typing import NDArray
 
 from dihydro.features.sums import Doubles, weighted_sums
 from dihydro.lineages import INFERRED, LINEAGE_CHOICES, lineage_index
-from dihydro.models.arrays import Arrays, fetch, require, unnest
-from dihydro.models.calls import UNMEASURED_NOISE
+from dihydro.models.arrays import Arrays, fetch, numbers, require, unnest
 from dihydro.models.classifiers import Classifier
 from dihydro.models.other import OtherRna
-from dihydro.models.protocol import Classification, ConstantOutside, LineageModel, Outside, TrnaUridines
+from dihydro.models.protocol import (
+    Classification,
+    ConstantOutside,
+    IgnoresEnzymes,
+    LineageModel,
+    Outside,
+    TrnaUridines,
+)
 from dihydro.models.trna import molecule
 from dihydro.models.trna.classes import (
     ANIMAL,
@@ -26,10 +32,11 @@ from dihydro.models.trna.classes import (
     MITOCHONDRION,
     UNLABELLED,
     Weights,
+    among_known,
     prior_table,
 )
 from dihydro.models.trna.molecule import COMPOSITION_SIZE, SHAPE_SIZE, Compositions, Vocabulary, in_parts
-from dihydro.models.trna.sites import averaged, capped
+from dihydro.models.trna.sites import averaged
 from dihydro.models.trna.storage import fetch_positions, fetch_rates, fetch_weights
 from dihydro.sequences import Bases, Batch, Indices, N, U
 from dihydro.trna.anticodons import UNKNOWN, isotypes
@@ -48,6 +55,8 @@ _NATIVE = 0.3  # a tRNA that could be mitochondrial or imported is named for the
 _NEGLIGIBLE = 0.01  # the trees skip a class less likely than this
 _LEAST_OF_ARM = 4  # bases of a loop that show that a fragment holds it
 _TRIPLETS = 64
+_WIDE, _NARROW = 4.5, 3.0  # the kernels' widths
+_MAX_LOG_ODDS, _MIN_VOTE, _DOUBT_OUTSIDE = 12, 0.01, 1e-3
 
 
 class _Description(NamedTuple):
@@ -69,8 +78,8 @@ class _View:
         present, centred = self.vocabulary.bases(aligned)
         standard = self.compositions.standardised(molecule.composition(aligned, self.vocabulary, centred))
         landmarks, core = self.compositions.landmarks, slice(molecule.CORE_COMPOSITION)
-        wide = molecule.nearness(landmarks, standard, molecule.WHOLE_WIDTH)
-        narrow = molecule.nearness(landmarks[:, core], standard[core], molecule.CORE_WIDTH)
+        wide = self.compositions.nearness(standard)
+        narrow = molecule.nearness(landmarks[:, core], standard[core], _NARROW)
         shape, read = molecule.d_loop(aligned) & (aligned[:, COLUMN["18"]] != N), isotypes(aligned)
         return _Description(
             np.concatenate([np.ones((1, len(aligned))), centred, wide, narrow, shape]),
@@ -90,17 +99,18 @@ class _View:
     def score(self, aligned: Bases, classes: Doubles, wanted: NDArray[np.bool_]) -> Doubles:
         """P(D) by position and molecule where `wanted`, given P(class) by class and molecule."""
         linear, for_trees, _ = self.describe(aligned)
-        log_odds = capped(np.stack([weighted_sums(weights, linear) for weights in self.site_weights], axis=1))
+        log_odds = np.stack([weighted_sums(weights, linear) for weights in self.site_weights], axis=1)
+        log_odds = log_odds.clip(-_MAX_LOG_ODDS, _MAX_LOG_ODDS)
         kind, position, row = at = np.nonzero(wanted & (classes > _NEGLIGIBLE)[:, None])
         one_hot = position == np.arange(len(wanted))[:, None]
         sites = np.concatenate([one_hot, CLASS_FEATURES[:, kind], for_trees[:, row]], dtype=np.float32)
-        log_odds[at] = averaged(log_odds[at], self.trees.score_used(sites[self.trees.used]))
+        log_odds[at] = averaged(log_odds[at], self.trees.score_used(sites[self.trees.used]), _MIN_VOTE)
         return sum(classes[:, None] / (1 + np.exp(-log_odds)), np.zeros(wanted.shape))
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, positions: int) -> "_View":
         vocabulary = Vocabulary.from_arrays(arrays)
-        compositions = Compositions.from_arrays(arrays, COMPOSITION_SIZE)
+        compositions = Compositions.from_arrays({**arrays, **numbers(width=_WIDE)}, COMPOSITION_SIZE)
         size, trees = len(vocabulary.columns), Classifier.from_arrays(unnest("trees", arrays))
         tree_width = positions + len(CLASS_FEATURES) + SHAPE_SIZE + COMPOSITION_SIZE + UNKNOWN + size
         require(trees.width == tree_width, "its trees do not fit its features")
@@ -128,7 +138,7 @@ def _triplets(aligned: Bases) -> Doubles:
 
 
 @dataclass(frozen=True, eq=False)
-class Version1Model:
+class Version1Model(IgnoresEnzymes):
     positions: Indices
     rates: Doubles
     priors: Doubles
@@ -138,7 +148,7 @@ class Version1Model:
     metadata: dict[str, Any] = field(default_factory=dict)
 
     kind: ClassVar[str] = "trna"
-    noise: ClassVar[float] = UNMEASURED_NOISE
+    noise: ClassVar[float] = 0.25
     pooling: ClassVar[None] = None
 
     @property
@@ -159,9 +169,9 @@ class Version1Model:
         by_lineage[MITOCHONDRION] += classes[ANIMAL]
         inferred = (classes[UNLABELLED] == 0) & (lineage in (*INFERRED, "eukaryote"))
         lineages = np.where(inferred, by_lineage.argmax(axis=0), lineage_index(lineage))
-        return Classification(
-            lineage, lineages, classes.argmax(axis=0), classes.max(axis=0), np.ascontiguousarray(classes.T)
-        )
+        # This model's traits are the probabilities of the classes.
+        traits, mixed = np.ascontiguousarray(classes.T), np.zeros(len(cloverleaves), np.bool_)
+        return Classification(lineage, lineages, classes.argmax(axis=0), classes.max(axis=0), traits, mixed)
 
     def score_trnas(
         self, batch: Batch, cloverleaves: Cloverleaves, uridines: TrnaUridines, organisms: Classification
@@ -200,9 +210,11 @@ class Version1Model:
         return cls(
             positions,
             rates,
-            prior_table(_PRIORS, fetch(arrays, "known_classes", np.bool_, (len(CLASSES),))),
+            among_known(prior_table(_PRIORS), fetch(arrays, "known_classes", np.bool_, (len(CLASSES),))),
             {name: _View.from_arrays(unnest(name, arrays), len(positions)) for name in _VIEWS},
-            OtherRna.from_arrays(other) if other else ConstantOutside(float(rates[-1])),
+            OtherRna.from_arrays(other | numbers(doubt=_DOUBT_OUTSIDE))
+            if other
+            else ConstantOutside(float(rates[-1])),
             arrays,
             metadata,
         )

@@ -5,14 +5,22 @@ from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from dihydro.features.sums import Doubles
-from dihydro.lineages import LINEAGES
+from dihydro.lineages import INFERRED, LINEAGE_CHOICES, LINEAGES
 from dihydro.models.calls import UNMEASURED_NOISE
-from dihydro.models.trna.classes import ANIMAL, CLASSES, CYTOSOL, MITOCHONDRION, UNLABELLED
+from dihydro.models.protocol import Classification, Sample
+from dihydro.models.trna.classes import (
+    ANIMAL,
+    CLASSES,
+    CYTOSOL,
+    MITOCHONDRION,
+    UNLABELLED,
+    Weights,
+    prior_table,
+)
 from dihydro.models.trna.model import TrnaModel
-from dihydro.models.trna.molecule import shown
-from dihydro.models.trna.pooling import OrganismModel
-from dihydro.prediction.organism import Census
-from dihydro.sequences import Indices
+from dihydro.models.trna.molecule import distinct, shown
+from dihydro.models.trna.pooling import OrganismModel, PoolingSettings
+from dihydro.sequences import Bases, Indices
 from dihydro.training.datasets.labelled_sites import COMPLETE, Dataset
 from dihydro.training.fitting.learner import Progress
 from dihydro.training.fitting.trna.examples import NOT_KNOWN, Mapped, Named
@@ -27,12 +35,32 @@ from dihydro.training.splits.similarity import Likeness, resembling
 from dihydro.trna.animals import in_animal_mitochondrion
 from dihydro.trna.sprinzl import LABELS
 
+# A lone tRNA is seldom from a plastid or a mitochondrion that is not an animal's.
+_ORGANELLES = {"animal mitochondrion": 1.0, "mitochondrion": 0.3, "plastid": 0.3}
+_ANY = {"eukaryote": 1, "bacteria": 1, "archaea": 1, **_ORGANELLES, "unknown": 1}
+PRIORS: Weights = {
+    **dict.fromkeys(INFERRED, _ANY),
+    "cytosol": {"eukaryote": 1},
+    "eukaryote": {"eukaryote": 10, **_ORGANELLES},
+    # Mitochondria import some tRNAs from the cytosol, which come with the cytosol's D.
+    "mitochondrion": {"mitochondrion": 1, "animal mitochondrion": 1, "eukaryote": 0.3},
+}
+POOLING = PoolingSettings(em_rounds=50, max_count=50, max_input_weight=20)
+DOUBT = 0.85  # below 1, since in the wrong class a molecule often gets the right calls all the same
 # At the other positions: uridines' worth of pull towards their common rate, and of that towards 1 in 2,000.
 _PULL_OF_OTHERS, _PULL_OF_NONE = 20, 1000
 # A tRNA from a mitochondrion that is this like a cytosolic one was imported. No native one comes near.
 _IMPORTED = Likeness(identity=0.88, word=64)
 _STEPS = 3  # lineage, sites and noise
 _GIVEN = ("cytosol", *LINEAGES[1:], "auto")  # the option that names each lineage, and last for none
+
+
+def classify_together(model: OrganismModel, aligned: Bases, lineage: str) -> Classification:
+    """Classify molecules as one input in which each is a record."""
+    firsts, copy_of = distinct(aligned)
+    stated = np.full(len(firsts), LINEAGE_CHOICES.index(lineage))
+    sample = Sample(aligned[firsts], stated, np.zeros_like(stated))
+    return model.classify(sample, np.arange(len(firsts)), model.pool(sample, 1), lineage).take(copy_of)
 
 
 class TrnaLearner(CloverleafLearner):
@@ -58,8 +86,9 @@ class TrnaLearner(CloverleafLearner):
             classes[~named] = np.where(counts > 0, guesses, -np.inf).argmax(axis=1)
             mapped = self._mapped(used[has_map], classes[has_map], rows, positions)
             enzymes = enzymes_of(mapped)
+            repertoire = fit_repertoire(mapped, enzymes, positions)
             organisms = OrganismModel(
-                counts > 0, network, regression, fit_repertoire(mapped, enzymes, positions)
+                counts > 0, prior_table(PRIORS), network, regression, repertoire, POOLING
             )
             sites = fit_sites(mapped, enzymes.makes, positions, seed)
             self._step_done()
@@ -71,7 +100,9 @@ class TrnaLearner(CloverleafLearner):
             "positions": [LABELS[column] for column in positions],
             **({"near_identical_pairs": pairs._asdict()} if pairs else {}),
         }
-        model = TrnaModel(positions, rates, organisms, sites, pairs.noise if pairs else UNMEASURED_NOISE)
+        model = TrnaModel(
+            positions, rates, organisms, sites, DOUBT, pairs.noise if pairs else UNMEASURED_NOISE
+        )
         return TrnaModel.from_arrays(model.arrays(), about)  # rounded as its file will be
 
     def score(
@@ -85,15 +116,15 @@ class TrnaLearner(CloverleafLearner):
         inputs = np.column_stack([lineages, self.species[records] * together])
         by_column = np.empty((len(used), len(LABELS) + 1))
         for lineage, species in np.unique(inputs, axis=0):
-            own = (inputs == (lineage, species)).all(axis=1)
-            found = self.cloverleaves.take(used[own])
+            members = (inputs == (lineage, species)).all(axis=1)
+            found = self.cloverleaves.take(used[members])
             if together:
-                census = Census(model.lineage_model, _GIVEN[lineage])
-                census.add(self.data.batch, found)
-                organisms = census.infer(self.data.batch, found)
+                organisms = classify_together(
+                    model.lineage_model, self.aligned[used[members]], _GIVEN[lineage]
+                )
             else:
                 organisms = model.lineage_model.classify_alone(found, _GIVEN[lineage])
-            by_column[own] = model.score_columns(found, organisms)
+            by_column[members] = model.score_columns(found, organisms)
         scores = np.full(len(rows), model.rates[-1])
         scores[inside] = by_column[molecule_of, self.columns[rows][inside]]
         return scores

@@ -21,6 +21,7 @@ from dihydro.training.fitting.trna.examples import Named
 from dihydro.trna.anticodons import UNKNOWN, isotypes
 from dihydro.trna.sprinzl import COLUMN, PAIRS, columns_of
 
+WEIGHT = 0.75  # of its evidence, beside the regression's
 UNITS = 192  # more were no more accurate
 BATCH, BATCHES_AT_ONCE = 256, 32
 # Accuracy on held-out genera levels off by this many examples. Small data need fewer.
@@ -58,7 +59,7 @@ def fit_network(named: Named, seed: int) -> LineageNetwork:
             for layer in layers:
                 layer.remember()
     of_features = first.mean()
-    return LineageNetwork(vocabulary, of_features[:size], of_features[size:], second.mean().T)
+    return LineageNetwork(vocabulary, of_features[:size], of_features[size:], second.mean().T, WEIGHT)
 
 
 class _Layer:

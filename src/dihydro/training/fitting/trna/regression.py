@@ -4,13 +4,15 @@ import numpy as np
 from scipy.linalg import solve
 
 from dihydro.models.trna.classes import CLASSES
-from dihydro.models.trna.molecule import COMPOSITION_SIZE, WHOLE_WIDTH, composition, nearness
+from dihydro.models.trna.molecule import COMPOSITION_SIZE, composition, nearness
 from dihydro.models.trna.regression import LineageRegression
 from dihydro.sequences import Indices
 from dihydro.training.fitting.trna.describing import fit_compositions, unit, vocabulary_of, whitening
 from dihydro.training.fitting.trna.examples import Named
 from dihydro.trna.anticodons import UNKNOWN, isotypes
 
+WHOLE_WIDTH = 4.5  # the typical distance between standardised compositions
+WEIGHT = 0.5  # the network reads the same bases, so their full sum would count the evidence twice
 MOST_OF_A_CLASS = 600  # molecules: the time grows with their cube, and more were no more accurate
 # How much of a molecule's class each kind of evidence is expected to explain, by cross-validation.
 COMPOSITION = 4.0
@@ -31,7 +33,7 @@ def fit_regression(named: Named, seed: int) -> LineageRegression:
     vocabulary = vocabulary_of(aligned)
     _, bases = vocabulary.bases(aligned)
     raw = composition(aligned, vocabulary, bases)
-    compositions = fit_compositions(raw, COMPOSITION_SIZE, seed)
+    compositions = fit_compositions(raw, COMPOSITION_SIZE, WHOLE_WIDTH, seed)
     whiten = whitening(compositions.landmarks, WHOLE_WIDTH)
     near = whiten @ nearness(compositions.landmarks, compositions.standardised(raw), WHOLE_WIDTH)
     isotype = (isotypes(aligned) == np.arange(UNKNOWN + 1)[:, None]) * 1.0
@@ -58,6 +60,7 @@ def fit_regression(named: Named, seed: int) -> LineageRegression:
         COMPOSITION * (near @ dual).T @ whiten,
         (of_bases * bases @ dual).T + unusual_weights + own_weights,
         dual.sum(axis=0) - (unusual_weights @ typical).T,
+        WEIGHT,
     )
 
 

@@ -32,7 +32,7 @@ CONSTANT: Variances = {
     (Among.ONE_CLASS, At.ONE_ENZYME): 4,
     (Among.ONE_CLASS, At.ONE_POSITION): 6,
 }
-DEPARTURES: Variances = {(Among.ONE_CLASS, At.ONE_ENZYME): 25, (Among.ONE_CLASS, At.ONE_POSITION): 60}
+DEVIATIONS: Variances = {(Among.ONE_CLASS, At.ONE_ENZYME): 25, (Among.ONE_CLASS, At.ONE_POSITION): 60}
 
 
 class Enzymes(NamedTuple):
@@ -73,15 +73,15 @@ def fit_repertoire(mapped: Mapped, enzymes: Enzymes, positions: Indices) -> Repe
     centred = vocabulary.bases(mapped.aligned)[1]
     effects = np.linalg.solve(design @ design.T + _RIDGE * np.eye(len(design)), design @ centred.T)
     by_isotype = np.vstack([effects[:UNKNOWN], np.zeros(len(centred))]) + vocabulary.frequencies
-    repertoire = Repertoire(vocabulary, by_isotype, effects[UNKNOWN:], np.empty(0))
+    repertoire = Repertoire(vocabulary, by_isotype, effects[UNKNOWN:], np.empty(0), max_log_odds=12)
 
     # Users bring whole organisms and lone molecules, so both are examples. The organisms come first.
     count, size = len(enzymes.classes), len(mapped.aligned)
-    whole = repertoire.departures(mapped.aligned, mapped.organisms, enzymes.classes)
-    alone = repertoire.departures(mapped.aligned, np.arange(size), mapped.classes)
+    whole = repertoire.deviations(mapped.aligned, mapped.organisms, enzymes.classes)
+    alone = repertoire.deviations(mapped.aligned, np.arange(size), mapped.classes)
     blocks = [
         Block(np.ones((1, count + size)), CONSTANT),
-        Block(directions(np.vstack([whole, alone])), DEPARTURES),
+        Block(directions(np.vstack([whole, alone])), DEVIATIONS),
     ]
     organisms = np.append(np.arange(count), mapped.organisms)
     weights = enzymes.certainty[organisms] * np.vstack([np.ones_like(enzymes.makes), _weights_alone(mapped)])

@@ -9,11 +9,10 @@ import numpy as np
 from dihydro.features.sums import Doubles
 from dihydro.models.trna.molecule import (
     CORE_COMPOSITION,
-    CORE_WIDTH,
     composition,
     d_loop,
 )
-from dihydro.models.trna.sites import Describer, Description, SiteModel
+from dihydro.models.trna.sites import Calibration, Describer, Description, SiteModel
 from dihydro.sequences import Bases, Indices
 from dihydro.training.fitting.export import export
 from dihydro.training.fitting.trna.describing import fit_compositions, unit, vocabulary_of, whitening
@@ -51,6 +50,8 @@ _ONLY_PAIRED = columns_of(label for pair in PAIRS.items() for label in pair if p
 LOOP_EMPHASIS = 1.7
 # At most 256 leaves, so that a byte numbers them and the trees can be swept.
 TREES = {"n_estimators": 100, "max_features": 0.3, "min_samples_leaf": 3, "max_leaf_nodes": 256}
+CORE_WIDTH = 3.0  # the typical distance between standardised compositions
+CALIBRATION = Calibration(max_log_odds=12, min_vote=0.01, slope=0.9, offset=-0.1)
 _NEGLIGIBLE = 0.1  # the weight below which a uridine would only pad out a leaf
 
 
@@ -83,7 +84,7 @@ def fit_sites(mapped: Mapped, makes: Doubles, positions: Indices, seed: int) -> 
     )
     trees = make_classifier("extra-trees", TREES, seed)
     trees.fit(features.T, labels[kept], sample_weight=(weights / np.sqrt(sizes[cell]))[kept])
-    return SiteModel(describer, linear, export(trees))
+    return SiteModel(describer, linear, export(trees), CALIBRATION)
 
 
 def _blocks(describer: Describer, described: Description) -> list[Block]:
@@ -102,5 +103,8 @@ def _fit_describer(aligned: Bases, seed: int) -> Describer:
     raw = composition(aligned, vocabulary, vocabulary.bases(aligned)[1])
     usual_isotype = (isotypes(aligned) == np.arange(UNKNOWN)[:, None]).mean(axis=1)
     return Describer(
-        vocabulary, fit_compositions(raw, CORE_COMPOSITION, seed), d_loop(aligned).mean(axis=1), usual_isotype
+        vocabulary,
+        fit_compositions(raw, CORE_COMPOSITION, CORE_WIDTH, seed),
+        d_loop(aligned).mean(axis=1),
+        usual_isotype,
     )
