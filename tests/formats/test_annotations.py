@@ -92,7 +92,7 @@ def test_bed6(saved):
         (BED + "chr1\t10\n", 3, "a start and an end"),
         (BED + "chr1\t10\t82\tx\t0\tforward\n", 3, "write \\+ or -"),
         (BED + "chr1\t372\t301\tx\t0\t-\n", 3, "before the start"),
-        (">Feature chr1\n101\t176\ttRNA\n", None, "NCBI's feature table"),
+        (">Feature chr1\n101\t176\ttRNA\n", None, "not an annotation"),
         (BED + "chr1\t9082\t9010\tx\t0\t+\n", 3, "before the start"),
         (BED.replace("1000", "#REF!", 1), 1, "no position"),
         (BED.replace("2000", "2.0E+03"), 2, "all its digits"),

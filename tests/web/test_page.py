@@ -162,7 +162,12 @@ def test_downloads_are_named_after_the_input(client, data, name):
         ({"sequences": " "}, "sequences", None, "Paste a sequence"),
         ({"sequences": PHE[:45] + "7" + PHE[46:]}, "sequences", "alphabet", "Line 1: '7' is no base"),
         ({"file": ("genes.bed", BED)}, "sequences", "annotation", "genes.bed: this is"),
-        ({"file": ("gel.png", b"\x89PNG\r\n\x1a\n\0\0")}, "sequences", None, "gel.png: this is a picture"),
+        (
+            {"file": ("gel.png", b"\x89PNG\r\n\x1a\n\0\0")},
+            "sequences",
+            None,
+            "gel.png: this is a binary file",
+        ),
         ({"file": ("big.gz", gzip.compress(b"ACGU" * 10**6) * 9)}, "sequences", None, "big.gz"),
         ({"sequences": PHE, "list": "centre"}, "sequences", "list", "even length"),
         ({"sequences": "U" * 250_001, "list": "all"}, "list", None, "limit"),

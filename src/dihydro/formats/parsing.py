@@ -18,14 +18,14 @@ from dihydro.formats.sequences.genbank import genbank_pieces
 from dihydro.formats.sequences.modomics import checked_symbols, modomics_records, parent_bases
 from dihydro.formats.sequences.taxonomy import record_lineage
 from dihydro.formats.sources import Record
-from dihydro.formats.tables.columns import Table, read_table
+from dihydro.formats.tables.columns import TextTable, read_table
 from dihydro.formats.text import CHUNK_BYTES, Source
 
 _GROUP = 2000  # records that come one by one are cleaned this many at a time
 
 
 class Parser(NamedTuple):
-    """What the user should know goes to `remarks`. A table is read only until it is past `max_records`."""
+    """Parses inputs into pieces, and adds notes for the user to `remarks`. Tables stop past `max_records`."""
 
     modomics: bool
     remarks: list[str]
@@ -59,11 +59,11 @@ class Parser(NamedTuple):
             reason = f"this is {kind.value}, not sequences; give the genome, and this file as its annotation"
             raise InputError(reason, source.name).mended_by("annotation")
 
-    def table(self, table: Table, name: str) -> Piece:
+    def table(self, table: TextTable, name: str) -> Piece:
         return self._clean(table.ids(), table.columns["sequence"], name, table.lines)
 
     def records(self, records: Iterable[Record], name: str) -> Iterator[Piece]:
-        """Records in memory. Those of Biopython bring their genes and their lineage."""
+        """Clean records that are in memory, and keep the genes and the lineage of Biopython's."""
         for group in _groups(records):
             ids = [re.sub(r"[\t\n\r]", " ", each.id).encode(errors="replace").decode() for each in group]
             piece = self._clean(ids, [_bases_of(each, name) for each in group], name, None)
@@ -73,8 +73,8 @@ class Parser(NamedTuple):
             genes = {i: record_genes(record, self.remarks) for i, record in annotated.items()}
             lineages = {i: record_lineage(record) for i, record in annotated.items()}
             yield piece._replace(
-                genes={i: own for i, own in genes.items() if own},
-                lineages={i: own for i, own in lineages.items() if own},
+                genes={i: found for i, found in genes.items() if found},
+                lineages={i: lineage for i, lineage in lineages.items() if lineage},
             )
 
     def _structures(self, source: Source) -> Iterator[Piece]:
@@ -107,7 +107,7 @@ def _bases_of(record: Record, name: str) -> str:
 
 
 def _groups(records: Iterable[Any]) -> Iterator[list[Any]]:
-    """Lists of records that have a `sequence`. A long one ends its list, so that genomes do not pile up."""
+    """Gather records into lists. A long record ends its list, so that genomes do not pile up."""
     group: list[Any] = []
     for record in records:
         group.append(record)

@@ -11,7 +11,7 @@ from dihydro.formats.parsing import Parser
 from dihydro.formats.read_summary import ReadSummary
 from dihydro.formats.sequences.batching import BATCH_BASES, Piece, make_batches
 from dihydro.formats.sources import File, Record, sort_out, text_file
-from dihydro.formats.tables.columns import Table
+from dihydro.formats.tables.columns import TextTable
 from dihydro.formats.tables.frames import FRAME
 from dihydro.formats.text import open_source
 from dihydro.sequences import Batch, Input
@@ -81,7 +81,7 @@ class _Reader:
         self._parser = Parser(self.alphabet == "modomics", self.summary.remarks, self.max_records)
         self._records = 0  # of the run so far, with those that are not yet in a batch
 
-    def read(self, parts: Iterable[File | Table | Record]) -> Iterator[Batch]:
+    def read(self, parts: Iterable[File | TextTable | Record]) -> Iterator[Batch]:
         before = self._records = self.summary.records
         for batch in make_batches(self._pieces(parts), self.batch_bases):
             self.summary.add(batch)
@@ -94,7 +94,7 @@ class _Reader:
         for kind, run in itertools.groupby(parts, type):
             if kind is Record:
                 yield from self._input(self._parser.records(run, ""), None, "")
-            elif kind is Table:
+            elif kind is TextTable:
                 for table in run:
                     yield from self._input([self._parser.table(table, FRAME)], None, FRAME)
             else:

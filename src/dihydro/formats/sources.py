@@ -8,7 +8,7 @@ from typing import IO, Any, NamedTuple
 
 from dihydro.errors import UsageError
 from dihydro.formats.sequences.scanning import IUPAC
-from dihydro.formats.tables.columns import Table
+from dihydro.formats.tables.columns import TextTable
 from dihydro.formats.tables.frames import frame_table
 from dihydro.formats.text import StrPath
 
@@ -32,7 +32,7 @@ class Record(NamedTuple):
     sequence: Any
 
 
-def sort_out(given: Any, name: str | None = None) -> Iterator[File | Table | Record]:
+def sort_out(given: Any, name: str | None = None) -> Iterator[File | TextTable | Record]:
     """The parts of what was given, in order. `name` is what to call an open file or a text."""
     if isinstance(given, os.PathLike) or (isinstance(given, str) and _is_path(given)):
         yield File(given, os.fsencode(given).decode(errors="backslashreplace"))
@@ -46,8 +46,8 @@ def sort_out(given: Any, name: str | None = None) -> Iterator[File | Table | Rec
     elif (table := frame_table(given)) is not None:  # first, as a frame has its columns for attributes
         yield table
     elif hasattr(given, "read"):
-        own_name = getattr(given, "name", None)
-        name = name or (own_name if isinstance(own_name, str) else None)
+        file_name = getattr(given, "name", None)
+        name = name or (file_name if isinstance(file_name, str) else None)
         binary = text_file(given.read()).content if isinstance(given, io.TextIOBase) else given
         yield File(binary, "-" if name == "<stdin>" else name, name or "the text")
     elif hasattr(given, "seq") and hasattr(given, "features"):

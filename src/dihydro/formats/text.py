@@ -105,7 +105,7 @@ class Source:
         return "".join(self._decoded(AS_WINDOWS))
 
     def check_archive(self) -> None:
-        """Read on a little. A corrupt archive yields nonsense before its checksum gives the real cause."""
+        """Decompress a little further, so that a corrupt archive is reported and not the nonsense in it."""
         if self._content.compressed:
             for _ in itertools.islice(self._content.chunks, 64):
                 pass

@@ -21,12 +21,12 @@ _OTHER_NAME = re.compile(
 
 
 def has_bed_line(text: str) -> bool:
-    """An odd id, or a further column of sequences, makes BED look like another kind of file."""
+    """Whether any line is BED. An odd id or a column of sequences can make BED look like another format."""
     return any(_fits(cells) or _fits(cells[1:]) for cells in (line.split("\t") for line in text.split("\n")))
 
 
 def bed_genes(source: Source, remarks: list[str]) -> Found:
-    """Every line is a tRNA gene, unless its name says otherwise. The blocks of BED12 are its exons."""
+    """Read each line as a tRNA gene, unless its name says otherwise. The blocks of BED12 are its exons."""
     halves: dict[tuple[str, Gene], dict[str, list[Span]]] = defaultdict(dict)
     others = 0
     for line, row in data_rows(
@@ -56,7 +56,7 @@ def bed_genes(source: Source, remarks: list[str]) -> Found:
 
 
 def _name_and_part(cell: str) -> tuple[str | None, str]:
-    """A line cannot cross the origin, so dihydro writes such a gene in two parts."""
+    """Split a name from the number of its part: dihydro writes a gene across the origin as two lines."""
     name, part = (cell[: -len(":part1")], cell[-1]) if cell.endswith((":part1", ":part2")) else (cell, "")
     name = name.removesuffix(":pseudogene")
     return None if name in ("", ".") else name, part

@@ -40,7 +40,7 @@ class Line(NamedTuple):
         return [self.integer(part.strip()) for part in cell.rstrip(",").split(",")]
 
     def span(self, start: int, end: int) -> Span:
-        """A gene or a part of one. It may overhang its sequence, or end soon after the origin."""
+        """Check the ends of a gene or exon. It may overhang its sequence, or end soon after the origin."""
         # The part beyond the origin is short, and far shorter than the circle. Else the two were swapped.
         swapped = start > end and (end > MARGIN or start < 2 * end)
         if end <= 0 or start == end or swapped:
@@ -67,7 +67,7 @@ def strand_of(cell: str) -> str | None:
 
 
 def spliced(strand: str, exons: Iterable[Span], length: int = 0) -> Gene:
-    """The gene of these exons. It has none if they are out of order or too far apart to be one transcript.
+    """Make a gene of these exons. They are dropped if out of order, or too far apart for one transcript.
 
     They may pass the origin once. `length` is the record's, where that is known.
     """
@@ -88,9 +88,9 @@ def _in_one_piece(exons: tuple[Span, ...], length: int) -> bool:
 
 
 def by_sequence(found: Iterable[tuple[str, Gene]]) -> dict[str, list[Gene]]:
-    """The genes that have exons, in the order of their places.
+    """Sort the genes that have exons by sequence and position.
 
-    One that is listed twice keeps its first name, and is a pseudogene if either line says so.
+    A gene that is listed twice keeps its first name, and is a pseudogene if either line says so.
     """
     genes: dict[str, dict[tuple, Gene]] = defaultdict(dict)
     for sequence, gene in found:
@@ -98,11 +98,11 @@ def by_sequence(found: Iterable[tuple[str, Gene]]) -> dict[str, list[Gene]]:
             place = gene.exons, gene.strand
             first = genes[sequence].get(place, gene)
             genes[sequence][place] = first._replace(pseudogene=first.pseudogene or gene.pseudogene)
-    return {sequence: [own[place] for place in sorted(own)] for sequence, own in genes.items()}
+    return {sequence: [by_place[place] for place in sorted(by_place)] for sequence, by_place in genes.items()}
 
 
 def kept_genes(genes: list[Gene], source: str, remarks: list[str]) -> list[Gene]:
-    """The genes that have exons. The others are named in `remarks`."""
+    """Keep the genes that have exons, and name the others in `remarks`."""
     if left_out := [gene.name for gene in genes if not gene.exons]:
         names = list(filter(None, left_out))
         shown = ", ".join(name[:40] for name in names[:_NAMES_SHOWN]) + ", …" * (len(names) > _NAMES_SHOWN)

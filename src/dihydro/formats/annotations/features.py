@@ -32,7 +32,7 @@ def feature_genes(features: Iterable[Any], length: int, name: str, remarks: list
 
 
 def _identity(feature: Any) -> object:
-    """What a tRNA shares with its own gene, and not with another copy of the same name."""
+    """The locus tag, or else the two ends, by which a tRNA feature is matched with its gene feature."""
     parts = feature.location.parts if feature.location is not None else []
     bounds = sorted(
         int(bound) for part in parts for bound in (part.start, part.end) if isinstance(bound, int)

@@ -30,7 +30,7 @@ def read_annotation(
     name: str = "the annotation",
     limit: int | None = None,
 ) -> dict[str, list[Gene]]:
-    """The tRNA genes of each sequence, in order. Any that were left out get a line in `remarks`.
+    """Read the tRNA genes of each sequence, in order. Genes that were left out are named in `remarks`.
 
     `name` is what messages call an open file. Past `limit` bytes, decompressed, this raises `LimitError`.
     """
@@ -61,5 +61,5 @@ def _parse(source: Source, remarks: list[str]) -> Found:
         return (
             (record.id, gene) for record in embl_records(source) for gene in record_genes(record, remarks)
         )
-    formats = "GFF3, BED, GenBank, or the output of tRNAscan-SE or ARAGORN"
+    formats = "GFF3, BED, GenBank, tRNAscan-SE's output, or ARAGORN's from batch mode"
     raise InputError(f"this is {kind.value}, not an annotation; give {formats}", source.name)

@@ -27,7 +27,7 @@ _LONGEST_EXON = 60  # lines that share an ID and are all longer than this are wh
 
 
 class _Feature(NamedTuple):
-    """One line."""
+    """One line of the file, with its attributes parsed."""
 
     line: Line
     cells: list[str]
@@ -48,7 +48,7 @@ class _Feature(NamedTuple):
 
     @property
     def typed_as_trna(self) -> bool:
-        """The only sign may be an anticodon (tRNAscan-SE's pseudogenes) or the source (UCSC's GTF)."""
+        """Whether this is a tRNA by its type, its biotype, an anticodon or (in UCSC's GTF) its source."""
         named = self.cells[_TYPE].lower().startswith("trna") or "anticodon" in self.attributes
         return named or any(map(_TRNA_BIOTYPE.fullmatch, self.biotypes or [self.cells[_SOURCE].lower()]))
 
@@ -134,7 +134,7 @@ class _Features:
 
 
 def gff_genes(source: Source) -> Found:
-    """Each tRNA, cut by its own exons or introns, or else by those straight under its gene."""
+    """Read the tRNA genes. Exons and introns may be children of the tRNA or of its gene."""
     features = _Features()
     for line, cells in data_rows(source, lambda cells: len(cells) > _PHASE and len(cells[_STRAND]) == 1):
         if len(cells) <= _PHASE:
@@ -174,7 +174,7 @@ def _gene(lines: list[_Feature], parts: list[_Feature], parents: list[_Feature],
 
 
 def _along_the_gene(spans: set[Span], lines: list[_Feature], length: int) -> list[Span]:
-    """In order, which for a gene that is written with its positions on either side of the origin wraps."""
+    """Sort a gene's exons by position. If it crosses the origin, those beyond the origin come last."""
     ordered = sorted(spans)
     (first, _), (_, last) = ordered[0], ordered[-1]
     start, end = lines[0].span
@@ -204,7 +204,7 @@ def _may_matter(cells: list[str]) -> bool:
 
 
 def _ninth_column(cells: list[str]) -> str:
-    """A delimiter of spaces or semicolons has cut it up."""
+    """Rejoin the attributes, which are split up if the delimiter is a space or a semicolon."""
     parts = cells[_ATTRIBUTES:]
     return (";" if parts and "=" in parts[0] else " ").join(parts)
 

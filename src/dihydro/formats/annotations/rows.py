@@ -51,7 +51,7 @@ def is_number(cell: str) -> bool:
 
 
 def _fitting_cells(text: str, delimiter: str, fits: Fits) -> list[str]:
-    """Tabs and spaces may be mixed, in one line or from line to line."""
+    """Split a line at `delimiter`, or at tabs or spaces if that fits better, as files may mix them."""
     cells = _cells(text, delimiter)
     return cells if fits(cells) else next(filter(fits, (_cells(text, mark) for mark in "\t ")), cells)
 

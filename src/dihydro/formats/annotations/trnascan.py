@@ -35,7 +35,7 @@ class Structure(NamedTuple):
         return any(map(_PSEUDO.search, self.rest))
 
     def alone(self) -> Gene:
-        """The gene within its own `sequence`."""
+        """The gene with its positions counted in `sequence`, not in the genome."""
         gene = self.between(1, len(self.sequence))
         return gene if gene.exons else gene._replace(exons=((0, len(self.sequence)),))
 
@@ -98,7 +98,7 @@ def _gene(line: Line, begin: int, end: int, introns: list[Span]) -> Gene:
 
 
 def _intron_bounds(line: Line, cell: str, gene: Span) -> list[int]:
-    """Commas part several introns, unless a spreadsheet put them between the thousands of one.
+    """Read a cell in which commas separate either several introns or the thousands of one position.
 
     Only one of the two readings can lie inside the gene.
     """

@@ -15,7 +15,7 @@ _OUR_COLUMNS = ("strand", "sprinzl", "structure", "context", "call", "status")
 
 
 def public(frame: pl.DataFrame) -> pl.DataFrame:
-    """Without the columns whose names begin with `_`, which are for the writers and are never written."""
+    """Drop the columns whose names begin with `_`, which only help the writers."""
     return frame.drop(name for name in frame.columns if name.startswith("_"))
 
 
@@ -48,7 +48,7 @@ def respell(
 
 
 def on_one_line(frame: pl.DataFrame, columns: Iterable[str]) -> pl.DataFrame:
-    """With a space for each tab and line break, which would add cells or rows."""
+    """Replace each tab and line break by a space, as they would add cells or rows."""
     return respell(frame, columns, r"[\t\n\r]", lambda _: " ")
 
 

@@ -37,8 +37,8 @@ def compressing(file: IO[bytes], compression: str | None) -> Iterator[IO[bytes]]
     elif compression == "bgz":
         from Bio.bgzf import BgzfWriter
 
-        with os.fdopen(os.dup(file.fileno()), "wb") as own:  # Biopython closes the file that it is given
-            writer = BgzfWriter(fileobj=own)
+        with os.fdopen(os.dup(file.fileno()), "wb") as copy:  # Biopython closes the file that it is given
+            writer = BgzfWriter(fileobj=copy)
             with io.BufferedWriter(_BlockByBlock(writer)) as stream:
                 yield stream
             writer.close()  # only a whole file gets the mark of its end
@@ -48,7 +48,7 @@ def compressing(file: IO[bytes], compression: str | None) -> Iterator[IO[bytes]]
 
 
 class _BlockByBlock(io.RawIOBase):
-    """Biopython copies all that it holds after each block, so it is given one block at a time."""
+    """Feeds Biopython's writer one block at a time, as it copies its whole buffer after each block."""
 
     def __init__(self, writer: Any) -> None:
         self._writer = writer

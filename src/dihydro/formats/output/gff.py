@@ -40,9 +40,9 @@ def _site_lines(sites: pl.DataFrame, attributes: list[pl.Expr]) -> pl.DataFrame:
 def _gene_lines(
     genes: pl.DataFrame, attributes: list[pl.Expr], genes_before: int, circles: set[str]
 ) -> pl.DataFrame:
-    """`circles` holds the records that have been declared circular, and gains those declared here."""
+    """Make the lines of tRNA genes. Records that these declare circular are added to `circles`."""
     numbered = genes.with_row_index("_row")
-    own_id = "trna" + (pl.col("_row") + genes_before + 1).cast(pl.String)
+    feature_id = "trna" + (pl.col("_row") + genes_before + 1).cast(pl.String)
     start, end, length = pl.col("start"), pl.col("end"), pl.col("_record_length")
 
     # Beyond the origin, GFF3 counts on from the record's length, and says that the record is circular.
@@ -54,10 +54,10 @@ def _gene_lines(
 
     kind = pl.when(is_pseudogene(genes)).then(pl.lit("pseudogenic_tRNA")).otherwise(pl.lit("tRNA"))
     last = pl.when(start > end).then(end + length).otherwise(end)
-    names = ["ID=" + own_id, "Name=" + trna_name()]
+    names = ["ID=" + feature_id, "Name=" + trna_name()]
     trnas = numbered.select("_row", **_columns(kind, start, last, names + attributes))
 
-    exon = _columns(pl.lit("exon"), pl.col("_start"), pl.col("_end"), ["Parent=" + own_id])
+    exon = _columns(pl.lit("exon"), pl.col("_start"), pl.col("_end"), ["Parent=" + feature_id])
     exons = _exons_of_spliced(genes).with_columns(score=None).select("_row", **exon)
     return (
         pl.concat([regions, trnas, exons], how="vertical_relaxed")

@@ -49,7 +49,7 @@ def write_parquet(frames: Frames, file: IO[bytes]) -> None:
 
 
 class _Sink(io.RawIOBase):
-    """Keeps a failed write's own error, which Polars would turn into one of its own."""
+    """Keeps the OSError of a failed write, which Polars would replace with a vaguer error."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file

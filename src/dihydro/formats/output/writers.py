@@ -97,7 +97,7 @@ def _slices(frames: Iterable[pl.DataFrame]) -> Frames:
 
 
 def _write_tsv(frames: Frames, file: IO[bytes]) -> None:
-    """Nothing is quoted or escaped, so that `cut`, `join` and `awk` see each id as it was given."""
+    """Write TSV with no quotes or escapes, so that `cut`, `join` and `awk` see each id as it was given."""
     for number, frame in enumerate(map(public, frames)):
         header = number == 0
         text = tabbed(frame, header)
@@ -109,7 +109,7 @@ def _write_tsv(frames: Frames, file: IO[bytes]) -> None:
 
 
 def _write_csv(frames: Frames, file: IO[bytes]) -> None:
-    """An apostrophe goes before text that a spreadsheet would run as a formula."""
+    """Write CSV, with an apostrophe before text that a spreadsheet would run as a formula."""
     for number, frame in enumerate(map(public, frames)):
         safe = respell(frame, user_text(frame), rf"^\s*{FORMULA_START}", lambda match: f"'{match[0]}")
         file.write(in_memory(safe.write_csv, include_header=number == 0))

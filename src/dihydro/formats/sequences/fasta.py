@@ -54,7 +54,7 @@ class Scanner:
             raise InputError(reason, self._name, int(self._state[LINE]) - 1)
 
     def _refuse_names(self, data: bytes, first_line: int) -> None:
-        """A name such as tRNA-Asn gets past the scanner as ambiguity codes, so look at their lines."""
+        """Refuse a name such as tRNA-Asn among the bases, which the scanner takes for ambiguity codes."""
         codes = np.frombuffer(data, np.uint8)
         starts = np.append(0, np.flatnonzero(codes == ord("\n")) + 1)
         ambiguous = np.flatnonzero(np.frombuffer(data.translate(_IS_AMBIGUOUS), np.bool_))
@@ -96,7 +96,7 @@ class Scanner:
 
 
 def _why_no_base(symbol: str, around: str, fastq: bool) -> tuple[str, str | None]:
-    """The reason, and the option that may mend it. `around` runs from before the symbol to the next line."""
+    """Explain why a symbol is refused, and name any option that may help. `around` is the text near it."""
     line, _, below = around.partition("\n")
     letters = re.sub(r"[\s\d.*-]", "", line).upper()
     if symbol == ">" and not fastq and not re.search("[P?#]", line.partition(">")[0]):
@@ -131,7 +131,7 @@ def fasta_pieces(source: Source, fastq: bool = False) -> Iterator[Piece]:
 
 
 def clean_records(ids: list[str], sequences: Sequence[str], name: str, lines: Sequence[int] | None) -> Piece:
-    """Records whose sequences come one by one, as a table's cells do. `lines` says where each came from."""
+    """Check and encode separate sequences, such as a table's cells. `lines` says where each came from."""
     flat = (plain_spaces(sequence).replace("\n", " ").replace("\r", " ").lstrip() for sequence in sequences)
     # Behind a gap, a '>' or ';' is a stray symbol and cannot pass for a header or a comment.
     text = "".join(f">\n-{cell}\n" if cell.startswith((">", ";")) else f">\n{cell}\n" for cell in flat)

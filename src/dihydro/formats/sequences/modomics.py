@@ -82,7 +82,7 @@ class ModomicsRecord:
 
     @property
     def lineage(self) -> str | None:
-        """None for viruses and constructs, and where the header says only "Cytoplasm" or nothing."""
+        """The lineage, or None for a virus, a construct or a header that says only "Cytoplasm"."""
         place, species = self.fields.get("Cellular_Localization", "").lower(), self.species or ""
         if _NO_ORGANISM.search(species):
             return None

@@ -21,7 +21,7 @@ def record_lineage(record: Any) -> str | None:
 
 
 def lineage_of(taxonomy: Sequence[str], sources: Sequence[Qualifiers]) -> str | None:
-    """From the taxa, widest first, and the qualifiers of the `source` features."""
+    """Tell the lineage from the taxa, widest first, and the qualifiers of the `source` features."""
     taxa = [taxon.strip(" .").lower() for taxon in taxonomy[:2]]  # the first may be "cellular organisms"
     if any(taxon in _NO_ORGANISM for taxon in taxa):
         return None

@@ -6,14 +6,12 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from dihydro.errors import InputError, LimitError
-from dihydro.formats.tables.layout import MAX_CELLS, SEQUENCE, Layout, Row, check_names, find_layout, label_of
+from dihydro.formats.tables.layout import MAX_CELLS, SEQUENCE, Layout, Row, check_names, find_layout
 from dihydro.formats.tables.workbook import is_workbook, read_sheet
 from dihydro.formats.text import MAX_DOCUMENT_BYTES, Source
 
-__all__ = ["Table", "label_of", "read_table", "split_rows"]
 
-
-class Table(NamedTuple):
+class TextTable(NamedTuple):
     """Text cells by column name, and the line that each row came from."""
 
     columns: dict[str, list[str]]
@@ -25,7 +23,7 @@ class Table(NamedTuple):
         return [" ".join(cell.split()) or f"sequence_{row}" for row, cell in enumerate(given, 1)]
 
 
-def read_table(source: Source, max_rows: int | None = None) -> Table:
+def read_table(source: Source, max_rows: int | None = None) -> TextTable:
     """Read delimited text or an xlsx workbook. The result has a `sequence` column.
 
     Reading stops at the first row past `max_rows`, which is kept so that the caller can tell.
@@ -68,7 +66,7 @@ def _holds_rows(cell: str, delimiter: str) -> bool:
     )
 
 
-def _collect(layout: Layout, rows: Iterable[Row], name: str, max_rows: int | None) -> Table:
+def _collect(layout: Layout, rows: Iterable[Row], name: str, max_rows: int | None) -> TextTable:
     check_names(layout.names, name, layout.line or 1)
     width, sequence = len(layout.names), layout.names.index("sequence")
     header: list[str] = []
@@ -96,7 +94,7 @@ def _collect(layout: Layout, rows: Iterable[Row], name: str, max_rows: int | Non
         if max_rows is not None and len(kept) > max_rows:
             break
     columns = {column: [cells[i] for cells in kept] for i, column in enumerate(layout.names) if column}
-    return Table(columns, lines)
+    return TextTable(columns, lines)
 
 
 def _is_remark(cell: str, in_sequence_column: bool, titled: bool) -> bool:

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from dihydro.errors import InputError
-from dihydro.formats.tables.columns import Table
+from dihydro.formats.tables.columns import TextTable
 from dihydro.formats.tables.layout import check_names, column_names
 
 FRAME = "the data frame"  # in messages, where its rows count as lines, from 1
 
 
-def frame_table(given: object) -> Table | None:
+def frame_table(given: object) -> TextTable | None:
     """The cells of a frame or series as text, or None for any other object.
 
     Ids come from an id column, else from a pandas index that is more than row numbers.
@@ -44,7 +44,7 @@ def frame_table(given: object) -> Table | None:
     index = nw.maybe_get_index(frame)
     if "id" not in columns and index is not None and not _numbers_rows(index):
         columns["id"] = list(map(_text, index))
-    return Table(columns, list(range(1, len(frame) + 1)))
+    return TextTable(columns, list(range(1, len(frame) + 1)))
 
 
 def _numbers_rows(index: Any) -> bool:

@@ -13,7 +13,8 @@ from dihydro.formats.read_summary import counted
 from dihydro.formats.sequences.centres import centre_sites
 from dihydro.formats.sequences.fasta import clean_records
 from dihydro.formats.sequences.modomics import modomics_records
-from dihydro.formats.tables.columns import Table, label_of, read_table
+from dihydro.formats.tables.columns import TextTable, read_table
+from dihydro.formats.tables.layout import label_of
 from dihydro.formats.text import Source, StrPath, open_source
 from dihydro.lineages import LINEAGES
 from dihydro.sequences import Batch, decode
@@ -74,8 +75,8 @@ def _from_modomics(source: Source, remarks: list[str]) -> pl.DataFrame:
     return pl.DataFrame(columns, dict.fromkeys(columns, pl.String) | {"d_positions": _POSITIONS})
 
 
-def labelled_table(table: Table, name: str) -> pl.DataFrame:
-    """`read_labelled`, for cells that are already read."""
+def labelled_table(table: TextTable, name: str) -> pl.DataFrame:
+    """Check a table's cells, and convert them to the columns that `read_labelled` gives."""
     cells, lines = table
     if ("label" in cells) == ("d_positions" in cells):
         problem = "both" if "label" in cells else "neither"

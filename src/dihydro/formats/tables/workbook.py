@@ -67,7 +67,7 @@ def _rows(sheet: Any) -> Iterator[Row]:
 
 
 def _check_workbook_size(data: bytes, limit: int, name: str) -> None:
-    """A small workbook can unpack to any size, and one far-off value makes its reader fill the whole grid."""
+    """Refuse a workbook that unpacks to too many bytes, or whose values span too large a grid."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if sum(member.file_size for member in archive.infolist()) > limit:
             raise LimitError(f"larger than the limit of {limit:,} bytes, unpacked; save it as CSV", name)
