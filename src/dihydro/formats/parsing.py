@@ -6,17 +6,15 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from dihydro.errors import InputError
-from dihydro.formats.annotations.features import record_genes
 from dihydro.formats.annotations.trnascan import read_structures
 from dihydro.formats.kinds import Kind, identify
 from dihydro.formats.sequences.bare import bare_pieces
 from dihydro.formats.sequences.batching import Piece
-from dihydro.formats.sequences.biopython import alignment_records, embl_records
+from dihydro.formats.sequences.biopython import alignment_records, annotated, embl_records
 from dihydro.formats.sequences.embedded import gff_pieces
 from dihydro.formats.sequences.fasta import clean_records, fasta_pieces
 from dihydro.formats.sequences.genbank import genbank_pieces
 from dihydro.formats.sequences.modomics import checked_symbols, modomics_records, parent_bases
-from dihydro.formats.sequences.taxonomy import record_lineage
 from dihydro.formats.sources import Record
 from dihydro.formats.tables.columns import TextTable, read_table
 from dihydro.formats.text import CHUNK_BYTES, Source
@@ -67,15 +65,8 @@ class Parser(NamedTuple):
         for group in _groups(records):
             ids = [re.sub(r"[\t\n\r]", " ", each.id).encode(errors="replace").decode() for each in group]
             piece = self._clean(ids, [_bases_of(each, name) for each in group], name, None)
-            annotated = {
-                i: each.sequence for i, each in enumerate(group) if hasattr(each.sequence, "features")
-            }
-            genes = {i: record_genes(record, self.remarks) for i, record in annotated.items()}
-            lineages = {i: record_lineage(record) for i, record in annotated.items()}
-            yield piece._replace(
-                genes={i: found for i, found in genes.items() if found},
-                lineages={i: lineage for i, lineage in lineages.items() if lineage},
-            )
+            described = {i: r.sequence for i, r in enumerate(group) if hasattr(r.sequence, "features")}
+            yield annotated(piece, described, name, self.remarks)
 
     def _structures(self, source: Source) -> Iterator[Piece]:
         for group in _groups(read_structures(source)):

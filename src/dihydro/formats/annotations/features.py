@@ -1,6 +1,5 @@
 """tRNA genes among the features of a GenBank, EMBL or Biopython record."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from dihydro.formats.annotations.coordinates import kept_genes, spliced
@@ -10,15 +9,10 @@ _NAMES = ("gene", "locus_tag", "standard_name", "label", "product")  # the first
 PSEUDO = frozenset(["pseudo", "pseudogene"])
 
 
-def record_genes(record: Any, remarks: list[str]) -> list[Gene]:
-    """The genes of a Biopython record."""
-    return feature_genes(record.features, len(record.seq), record.id, remarks)
-
-
-def feature_genes(features: Iterable[Any], length: int, name: str, remarks: list[str]) -> list[Gene]:
-    """The genes among features that have Biopython's `type`, `location` and `qualifiers`."""
+def record_genes(record: Any, name: str, remarks: list[str]) -> list[Gene]:
+    """The genes of a Biopython record. `name` is what a remark calls the input."""
     trnas, pseudogenes = [], set()
-    for feature in features:
+    for feature in record.features:
         if feature.type == "tRNA":
             trnas.append(feature)
         elif feature.type == "gene" and PSEUDO & feature.qualifiers.keys():
@@ -26,9 +20,9 @@ def feature_genes(features: Iterable[Any], length: int, name: str, remarks: list
     genes = []
     for trna in trnas:
         gene_name = next(filter(None, (_value(trna, key) for key in _NAMES)), None)
-        pseudogene = bool(PSEUDO & trna.qualifiers.keys()) or _identity(trna) in pseudogenes
-        genes.append(_gene_at(trna.location, length)._replace(name=gene_name, pseudogene=pseudogene))
-    return kept_genes(genes, name, remarks)
+        pseudogene = bool(PSEUDO & trna.qualifiers.keys() or (pseudogenes and _identity(trna) in pseudogenes))
+        genes.append(_gene_at(trna.location, len(record))._replace(name=gene_name, pseudogene=pseudogene))
+    return kept_genes(genes, name or record.id, remarks)
 
 
 def _identity(feature: Any) -> object:

@@ -53,13 +53,8 @@ def _parse(source: Source, remarks: list[str]) -> Found:
         return _PARSERS[kind](source)
     if kind is Kind.BED or has_bed_line(source.preview):
         return bed_genes(source, remarks)
-    if kind is Kind.GENBANK:
-        return (
-            (header.id, gene) for header, _, _ in genbank_records(source, remarks) for gene in header.genes
-        )
-    if kind is Kind.EMBL:
-        return (
-            (record.id, gene) for record in embl_records(source) for gene in record_genes(record, remarks)
-        )
+    if kind in (Kind.GENBANK, Kind.EMBL):
+        records = embl_records(source) if kind is Kind.EMBL else (r for r, _, _ in genbank_records(source))
+        return ((each.id, gene) for each in records for gene in record_genes(each, source.name, remarks))
     formats = "GFF3, BED, GenBank, tRNAscan-SE's output, or ARAGORN's from batch mode"
     raise InputError(f"this is {kind.value}, not an annotation; give {formats}", source.name)

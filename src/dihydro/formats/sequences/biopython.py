@@ -1,12 +1,15 @@
-"""The formats that Biopython parses for us: EMBL, Stockholm and Clustal."""
+"""Biopython's records, and the formats that it parses for us: EMBL, Stockholm and Clustal."""
 
 import io
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from dihydro.errors import InputError
+from dihydro.formats.annotations.features import record_genes
+from dihydro.formats.sequences.batching import Piece
+from dihydro.formats.sequences.taxonomy import record_lineage
 from dihydro.formats.text import AS_WINDOWS, Source
 
 # Stockholm's markup and Clustal's lines of conservation, which we do not need and Biopython is strict about.
@@ -18,6 +21,14 @@ _SUBMITTED_NAME = re.compile(r"^AC \* _?(\S+)", re.MULTILINE)
 # After such a line, Biopython would wait for ever for the rows.
 _CLUSTAL_TITLE = re.compile(r"(CLUSTAL|PROBCONS|MUSCLE|MSAPROBS|Kalign|Biopython)\b")
 _DECLARED = re.compile(r"^SQ +Sequence +(\d{1,12}) BP", re.MULTILINE | re.IGNORECASE)
+
+
+def annotated(piece: Piece, records: Mapping[int, Any], name: str, remarks: list[str]) -> Piece:
+    """Add to a piece the genes and lineages that Biopython records state, by their indices in it."""
+    return piece._replace(
+        genes={i: genes for i, each in records.items() if (genes := record_genes(each, name, remarks))},
+        lineages={i: lineage for i, each in records.items() if (lineage := record_lineage(each))},
+    )
 
 
 def embl_records(source: Source) -> Iterator[Any]:

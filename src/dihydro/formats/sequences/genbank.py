@@ -8,12 +8,10 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from dihydro.errors import InputError
-from dihydro.formats.annotations.features import feature_genes
 from dihydro.formats.sequences.batching import Piece
+from dihydro.formats.sequences.biopython import annotated
 from dihydro.formats.sequences.fasta import Scanner
-from dihydro.formats.sequences.taxonomy import Qualifiers, lineage_of
 from dihydro.formats.text import Source
-from dihydro.sequences import Gene
 
 _KEYWORD = re.compile(r"\n(LOCUS|ORIGIN|//)(?!\S)")
 _ID = re.compile(r"\n(?:ACCESSION|VERSION) +(?!unknown)(\w\S*)")
@@ -21,21 +19,6 @@ _TAXONOMY = re.compile(r"\n +ORGANISM .*((?:\n {6,}\S.*)+)")
 _FEATURE = re.compile(r"\n {5}(source|gene|tRNA) {2,}(\S.*(?:\n+ {6,}\S.*)*)")
 _QUALIFIER = re.compile(r'\n +/(\w+)(?:="([^"]*)"|=(.*))?')
 _SPAN = re.compile(r"<?(?<![\d.])(-?\d{1,18})\.\.>?(\d{1,18})")
-
-
-class Header(NamedTuple):
-    """What a record says before its bases. `length` is 0 where it gives none."""
-
-    id: str
-    length: int
-    genes: list[Gene]
-    lineage: str | None
-
-
-class _Feature(NamedTuple):
-    type: str
-    location: Any
-    qualifiers: Qualifiers
 
 
 class _Section(NamedTuple):
@@ -48,30 +31,28 @@ class _Section(NamedTuple):
 
 def genbank_pieces(source: Source, remarks: list[str]) -> Iterator[Piece]:
     """Parse `source`. A record's first piece carries its genes and its lineage."""
-    for header, line, bases in genbank_records(source, remarks):
+    for record, line, bases in genbank_records(source):
         scanner, length = None, 0
         for section in bases:
             if scanner is None:
                 scanner = Scanner(source.name, section.line - 1)
-                genes = {0: header.genes} if header.genes else {}
-                lineages = {0: header.lineage} if header.lineage else {}
-                yield scanner.feed(f">{header.id}\n")._replace(genes=genes, lineages=lineages)
+                yield annotated(scanner.feed(f">{record.id}\n"), {0: record}, source.name, remarks)
             piece = scanner.feed(section.text)
             length += len(piece.bases)
             yield piece
-        if not length and (header.length or scanner is None):
+        if not length and (len(record) or scanner is None):
             reason = (
-                f"record {header.id!r} was downloaded without its bases; download it as GenBank (full), "
+                f"record {record.id!r} was downloaded without its bases; download it as GenBank (full), "
                 "or give its FASTA and this file as the annotation"
             )
             raise InputError(reason, source.name, line)
-        if header.length and length != header.length:
-            reason = f"the record declares {header.length:,} bases but holds {length:,}; download it again"
+        if len(record) not in (0, length):
+            reason = f"the record declares {len(record):,} bases but holds {length:,}; download it again"
             raise InputError(reason, source.name, line)
 
 
-def genbank_records(source: Source, remarks: list[str]) -> Iterator[tuple[Header, int, Iterator[_Section]]]:
-    """Each record's header, its first line, and the text of its bases, which need not be read."""
+def genbank_records(source: Source) -> Iterator[tuple[Any, int, Iterator[_Section]]]:
+    """Give each record as a `SeqRecord` with no bases, its first line, and the text of its bases."""
     sections = _sections(source)
     for locus in sections:
         if locus.keyword == "LOCUS":
@@ -81,7 +62,7 @@ def genbank_records(source: Source, remarks: list[str]) -> Iterator[tuple[Header
             bases = _bases(section, sections, source.name, locus.line)
             if section is None:
                 next(bases)  # a record that ends in its header is truncated, whatever else is wrong with it
-            yield _header("".join(parts), source.name, locus.line, remarks), locus.line, bases
+            yield _header("".join(parts), source.name, locus.line), locus.line, bases
             for _ in bases:
                 pass
         elif locus.keyword:
@@ -107,7 +88,11 @@ def _sections(source: Source) -> Iterator[_Section]:
             line += block.count("\n", start, end)
 
 
-def _header(text: str, name: str, line: int, remarks: list[str]) -> Header:
+def _header(text: str, name: str, line: int) -> Any:
+    from Bio.Seq import Seq
+    from Bio.SeqFeature import SeqFeature
+    from Bio.SeqRecord import SeqRecord
+
     found = list(_FEATURE.finditer(text))
     whole = next((_SPAN.match(feature[2]) for feature in found if feature[1] == "source"), None)
     locus, length = _locus(text.partition("\n")[0], whole[2] if whole else "", name, line)
@@ -121,11 +106,10 @@ def _header(text: str, name: str, line: int, remarks: list[str]) -> Header:
             reason = f"cannot read the tRNA's location {place[:60]!r}; correct it"
             raise InputError(reason, name, line + text.count("\n", 0, feature.start() + 1))
         qualifiers = {key: [quoted or plain] for key, quoted, plain in _QUALIFIER.findall(feature[2])}
-        features.append(_Feature(kind, location, qualifiers))
-    record_id = [locus, *_ID.findall(text)][-1]
-    sources = [feature.qualifiers for feature in features if feature.type == "source"]
-    genes = feature_genes(features, length, name, remarks)
-    return Header(record_id, length, genes, lineage_of(_taxonomy(text), sources))
+        features.append(SeqFeature(location, kind, qualifiers=qualifiers))
+    record = SeqRecord(Seq(None, length), [locus, *_ID.findall(text)][-1], features=features)
+    record.annotations["taxonomy"] = _taxonomy(text)  # type: ignore[assignment]
+    return record
 
 
 def _locus(text: str, source_end: str, name: str, line: int) -> tuple[str, int]:

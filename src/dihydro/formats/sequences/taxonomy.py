@@ -1,10 +1,8 @@
 """What a GenBank or EMBL record says that it is, as a value of the option `lineage`."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
-
-Qualifiers = Mapping[str, Any]  # each name has a list of values, as in Biopython
 
 _DOMAINS = {"bacteria": "bacteria", "archaea": "archaea", "eukaryota": "eukaryote"}
 _NO_ORGANISM = ("viruses", "other sequences", "artificial sequences")
@@ -15,13 +13,9 @@ _NOT_NUCLEAR = re.compile(
 
 
 def record_lineage(record: Any) -> str | None:
-    """The lineage of a Biopython record."""
+    """Tell the lineage of a Biopython record from its taxonomy and its `source` features."""
     sources = [feature.qualifiers for feature in record.features if feature.type == "source"]
-    return lineage_of(record.annotations.get("taxonomy") or [], sources)
-
-
-def lineage_of(taxonomy: Sequence[str], sources: Sequence[Qualifiers]) -> str | None:
-    """Tell the lineage from the taxa, widest first, and the qualifiers of the `source` features."""
+    taxonomy = record.annotations.get("taxonomy") or []
     taxa = [taxon.strip(" .").lower() for taxon in taxonomy[:2]]  # the first may be "cellular organisms"
     if any(taxon in _NO_ORGANISM for taxon in taxa):
         return None
@@ -31,7 +25,7 @@ def lineage_of(taxonomy: Sequence[str], sources: Sequence[Qualifiers]) -> str | 
     return (places.pop() if len(places) == 1 else None) or domain
 
 
-def _compartment(source: Qualifiers, domain: str | None) -> str | None:
+def _compartment(source: Mapping[str, list[str]], domain: str | None) -> str | None:
     if "organelle" in source:
         organelle = "".join(source["organelle"]).partition(":")[0].strip().lower()
         return organelle if organelle in ("mitochondrion", "plastid") else None
