@@ -16,7 +16,9 @@ A, C, G, U, N = range(5)
 # Bases of context on each side of a cut through a long record. It exceeds the widest window and the
 # longest tRNA gene, so no result depends on where the cuts fall.
 MARGIN = 4096
-UNCUT_BASES = 250_000  # a record no longer than this, such as a plastid's genome, always lies in one batch
+# A record up to this long, such as a plastid's genome, is never cut, and each part of one that is cut is
+# longer. So the search treats a part as it would the whole record.
+UNCUT_BASES = 250_000
 
 _CODES = np.full(256, N, np.uint8)
 _CODES[list(b"ACGUTacgut")] = (A, C, G, U, U) * 2
@@ -53,6 +55,11 @@ class Gene(NamedTuple):
     pseudogene: bool = False
 
     @property
+    def start(self) -> int:
+        """Its first base that lies in the record."""
+        return max(self.exons[0][0], 0)
+
+    @property
     def crosses_origin(self) -> bool:
         bounds = [bound for exon in self.exons for bound in exon]
         return bounds != sorted(bounds)
@@ -70,30 +77,32 @@ class Input(NamedTuple):
         return {None: "The input", "-": "Standard input"}.get(self.source) or str(self.source)
 
 
+class Part(NamedTuple):
+    """Where a batch lies in a record that is too long for one. Neighbouring parts overlap."""
+
+    start: int  # how many bases of the record come before the batch's first
+    last: bool
+
+
 @dataclass(frozen=True)
 class Batch:
-    """Consecutive records: record `i` is `bases[offsets[i]:offsets[i + 1]]`.
+    """Consecutive whole records, or one `part` of a long record.
 
-    A long record spans several batches, which overlap. The first `head` and the last `tail` bases of the
-    buffer are then context only, and a neighbouring batch reports on them. Each is 0 or `MARGIN`.
+    Record `i` is `bases[offsets[i]:offsets[i + 1]]`.
     """
 
     bases: Bases
     offsets: Indices
     ids: Sequence[str]
-    origin: int = 0  # how many bases of the first record come before the buffer
-    head: int = 0
-    tail: int = 0
     # tRNA genes that the input itself annotates, by record index, in the whole record's coordinates.
     genes: Mapping[int, Sequence[Gene]] = field(default_factory=dict)
     # What the file says a record is, by record index: a value of the option `lineage`.
     lineages: Mapping[int, str] = field(default_factory=dict)
+    # The name of the organism that a record is from, by record index, where the input gives one.
+    organisms: Mapping[int, str] = field(default_factory=dict)
     # The inputs that the records come from, by the index of each one's first record here. There is a 0.
     inputs: Mapping[int, Input] = field(default_factory=lambda: {0: Input(0, None)})
-    records_before: int = 0  # in the whole run, so that the parts of a long record know each other
-    # Where a long record ends, so many of its first bases may be put before all else, as part of `head`.
-    # A gene across the origin of a circle then lies whole in the buffer.
-    opening: int = 0
+    part: Part | None = None
 
     @classmethod
     def of(cls, sequences: Sequence[str], ids: Sequence[str] | None = None) -> "Batch":
@@ -106,59 +115,32 @@ class Batch:
         return len(self.ids)
 
     @property
-    def cut_records(self) -> list[int]:
-        """The records of which the batch holds only a part."""
-        return [record for record, cut in [(0, self.head), (len(self) - 1, self.tail)] if cut]
+    def start(self) -> int:
+        """How many bases of the first record come before the buffer."""
+        return self.part.start if self.part else 0
 
     @property
-    def begins_long_record(self) -> bool:
-        """Whether the last record starts here and goes on in the next batch."""
-        return bool(self.tail) and not (self.head and len(self) == 1)
+    def new_ids(self) -> Sequence[str]:
+        """The ids of the records that begin in this batch."""
+        return [] if self.start else self.ids
 
     @property
-    def own(self) -> slice:
-        """The part of the buffer that this batch reports on."""
-        return slice(self.head, len(self.bases) - self.tail)
+    def core(self) -> slice:
+        """The buffer without its margins. Every base of the input is in the core of exactly one batch."""
+        goes_on = self.part is not None and not self.part.last
+        return slice(MARGIN if self.start else 0, len(self.bases) - MARGIN * goes_on)
 
     def sequence(self, record: int) -> str:
         return decode(self.bases[self.offsets[record] : self.offsets[record + 1]])
 
-    def other_strand(self) -> "Batch":
-        """The reverse complement of the whole buffer, so the records come in reverse order too."""
-        return Batch(COMPLEMENT.take(self.bases[::-1]), len(self.bases) - self.offsets[::-1], self.ids[::-1])
-
-    def owns(self, sites: Indices) -> NDArray[np.bool_]:
-        """Which buffer indices this batch reports on."""
-        return (sites >= self.head) & (sites < len(self.bases) - self.tail)
-
     def uridines(self) -> Indices:
-        """Buffer indices of the uridines that this batch reports on."""
-        return np.flatnonzero(self.bases[self.own] == U) + self.head
+        """Buffer indices of the uridines in the core."""
+        return np.flatnonzero(self.bases[self.core] == U) + self.core.start
 
     def records_of(self, sites: Indices) -> Indices:
         """The record that holds each buffer index."""
         return np.searchsorted(self.offsets, sites, side="right") - 1
 
-    def inputs_of(self, records: Indices) -> Indices:
-        """For each record, the place of its input among the values of `inputs`."""
-        return np.searchsorted(list(self.inputs), records, side="right") - 1
-
-    def input_numbers(self, records: Indices) -> Indices:
-        """For each record, the number of its input in the run."""
-        return np.array([each.number for each in self.inputs.values()], np.int64)[self.inputs_of(records)]
-
-    def input_of(self, record: int) -> Input:
-        return self.inputs[max(first for first in self.inputs if first <= record)]
-
     def positions_of(self, sites: Indices, records: Indices) -> Indices:
         """1-based positions of buffer indices in their whole records."""
-        continued = (records == 0) & (sites >= self.opening)
-        return sites - self.offsets[records] + 1 + np.where(continued, self.origin, 0)
-
-    def ends(self, record: int) -> bool:
-        """Whether the record's last base is in this batch."""
-        return not (self.tail and record == len(self) - 1)
-
-    def length(self, record: int) -> int:
-        """The record's length, as far as it has been read."""
-        return int(self.offsets[record + 1] - self.offsets[record]) + (self.origin if record == 0 else 0)
+        return sites - self.offsets[records] + 1 + self.start

@@ -26,12 +26,10 @@ def records():
         pairs = []
         for batch in read_sequences(source, **options):
             for record, name in enumerate(batch.ids):
-                sequence = batch.sequence(record)
-                if record == len(batch) - 1:
-                    sequence = sequence[: len(sequence) - batch.tail]
-                if record == 0 and batch.head:
-                    assert (name, batch.origin + batch.head) == (pairs[-1][0], len(pairs[-1][1]))
-                    sequence = pairs.pop()[1] + sequence[batch.head :]
+                sequence = batch.sequence(record)[batch.core] if batch.part else batch.sequence(record)
+                if batch.start:
+                    assert (name, batch.start + batch.core.start) == (pairs[-1][0], len(pairs[-1][1]))
+                    sequence = pairs.pop()[1] + sequence
                 pairs.append((name, sequence))
         return pairs
 

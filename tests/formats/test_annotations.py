@@ -136,12 +136,12 @@ def genbank(*locations, name="chr1", length=60_000):
     ],
 )
 def test_genbank_features(location, saved):
-    text = genbank(name="first", length=60) + genbank(location, "2001..>2072", length=264_000)
+    text = genbank(name="first", length=60) + genbank(location, "2001..>2072", length=528_000)
     assert read(saved(text)) == GENES
     for source in text, SeqIO.parse(io.StringIO(text), "genbank"):
         batches = list(read_sequences(source, batch_bases=5000))
         assert len(batches) > 2
-        for batch in batches:
+        for batch in batches[1:]:  # each part of the long record
             assert places({batch.ids[record]: genes for record, genes in batch.genes.items()}) == GENES
 
 

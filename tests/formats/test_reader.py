@@ -119,10 +119,8 @@ def test_batches_cover_each_base_once_and_cut_only_long_records(batch_bases, rec
     assert records(text, batch_bases=batch_bases, summary=summary) == expected
     assert (summary.records, summary.bases, summary.repeated_ids) == (len(lengths), sum(lengths), 0)
     for batch in read_sequences(text, batch_bases=batch_bases):
-        assert len(batch.bases) <= batch_bases + UNCUT_BASES + 2 * MARGIN
-        for cut, record in (batch.head, 0), (batch.tail, len(batch) - 1):
-            assert cut == 0 or (cut == MARGIN and lengths[int(batch.ids[record][1:])] > UNCUT_BASES)
-            assert len(batch.sequence(record)) >= 2 * cut
+        assert len(batch.bases) <= max(batch_bases, UNCUT_BASES) + UNCUT_BASES + 2 * MARGIN
+        assert not batch.part or (len(batch) == 1 and len(batch.bases) > UNCUT_BASES)
 
 
 @pytest.mark.parametrize(

@@ -56,14 +56,14 @@ def test_a_nuclear_gene_scores_alike_on_every_chromosome(dna, noise):
     assert first["score"].to_list() == pytest.approx(second["score"].to_list(), abs=1e-3)
 
 
-def test_each_scores_a_molecule_whatever_its_company(trnas):
+def test_each_scores_a_molecule_whatever_is_beside_it(trnas):
     apart = pl.concat(scores({name: trnas[name]}, lineage="each") for name in sorted(trnas))
     assert scores(trnas, lineage="each").equals(apart)
 
 
-@pytest.mark.parametrize("most_heard", [organism.MOST_HEARD, 10])
-def test_order_and_threads_play_no_part(sets, monkeypatch, most_heard):
-    monkeypatch.setattr(organism, "MOST_HEARD", most_heard)
+@pytest.mark.parametrize("max_sample", [organism.MAX_SAMPLE, 10])
+def test_order_and_threads_play_no_part(sets, monkeypatch, max_sample):
+    monkeypatch.setattr(organism, "MAX_SAMPLE", max_sample)
     records = list((fasta(sets["coli"]) | fasta(sets["subtilis"]) | fasta(EXAMPLE)).items())
     expected = scores(dict(records), threads=1)
     for seed in range(3):

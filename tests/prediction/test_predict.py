@@ -158,10 +158,10 @@ def test_results_do_not_depend_on_batches_or_threads(trnas, genome, model):
 
 
 def test_a_gene_is_found_once_wherever_the_record_is_cut(trnas):
-    dense = "".join(trnas["ecoli-Phe"] + noise(i, i % 40) for i in range(1500))
+    dense = "".join(trnas["ecoli-Phe"] + noise(i, i % 40) for i in range(9000))
     search = TrnaSearch(Options())
     found = pl.concat(search.tables(read_sequences({"dense": dense, "no": "ACGU"}, batch_bases=7_001)))
-    assert len(found) == found["start"].n_unique() == search.summary.counts.trnas == 1500
+    assert len(found) == found["start"].n_unique() == search.summary.counts.trnas == 9000
     assert search.summary.counts.records_with_trna == 1
 
 

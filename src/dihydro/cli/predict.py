@@ -86,7 +86,7 @@ def predict(
             names = ["standard input" if str(path) == "-" else path.name for path in inputs]
             SiteReport(run, Path(model).name, names, alphabet).save(batches, output, protected)
         else:
-            tabulate = run.fasta if written_as == "fasta" else run.listed
-            emit(tabulate(run.results(batches)), output, format, protected)
+            tables = run.fasta(batches) if written_as == "fasta" else run.listed(run.results(batches))
+            emit(tables, output, format, protected)
     for line in run.summary.lines():
         note(line)

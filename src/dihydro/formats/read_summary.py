@@ -22,14 +22,13 @@ class ReadSummary:
     _id_hashes: list[Indices] = field(default_factory=list, repr=False, compare=False)
 
     def add(self, batch: Batch) -> None:
-        ids = batch.ids[1:] if batch.head else batch.ids
-        owned = batch.bases[batch.head : len(batch.bases) - batch.tail]
+        ids, bases = batch.new_ids, batch.bases[batch.core]
         if compared := ids[: max(MAX_IDS_COMPARED - self.records, 0)]:
             self._id_hashes.append(np.fromiter(map(hash, compared), np.int64, len(compared)))
         self.records += len(ids)
-        self.bases += len(owned)
+        self.bases += len(bases)
         self.empty_records += int(np.count_nonzero(np.diff(batch.offsets) == 0))
-        self.unknown_bases += int(np.count_nonzero(owned == N))
+        self.unknown_bases += int(np.count_nonzero(bases == N))
 
     @property
     def repeated_ids(self) -> int:

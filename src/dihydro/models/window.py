@@ -119,12 +119,7 @@ class WindowModel(IgnoresEnzymes):
     def score_trnas(
         self, batch: Batch, cloverleaves: Cloverleaves, uridines: TrnaUridines, organisms: Classification
     ) -> Doubles:
-        scores, reverse = np.empty(len(uridines.indices)), cloverleaves.reverse[uridines.molecules]
-        scores[~reverse] = self.score(batch, uridines.indices[~reverse])
-        if reverse.any():
-            mirrored = len(batch.bases) - 1 - uridines.indices[reverse]
-            scores[reverse] = self.score(batch.other_strand(), mirrored)
-        return scores
+        return self.score(batch, uridines.indices)
 
     def score_features(self, matrices: Sequence[Features]) -> Doubles:
         """The same scores, from the result of `encode` for each member."""

@@ -78,8 +78,8 @@ def number_trnas(
     options = Options(lineage, strand=strand, annotation=annotation, threads=threads, without=without)
     run = Prediction(model, options)
     trnas = Trnas()
-    for result in run.results(run.read(source, alphabet)):
-        trnas += trnas_of(result, np.flatnonzero(result.owned), options.without)
+    for scored in run.scored(run.read(source, alphabet)):
+        trnas += trnas_of(scored, np.arange(len(scored)), options.without)
     run.summary.warn()
     return trnas
 

@@ -6,7 +6,8 @@ import numpy as np
 import polars as pl
 
 from dihydro.lineages import LINEAGES
-from dihydro.sequences import Batch, Indices
+from dihydro.prediction.genes import Records
+from dihydro.sequences import Indices
 from dihydro.trna.sprinzl import INTRON, LABELS
 
 
@@ -32,5 +33,5 @@ def strands(reverse: np.ndarray) -> pl.Series:
     return texts("+-", reverse.astype(np.int64))
 
 
-def sources(batch: Batch, records: Indices) -> pl.Series:
-    return texts([each.source for each in batch.inputs.values()], batch.inputs_of(records))
+def sources(records: Records, picks: Indices) -> pl.Series:
+    return texts([each.source for each in records.inputs.values()], records.input_indices(picks))

@@ -55,7 +55,7 @@ def fasta_records(
     sequences = lines[lines != ord("-")].tobytes().decode().splitlines()
 
     names = named.names[rows].with_columns(
-        lineage=lineage_names(named.organisms.lineages[rows]),
+        lineage=lineage_names(named.classification.lineages[rows]),
         part=texts(["fragment"], np.where(named.cloverleaves.fragment[rows], 0, -1)),
     )
     kind = pl.concat_str(pl.lit("tRNA"), "isotype", "anticodon", separator="-", ignore_nulls=True)

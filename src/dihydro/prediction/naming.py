@@ -1,6 +1,5 @@
 """The third stage: what each tRNA is called. It follows the organism, whose genetic code it needs."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
 
@@ -9,7 +8,6 @@ import polars as pl
 
 from dihydro.lineages import LINEAGES
 from dihydro.prediction.columns import texts
-from dihydro.prediction.locate import Located
 from dihydro.prediction.organism import Inferred
 from dihydro.sequences import LETTERS, Indices, N
 from dihydro.trna.anticodons import AMINO_ACIDS, ANTICODON, amino_acids, isotype_names
@@ -36,58 +34,38 @@ class UniqueNames:
 
     def give(self, names: pl.Series, scopes: Indices | None = None) -> pl.Series:
         scopes = np.zeros(len(names), np.int64) if scopes is None else scopes
-        keys = _keys(names, scopes)
+        keys = names.hash().to_numpy() ^ scopes.astype(np.uint64)
         order = np.argsort(keys, kind="stable")
         ordered = keys[order]
         times = np.empty(len(names), np.int64)
         earlier_here = np.arange(len(names)) - np.searchsorted(ordered, ordered)
-        times[order] = self._times_given(ordered) + earlier_here + 1
+        before, after = (np.searchsorted(self._given, ordered, side) for side in ("left", "right"))
+        times[order] = after - before + earlier_here + 1
         if len(self._given) < MAX_NAMES_COMPARED:
-            self._given = np.insert(self._given, np.searchsorted(self._given, ordered), ordered)
-        return _numbered(names, scopes, times, self.give)
-
-    def last_given(self, names: pl.Series, scopes: Indices) -> pl.Series:
-        return _numbered(names, scopes, self._times_given(_keys(names, scopes)), self.last_given)
-
-    def _times_given(self, keys: np.ndarray) -> Indices:
-        return np.searchsorted(self._given, keys, side="right") - np.searchsorted(self._given, keys)
-
-
-def _keys(names: pl.Series, scopes: Indices) -> np.ndarray:
-    return names.hash().to_numpy() ^ scopes.astype(np.uint64)
-
-
-def _numbered(
-    names: pl.Series, scopes: Indices, times: Indices, again: Callable[[pl.Series, Indices], pl.Series]
-) -> pl.Series:
-    """The new names go through `again`, since a record may be called x.2 in its own right."""
-    repeated = np.flatnonzero(times > 1)
-    if not len(repeated):
-        return names
-    numbered = names.gather(repeated) + "." + pl.Series(times[repeated]).cast(pl.String)
-    return names.clone().scatter(repeated, again(numbered, scopes[repeated]))
+            self._given = np.insert(self._given, before, ordered)
+        repeated = np.flatnonzero(times > 1)
+        if not len(repeated):
+            return names
+        numbered = names.gather(repeated) + "." + pl.Series(times[repeated]).cast(pl.String)
+        # A record may be called x.2 in its own right, so the new names are checked in turn.
+        return names.clone().scatter(repeated, self.give(numbered, scopes[repeated]))
 
 
 def name_genes(inferred: Inferred, unique: UniqueNames) -> Named:
     """A gene has the annotation's name, else its record's id, with its start and kind in a longer record."""
-    batch, found = inferred.batch, inferred.cloverleaves
-    identity = identities(found, inferred.organisms.lineages)
-    alone = _alone(inferred)
-    genes = texts(batch.ids, found.records)
+    records, record_of = inferred.records, inferred.record_of
+    identity = identities(inferred.cloverleaves, inferred.classification.lineages)
+    alone = (records.lengths[record_of] <= _LONGEST_LONE_RECORD) & (np.bincount(record_of)[record_of] == 1)
+    genes = texts(records.ids, record_of)
     if not alone.all():
-        start = pl.Series(batch.positions_of(found.first, found.records)).cast(pl.String)
+        start = pl.Series(inferred.starts).cast(pl.String)
         kind = (identity["isotype"] + "-" + identity["anticodon"]).fill_null("tRNA")
         genes = genes.zip_with(pl.Series(alone), genes + "_" + start + "_" + kind)
 
     # An annotation's name need be unique only in its own input, so that every strain keeps its alaT.
     annotated = pl.Series(inferred.annotated_names, dtype=pl.String)
-    scopes = np.where(annotated.is_null().to_numpy(), 0, batch.input_numbers(found.records))
-    genes = annotated.fill_null(genes)
-
-    # The batch before has named the genes that it shares with this one.
-    shared, owned = np.flatnonzero(~inferred.owned), np.flatnonzero(inferred.owned)
-    genes = genes.scatter(shared, unique.last_given(genes.gather(shared), scopes[shared]))
-    genes = genes.scatter(owned, unique.give(genes.gather(owned), scopes[owned]))
+    scopes = np.where(annotated.is_null().to_numpy(), 0, records.input_numbers(record_of))
+    genes = unique.give(annotated.fill_null(genes), scopes)
     return Named(**vars(inferred), names=pl.DataFrame({**identity, "gene": genes, "alone": alone}))
 
 
@@ -107,9 +85,3 @@ def identities(found: Cloverleaves, lineages: Indices) -> dict[str, pl.Series]:
         "isotype": pl.Series(isotype_names(found.aligned, carried, found.reduced).tolist(), dtype=pl.String),
         "trna": amino_acid + "-" + anticodon,
     }
-
-
-def _alone(located: Located) -> np.ndarray:
-    records = located.cloverleaves.records
-    sizes = np.diff(located.batch.offsets)
-    return (sizes[records] <= _LONGEST_LONE_RECORD) & (np.bincount(records)[records] == 1)

@@ -1,5 +1,6 @@
 """Numbered and scored tRNAs as objects, which a notebook shows as cloverleaves."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
@@ -17,8 +18,7 @@ from dihydro.models.calls import CALL_THRESHOLD
 from dihydro.prediction.enzymes import ENZYMES, enzyme_names, enzymes_at
 from dihydro.prediction.score import Scored
 from dihydro.prediction.trna_table import labels_along, steps_from_five_prime, structures
-from dihydro.sequences import COMPLEMENT, Bases, Batch, Indices, decode
-from dihydro.trna.cloverleaves import Cloverleaves
+from dihydro.sequences import Indices, decode
 from dihydro.trna.sprinzl import INTRON_COLUMN, LABELS, run
 
 _SHOWN_IN_NOTEBOOK = 24
@@ -134,51 +134,39 @@ def _enzymes(lineage: str | None) -> Indices:
 def column_scores(scored: Scored) -> np.ndarray:
     """[cloverleaf, column of LABELS]: the score as it is written, or NaN where there is no uridine."""
     sites = scored.by_molecule
-    scores = np.full((len(scored.cloverleaves), INTRON_COLUMN + 1), np.nan)
+    scores = np.full((len(scored), INTRON_COLUMN + 1), np.nan)
     scores[sites.molecules, sites.columns] = round_scores(sites.scores)
     return scores[:, : len(LABELS)]
 
 
-def bases_along(batch: Batch, found: Cloverleaves) -> Bases:
-    """The bases of each from 5′ to 3′, introns included, one after another."""
-    owners, indices, _ = found.along()
-    return np.where(found.reverse[owners], COMPLEMENT[batch.bases[indices]], batch.bases[indices])
-
-
 def trnas_of(scored: Scored, rows: Indices, without: Iterable[str] = ()) -> list[Trna]:
-    """These cloverleaves of a batch, as objects."""
-    batch, found = scored.batch, scored.cloverleaves.take(rows)
-    steps = steps_from_five_prime(found)
-    owners, indices, _ = found.along()
-    bases = bases_along(batch, found)
-    scores = _scores_along(scored, rows[owners], indices)
-    stops = np.cumsum(found.lengths)
-    starts, ends = (batch.positions_of(sites, found.records).tolist() for sites in (found.first, found.last))
-
+    """These genes as objects."""
+    found, ends = scored.cloverleaves.take(rows), scored.ends
+    steps, scores = steps_from_five_prime(found), _scores_by_base(scored)
     trnas = []
     described = zip(scored.names[rows].to_dicts(), labels_along(steps), structures(found, steps), strict=True)
     for at, (names, labels, structure) in enumerate(described):
-        record, lineage = int(found.records[at]), scored.organisms.lineages[rows[at]]
-        record_id, strand = batch.ids[record], "-" if found.reverse[at] else "+"
-        own = slice(stops[at] - found.lengths[at], stops[at])
-        whole_record = names["alone"] and strand == "+"
+        row, bases = rows[at], slice(found.five_prime[at], found.three_prime[at] + 1)
+        record, lineage = int(scored.record_of[row]), scored.classification.lineages[row]
+        record_id, strand = scored.records.ids[record], "-" if scored.reverse[row] else "+"
+        start, end = int(scored.starts[row]), int(ends[row])
         trna = Trna(
             id=record_id,
-            start=starts[at],
-            end=ends[at],
+            start=start,
+            end=end,
             strand=strand,
             amino_acid=names["amino_acid"],
             anticodon=names["anticodon"],
             lineage=LINEAGES[lineage] if lineage >= 0 else None,
             fragment=bool(found.fragment[at]),
-            place=record_id if whole_record else f"{record_id}:{starts[at]}-{ends[at]}({strand})",
-            sequence=decode(bases[own]),
+            place=record_id if names["alone"] and strand == "+" else f"{record_id}:{start}-{end}({strand})",
+            sequence=decode(scored.sequences.bases[bases]),
             sprinzl=labels,
             structure=structure,
-            scores=tuple(scores[own]),
+            scores=tuple(None if math.isnan(score) else score for score in scores[bases].tolist()),
             gene=names["gene"],
             isotype=names["isotype"],
-            source=batch.input_of(record).source,
+            source=scored.records.input_of(record).source,
             pseudogene=bool(found.pseudogene[at]),
             without=tuple(without),
         )
@@ -186,11 +174,10 @@ def trnas_of(scored: Scored, rows: Indices, without: Iterable[str] = ()) -> list
     return trnas
 
 
-def _scores_along(scored: Scored, molecules: Indices, indices: Indices) -> list[float | None]:
-    """The score of each of these bases of these cloverleaves. In an intron, only a call has one."""
-    sites = scored.by_molecule.take(np.isin(scored.by_molecule.molecules, molecules))
-    written = round_scores(sites.scores)
+def _scores_by_base(scored: Scored) -> np.ndarray:
+    """For each base of `sequences`, its score as it is written, or NaN. In an intron, only a call has one."""
+    sites, written = scored.by_molecule, round_scores(scored.by_molecule.scores)
     shown = (sites.columns != INTRON_COLUMN) | (written >= CALL_THRESHOLD)
-    places = zip(sites.molecules[shown].tolist(), sites.indices[shown].tolist(), strict=True)
-    score_at = dict(zip(places, written[shown].tolist(), strict=True))
-    return [score_at.get(place) for place in zip(molecules.tolist(), indices.tolist(), strict=True)]
+    scores = np.full(len(scored.sequences.bases), np.nan)
+    scores[scored.uridines[shown]] = written[shown]
+    return scores

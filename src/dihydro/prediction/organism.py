@@ -1,170 +1,150 @@
 """The second stage: what organism each tRNA comes from.
 
-It takes two passes. `Census.add` sees every batch of the run, and only then does `Census.infer`. A record's
-tRNAs share one verdict, and the records of an input inform each other.
+It takes two passes. `Census.add` sees all the genes of a run and keeps a sample of each input's tRNAs. Only
+then does `Census.classify` give each record one class, from its own tRNAs and its input's sample.
 
-Each distinct molecule is heard once, however many copies or reads it has. If there are too many, those with
-the lowest hashes stand for the rest. So memory is flat, and no verdict depends on order or on batches.
+A sample holds each distinct molecule once, however many copies or reads it has. If there are too many, it
+holds those with the lowest hashes. So memory is flat, and no result depends on the order of the records.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
+from dihydro.kernels import map_in_order
 from dihydro.lineages import LINEAGE_CHOICES
 from dihydro.models.protocol import Classification, LineageModel, Pool, Sample
 from dihydro.models.trna.molecule import shown
-from dihydro.prediction.locate import Located
-from dihydro.sequences import Bases, Batch, Indices
-from dihydro.trna.cloverleaves import Cloverleaves
+from dihydro.prediction.genes import Genes
+from dihydro.sequences import Bases, Indices
 from dihydro.trna.sprinzl import LABELS
 
-MOST_HEARD = 2000  # of an input or a record: more than a genome's distinct tRNAs
-_REMEMBERED = 16  # surveys and long records: batches come in order, so only the latest are asked for again
-_INPUTS_AT_ONCE = 128  # many small files share the fixed cost of a survey, which takes 20 kB for each
-# A record is judged by its whole tRNAs, or failing those by its fragments, or else by its pseudogenes.
-_WHOLE, _FRAGMENT, _PSEUDOGENE = range(3)
+MAX_SAMPLE = 2000  # molecules of an input or a record: more than a genome's distinct tRNAs
+_POOLED_AT_ONCE = 128  # inputs: many small ones share the fixed cost of a call
 _IN_EUKARYOTE = ("cytosol", "mitochondrion", "plastid")
+
+Hashes = NDArray[np.uint64]
 
 
 @dataclass(frozen=True)
-class Inferred(Located):
-    organisms: Classification
+class Inferred(Genes):
+    classification: Classification
 
 
 class _Molecules(NamedTuple):
-    aligned: Bases
+    aligned: Bases  # as the model sees them
     stated: Indices  # the index in LINEAGE_CHOICES of what the option or the file says
-    standing: Indices  # _WHOLE, _FRAGMENT or _PSEUDOGENE
-    hashes: NDArray[np.uint64]
+    inputs: Indices  # the number of each one's input
+    hashes: Hashes  # of `aligned` and `stated`
 
-    def take(self, rows: Indices | NDArray[np.bool_]) -> "_Molecules":
-        return _Molecules(self.aligned[rows], self.stated[rows], self.standing[rows], self.hashes[rows])
-
-    def joined(self, *others: "_Molecules") -> "_Molecules":
-        return _Molecules(*map(np.concatenate, zip(self, *others, strict=True)))
-
-    def heard(self, records: Indices) -> Indices:
-        """The rows that speak for their records, by record and then by hash."""
-        order = np.lexsort([self.hashes, self.standing, records])
-        records, standing, hashes = records[order], self.standing[order], self.hashes[order]
-        new = np.ones(len(order), np.bool_)
-        new[1:] = (records[1:] != records[:-1]) | (hashes[1:] != hashes[:-1])
-        kept = new & (standing == standing[np.searchsorted(records, records)])
-        order, records = order[kept], records[kept]
-        return order[np.arange(len(order)) - np.searchsorted(records, records) < MOST_HEARD]
-
-    def as_record(self) -> "_Molecules":
-        """Those that are heard, if all are of one record."""
-        return self.take(self.heard(np.zeros(len(self.hashes), np.int64)))
-
-    def by_input(self, numbers: Indices) -> Iterator[tuple[int, "_Molecules"]]:
-        """Those that are heard in each of their inputs. There fragments count, and pseudogenes don't."""
-        working = self.standing != _PSEUDOGENE
-        equals = self._replace(standing=np.full_like(self.standing, _WHOLE)).take(working)
-        rows = equals.heard(numbers[working])
-        inputs, starts = np.unique(numbers[working][rows], return_index=True)
-        for number, own in zip(inputs.tolist(), np.split(rows, starts[1:]), strict=False):
-            yield number, equals.take(own)
-
-
-_NONE = _Molecules(
-    np.empty((0, len(LABELS)), np.uint8), np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, np.uint64)
-)
+    def take(self, rows: Indices) -> "_Molecules":
+        return _Molecules(self.aligned[rows], self.stated[rows], self.inputs[rows], self.hashes[rows])
 
 
 class Census:
-    """The evidence of a whole run."""
+    """The tRNAs of a whole run. Call `add` for all its genes, then `close`, and then `classify`."""
 
     def __init__(self, model: LineageModel, lineage: str) -> None:
         self.model, self.lineage = model, lineage
         self.pooling = None if lineage == "each" else model.pooling
-        self._inputs: dict[int, _Molecules] = {}  # by the input's number
-        self._long_records: dict[int, _Molecules] = {}  # by the record's number in the run
-        self._survey = lru_cache(_REMEMBERED)(self._survey_inputs)
-        self._long_verdict = lru_cache(_REMEMBERED)(self._judge_long_record)
+        self._samples: list[_Molecules] = []  # the first is merged, and the others have come since
+        self._input_count = 0
+        self._pool: Pool | None = None
 
-    def add(self, batch: Batch, found: Cloverleaves) -> None:
+    def add(self, genes: Genes) -> None:
         if self.pooling is None:
             return
-        molecules = self._molecules(batch, found)
-        for record in dict.fromkeys(batch.cut_records):
-            number, own = batch.records_before + record, molecules.take(found.records == record)
-            heard = self._long_records[number] = own.joined(self._long_records.get(number, _NONE)).as_record()
-            if batch.ends(record):
-                self._add_to_inputs(heard, np.full(len(heard.hashes), batch.input_of(record).number))
-        rows = molecules.heard(found.records)
-        rows = rows[~np.isin(found.records[rows], batch.cut_records)]
-        self._add_to_inputs(molecules.take(rows), batch.input_numbers(found.records[rows]))
+        self._input_count = max(each.number for each in genes.records.inputs.values()) + 1
+        molecules = self._molecules(genes)
+        rows = _sample_of_records(genes, molecules.hashes)
+        self._samples.append(molecules.take(rows[~genes.cloverleaves.pseudogene[rows]]))
+        # Merging only when the size has doubled keeps the time linear.
+        merged, *since = (len(sample.hashes) for sample in self._samples)
+        if sum(since) > max(merged, MAX_SAMPLE):
+            self._merge()
 
-    def infer(self, batch: Batch, found: Cloverleaves) -> Classification:
-        """Once every batch has been added, several threads may call this at once."""
-        if self.pooling is None or not len(found):
-            return self.model.classify_alone(found, self.lineage)
-        verdicts, judged = [], []  # for some of the molecules, and which those are
-        cut = np.isin(found.records, batch.cut_records)
-        for record in np.unique(found.records[cut]).tolist():
-            judged.append(np.flatnonzero(found.records == record))
-            verdict = self._long_verdict(batch.records_before + record, batch.input_of(record).number)
-            verdicts.append(verdict.take(np.zeros_like(judged[-1])))
-        molecules, others = self._molecules(batch, found), np.flatnonzero(~cut)
-        numbers = batch.input_numbers(found.records)
-        groups = np.unique(numbers[others], return_inverse=True)[1] // _INPUTS_AT_ONCE
-        for group in np.unique(groups):
-            judged.append(rows := others[groups == group])
-            verdicts.append(self._judge(molecules.take(rows), found.records[rows], numbers[rows]))
-        return Classification.joined(verdicts).take(np.argsort(np.concatenate(judged)))
+    def close(self, threads: int) -> None:
+        """Pool each input's sample."""
+        if (pooling := self.pooling) is None:
+            return
+        molecules = self._merge()
 
-    def _add_to_inputs(self, molecules: _Molecules, numbers: Indices) -> None:
-        for number, heard in molecules.by_input(numbers):
-            earlier = self._inputs.get(number)
-            self._inputs[number] = heard.joined(earlier).as_record() if earlier else heard
+        def pool(first: int) -> Pool:
+            count = min(_POOLED_AT_ONCE, self._input_count - first)
+            block = molecules.take(np.arange(*np.searchsorted(molecules.inputs, [first, first + count])))
+            return pooling.pool(Sample(block.aligned, block.stated, block.inputs - first), count)
 
-    def _survey_inputs(self, numbers: tuple[int, ...]) -> Pool:
-        assert self.pooling is not None
-        heard = [self._inputs.get(number, _NONE) for number in numbers]
-        every, inputs = _NONE.joined(*heard), np.repeat(range(len(heard)), [len(own.hashes) for own in heard])
-        return self.pooling.pool(Sample(every.aligned, every.stated, inputs), len(numbers))
+        pools = map_in_order(pool, range(0, self._input_count, _POOLED_AT_ONCE), threads)
+        self._pool, self._samples = Pool.joined(list(pools)), []
 
-    def _judge_long_record(self, record: int, number: int) -> Classification:
-        molecules = self._long_records[record]
-        same = np.zeros(len(molecules.hashes), np.int64)
-        return self._judge(molecules, same, same + number).take(np.array([0]))
+    def classify(self, genes: Genes) -> Classification:
+        """What each gene's record is taken for. Several threads may call this at once."""
+        if self.pooling is None or self._pool is None or not len(genes):
+            return self.model.classify_alone(genes.cloverleaves, self.lineage)
+        molecules = self._molecules(genes)
+        rows = _sample_of_records(genes, molecules.hashes)
+        records, starts, record_of_row = np.unique(
+            genes.record_of[rows], return_index=True, return_inverse=True
+        )
 
-    def _judge(self, molecules: _Molecules, records: Indices, numbers: Indices) -> Classification:
-        """The verdict on each molecule's record. `numbers` are their inputs'. Equal reads are judged once."""
-        assert self.pooling is not None
-        heard = molecules.heard(records)
-        surveyed, inputs = np.unique(numbers[heard], return_inverse=True)
-        _, record_of, sizes = np.unique(records[heard], return_inverse=True, return_counts=True)
-        alone = np.flatnonzero(sizes[record_of] == 1)
-        keys = molecules.hashes[heard[alone]] + inputs[alone].astype(np.uint64)
-        _, firsts, copy_of = np.unique(keys, return_index=True, return_inverse=True)
-        stand_in = record_of.copy()  # for each that is heard: its record, or the first that equals that
-        stand_in[alone] = record_of[alone[firsts][copy_of]]
-        verdict_of = np.unique(stand_in, return_inverse=True)[1]
-        needed = stand_in == record_of
-        rows, survey = heard[needed], self._survey(tuple(surveyed.tolist()))
-        sample = Sample(molecules.aligned[rows], molecules.stated[rows], inputs[needed])
-        verdicts = self.pooling.classify(sample, verdict_of[needed], survey, self.lineage)
-        return verdicts.take(verdict_of[np.searchsorted(records[heard], records)])
+        # Records of one input with equal samples, such as equal reads, are classified once.
+        fingerprints = np.add.reduceat(_scrambled(molecules.hashes[rows]), starts)
+        fingerprints += molecules.inputs[rows[starts]].astype(np.uint64)
+        _, examples, example_of = np.unique(fingerprints, return_index=True, return_inverse=True)
+        needed = np.flatnonzero(np.isin(record_of_row, examples))
+        needed = needed[np.argsort(example_of[record_of_row[needed]], kind="stable")]
 
-    def _molecules(self, batch: Batch, found: Cloverleaves) -> _Molecules:
-        stated = np.full(len(batch), LINEAGE_CHOICES.index(self.lineage))
-        for record, said in batch.lineages.items():
+        chosen = molecules.take(rows[needed])
+        sample = Sample(chosen.aligned, chosen.stated, chosen.inputs)
+        classified = self.pooling.classify(
+            sample, example_of[record_of_row[needed]], self._pool, self.lineage
+        )
+        return classified.take(example_of[np.searchsorted(records, genes.record_of)])
+
+    def _merge(self) -> _Molecules:
+        every = _Molecules(*map(np.concatenate, zip(*self._samples, strict=True)))
+        self._samples = [every.take(_sample(every.inputs, every.hashes))]
+        return self._samples[0]
+
+    def _molecules(self, genes: Genes) -> _Molecules:
+        stated = np.full(len(genes.records), LINEAGE_CHOICES.index(self.lineage))
+        for record, said in genes.records.lineages.items():
             if self.lineage == "auto" or (self.lineage == "eukaryote" and said in _IN_EUKARYOTE):
                 stated[record] = LINEAGE_CHOICES.index(said)
-        aligned, stated = shown(found.aligned), stated[found.records]
-        standing = np.select([found.pseudogene, found.fragment], [_PSEUDOGENE, _FRAGMENT], _WHOLE)
-        keys = np.column_stack([aligned, stated.astype(np.uint8)])
-        return _Molecules(aligned, stated, standing, np.einsum("rc,c->r", keys, _multipliers()))
+        aligned, stated = shown(genes.cloverleaves.aligned), stated[genes.record_of]
+        hashes = np.einsum("rc,c->r", np.column_stack([aligned, stated.astype(np.uint8)]), _multipliers())
+        return _Molecules(aligned, stated, genes.records.input_numbers(genes.record_of), hashes)
+
+
+def _sample_of_records(genes: Genes, hashes: Hashes) -> Indices:
+    """The rows that stand for each record: its whole tRNAs, else its fragments, else its pseudogenes."""
+    ranks = np.select([genes.cloverleaves.pseudogene, genes.cloverleaves.fragment], [2, 1], 0)
+    best_rank = np.full(len(genes.records), 2)
+    np.minimum.at(best_rank, genes.record_of, ranks)
+    rows = np.flatnonzero(ranks == best_rank[genes.record_of])
+    return rows[_sample(genes.record_of[rows], hashes[rows])]
+
+
+def _sample(groups: Indices, hashes: Hashes) -> Indices:
+    """The rows of each group's distinct molecules, up to `MAX_SAMPLE`, sorted by group and then by hash."""
+    rows = np.lexsort([hashes, groups])
+    is_copy = np.zeros(len(rows), np.bool_)
+    is_copy[1:] = (np.diff(groups[rows]) == 0) & (np.diff(hashes[rows]) == 0)
+    rows = rows[~is_copy]
+    rank_in_group = np.arange(len(rows)) - np.searchsorted(groups[rows], groups[rows])
+    return rows[rank_in_group < MAX_SAMPLE]
+
+
+def _scrambled(hashes: Hashes) -> Hashes:
+    """Hashed again. The hash is linear, so sums of it would not notice two molecules swapping a base."""
+    return pl.Series(hashes).hash().to_numpy()
 
 
 @cache
-def _multipliers() -> NDArray[np.uint64]:
-    """Of the hash, for each column and the stated lineage. This stream is the same in every NumPy release."""
+def _multipliers() -> Hashes:
+    """The hash's factor for each column and for the stated lineage, the same in every NumPy release."""
     return np.random.PCG64(0).random_raw(len(LABELS) + 1)

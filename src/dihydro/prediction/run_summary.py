@@ -43,25 +43,22 @@ class SearchSummary:
     # For each input that holds tRNAs or fragments: how many were taken for each lineage.
     lineages: dict[Input, Counter[str]] = field(default_factory=dict)
     _unfitted: list[str] = field(default_factory=list)
-    _last_record_with_trna: int = -1
 
     def add_genes(self, named: Named) -> None:
-        batch, found, owned, counts = named.batch, named.cloverleaves, named.owned, self.counts
-        working = owned & ~found.pseudogene
+        records, found, counts = named.records, named.cloverleaves, self.counts
+        working = ~found.pseudogene
         counts.trnas += int((working & ~found.fragment).sum())
         counts.fragments += int((working & found.fragment).sum())
-        counts.pseudogenes += int((owned & found.pseudogene).sum())
+        counts.pseudogenes += int(found.pseudogene.sum())
         counts.unfitted += len(named.unfitted)
         self._unfitted += named.unfitted[: _GENES_NAMED - len(self._unfitted)]
+        counts.records_with_trna += len(np.unique(named.record_of[~found.fragment]))
 
-        records = np.unique(found.records[owned & ~found.fragment]) + batch.records_before
-        counts.records_with_trna += int((records > self._last_record_with_trna).sum())
-        self._last_record_with_trna = int(records.max(initial=self._last_record_with_trna))
-
-        known = working & (named.organisms.lineages >= 0)
-        tally = np.zeros((len(batch.inputs), len(LINEAGES)), np.int64)
-        np.add.at(tally, (batch.inputs_of(found.records[known]), named.organisms.lineages[known]), 1)
-        inputs = list(batch.inputs.values())
+        lineages = named.classification.lineages
+        known = working & (lineages >= 0)
+        tally = np.zeros((len(records.inputs), len(LINEAGES)), np.int64)
+        np.add.at(tally, (records.input_indices(named.record_of[known]), lineages[known]), 1)
+        inputs = list(records.inputs.values())
         for at, lineage in np.argwhere(tally).tolist():
             self.lineages.setdefault(inputs[at], Counter())[LINEAGES[lineage]] += int(tally[at, lineage])
 
@@ -71,10 +68,10 @@ class SearchSummary:
     def verdicts(self) -> list[str]:
         """A line for each input, on what it was taken for. Past the first few, the rest share a line."""
         inputs = list(self.lineages.items())
-        named = [(each.name, own) for each, own in inputs[:_INPUTS_NAMED]]
+        named = [(each.name, tally) for each, tally in inputs[:_INPUTS_NAMED]]
         if rest := inputs[_INPUTS_NAMED:]:
-            named.append((counted(len(rest), "more file"), sum((own for _, own in rest), Counter())))
-        return [f"{name}: taken for {taken_for(own)}." for name, own in named]
+            named.append((counted(len(rest), "more file"), sum((tally for _, tally in rest), Counter())))
+        return [f"{name}: taken for {taken_for(tally)}." for name, tally in named]
 
     def notes(self) -> list[str]:
         notes = []
@@ -121,15 +118,19 @@ class Summary(SearchSummary):
     without: tuple[str, ...] = ()
 
     def add_scores(self, scored: Scored) -> None:
-        counts = self.counts
-        in_trna, outside = scored.in_trna.calls(), scored.outside.calls()
-        enzymes = enzymes_at(scored.organisms.lineages[in_trna.molecules], in_trna.columns)
-        counts.uridines += len(scored.in_trna.indices) + scored.uridines_outside
-        counts.other_uridines += scored.uridines_outside
-        counts.calls += len(in_trna.indices) + len(outside.indices)
-        counts.other_calls += len(outside.indices)
+        counts, calls = self.counts, scored.in_trna.calls()
+        enzymes = enzymes_at(scored.classification.lineages[calls.molecules], calls.columns)
+        counts.uridines += len(scored.in_trna.places)
+        counts.calls += len(calls.places)
         counts.knocked_out += scored.knocked_out
-        counts.unknown_enzyme += int((enzymes == UNKNOWN_ENZYME).sum()) + len(outside.indices)
+        counts.unknown_enzyme += int((enzymes == UNKNOWN_ENZYME).sum())
+
+    def add_outside(self, uridines: int, calls: int) -> None:
+        self.counts.uridines += uridines
+        self.counts.other_uridines += uridines
+        self.counts.calls += calls
+        self.counts.other_calls += calls
+        self.counts.unknown_enzyme += calls
 
     def headline(self) -> str:
         counts = self.counts
@@ -142,7 +143,7 @@ class Summary(SearchSummary):
         counts, notes = self.counts, []
         if counts.other_uridines:
             notes.append(f"{counted(counts.other_uridines, 'uridine')} outside tRNA: {self._outside()}.")
-        if archaeal := sum(own["archaea"] for own in self.lineages.values()):
+        if archaeal := sum(tally["archaea"] for tally in self.lineages.values()):
             notes.append(
                 f"{counted(archaeal, 'tRNA')} taken as archaeal: the training archaea, nearly all "
                 "halophiles, have no D, but some others do. If the organism is no archaeon, give its lineage."

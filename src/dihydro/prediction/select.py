@@ -8,17 +8,26 @@ import polars as pl
 from dihydro.formats.output.writers import round_scores
 from dihydro.prediction.options import Options
 from dihydro.prediction.score import NEARLY, Scored, Sites
+from dihydro.sequences import Batch
 
 
-def select(scored: Scored, options: Options) -> Sites:
-    """The batch's sites to list, by position, with their scores rounded as they are written."""
-    parts = [_high_enough(sites, options) for sites in (scored.in_trna, scored.outside)]
-    sites = Sites(*map(np.concatenate, zip(*parts, strict=True)))
-    return sites.take(_order(scored, sites))
+def select(scored: Scored, batch: Batch | None, outside: Sites, options: Options) -> Sites:
+    """The sites to list, by position, with their scores rounded as they are written.
+
+    With a `batch`, they are those in its core: the genes' own, and those `outside` them.
+    """
+    in_trna = _high_enough(scored.in_trna, options)
+    ranks = _ranks(scored, in_trna)
+    if batch is not None:
+        here = (ranks >= batch.start + batch.core.start) & (ranks < batch.start + batch.core.stop)
+        in_trna, ranks = in_trna.take(here), ranks[here]
+    outside = _high_enough(outside, options)
+    sites = Sites._make(map(np.concatenate, zip(in_trna, outside, strict=True)))
+    return sites.take(np.argsort(np.append(ranks, outside.places), kind="stable"))
 
 
 def highest(tables: Iterable[pl.DataFrame], count: int) -> Iterator[pl.DataFrame]:
-    """The `count` best rows of all batches' tables, from the highest score down. Ties keep their order."""
+    """The `count` best rows of all the tables, from the highest score down. Ties keep their order."""
 
     def best_of(parts: list[pl.DataFrame]) -> pl.DataFrame:
         joined = pl.concat(parts)
@@ -42,10 +51,8 @@ def _high_enough(sites: Sites, options: Options) -> Sites:
     return sites.take(sites.scores >= options.least_score) if options.least_score else sites
 
 
-def _order(scored: Scored, sites: Sites) -> np.ndarray:
-    """By position, except that a gene across the origin stays together, at the end of its record."""
-    found = scored.cloverleaves
-    if not (found.last < found.first).any():
-        return np.argsort(sites.indices, kind="stable")
-    past_origin = (sites.molecules >= 0) & (sites.indices < found.first[sites.molecules])
-    return np.lexsort((sites.indices, past_origin, scored.batch.records_of(sites.indices)))
+def _ranks(scored: Scored, sites: Sites) -> np.ndarray:
+    """What to sort sites by: their places, except that all of a gene stays together, after its start."""
+    records = scored.record_of[sites.molecules]
+    wrapped = scored.records.positions_of(sites.places, records) < scored.starts[sites.molecules]
+    return np.where(wrapped, scored.records.offsets[records + 1] - 0.5, sites.places)

@@ -1,7 +1,5 @@
 """The rows of `dihydro predict`."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import polars as pl
 
@@ -15,33 +13,25 @@ from dihydro.prediction.score import Scored, Sites
 CONTEXTS = ("trna", "fragment", "pseudogene", "other")
 
 
-@dataclass(frozen=True)
-class Result(Scored):
-    """All that became of one batch."""
-
-    listed: Sites
-    sites: pl.DataFrame  # the same, as rows
-
-
 def site_table(scored: Scored, sites: Sites) -> pl.DataFrame:
-    batch, found, organisms = scored.batch, scored.cloverleaves, scored.organisms
+    records, found, classification = scored.records, scored.cloverleaves, scored.classification
 
     def of_molecule(values: np.ndarray, outside: int) -> np.ndarray:
         return np.append(values, outside)[sites.molecules]  # the molecule -1 picks the last
 
-    records = batch.records_of(sites.indices)
+    record_of = records.holding(sites.places)
     contexts = np.select(
         [found.pseudogene, found.fragment],
         [CONTEXTS.index("pseudogene"), CONTEXTS.index("fragment")],
         CONTEXTS.index("trna"),
     )
-    lineages = of_molecule(organisms.lineages, lineage_index(organisms.given))
+    lineages = of_molecule(classification.lineages, lineage_index(classification.given))
     called = sites.scores >= CALL_THRESHOLD
     return pl.DataFrame(
         {
-            "sequence_id": texts(batch.ids, records),
-            "position": batch.positions_of(sites.indices, records),
-            "strand": strands(of_molecule(found.reverse, False)),
+            "sequence_id": texts(records.ids, record_of),
+            "position": records.positions_of(sites.places, record_of),
+            "strand": strands(of_molecule(scored.reverse, False)),
             "context": texts(CONTEXTS, of_molecule(contexts, CONTEXTS.index("other"))),
             "trna": cells(scored.names["trna"], sites.molecules),
             "sprinzl": sprinzl_labels(sites.columns),
@@ -51,6 +41,6 @@ def site_table(scored: Scored, sites: Sites) -> pl.DataFrame:
             "call": texts("UD", called.astype(np.int64)),
             "gene": cells(scored.names["gene"], sites.molecules),
             "mature_position": mature_positions(scored, sites),
-            "source": sources(batch, records),
+            "source": sources(records, record_of),
         }
     )

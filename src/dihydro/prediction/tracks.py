@@ -7,8 +7,9 @@ import numpy as np
 from dihydro.features.sums import Doubles
 from dihydro.formats.output.writers import round_scores
 from dihydro.models.protocol import Outside
+from dihydro.prediction.genes import Genes
 from dihydro.prediction.numbered import trnas_of
-from dihydro.prediction.site_table import Result
+from dihydro.prediction.runs import Result
 from dihydro.sequences import Batch, Indices, Input, U
 
 LONGEST_TRACK = 50_000  # bases: longer than nearly every transcript
@@ -50,22 +51,21 @@ class BestTracks:
         """Whether listed scores chose the tracks."""
         return bool(self._kept and self._kept[0][0])
 
+    def count_too_long(self, genes: Genes) -> None:
+        self.too_long += int((genes.records.lengths > LONGEST_TRACK).sum())
+
     def add(self, result: Result) -> None:
-        batch, found = result.batch, result.cloverleaves
-        sizes = np.diff(batch.offsets)
-        too_long = sizes > LONGEST_TRACK
-        too_long[batch.cut_records] = True
-        self.too_long += int(too_long.sum()) - bool(batch.head)  # that record began in an earlier batch
-        in_trna = np.bincount(found.records, found.lengths, len(batch))
-        records = np.flatnonzero((sizes > 2 * in_trna) & ~too_long)
+        scored, lengths = result.scored, result.scored.records.lengths
+        in_trna = np.bincount(scored.record_of, scored.cloverleaves.lengths, len(lengths))
+        records = np.flatnonzero((lengths > 2 * in_trna) & (lengths <= LONGEST_TRACK))
         self.records += len(records)
 
         listed = result.listed.take(result.listed.molecules < 0)
-        best = np.zeros(len(batch))
-        np.maximum.at(best, batch.records_of(listed.indices), listed.scores)
-        bar = self._kept[-1][0] if len(self._kept) == self.most else -1
+        best = np.zeros(len(lengths))
+        np.maximum.at(best, scored.records.holding(listed.places), listed.scores)
+        to_beat = self._kept[-1][0] if len(self._kept) == self.most else -1
         for record in records[np.argsort(-best[records], kind="stable")[: self.most]].tolist():
-            if best[record] > bar:
+            if best[record] > to_beat:
                 self._kept.append((best[record], _unscored(result, record)))
         self._kept = sorted(self._kept, key=lambda pair: -pair[0])[: self.most]
 
@@ -82,15 +82,16 @@ class BestTracks:
 
 
 def _unscored(result: Result, record: int) -> Track:
-    batch, found = result.batch, result.cloverleaves
+    batch, scored = result.batch, result.scored
+    assert batch is not None
     start, stop = batch.offsets[record : record + 2]
     uridines = np.flatnonzero(batch.bases[start:stop] == U) + start
-    others = np.setdiff1d(uridines, result.by_molecule.indices)
-    trnas = trnas_of(result, np.flatnonzero(found.records == record))
+    others = np.setdiff1d(uridines, scored.in_trna.places)
+    trnas = trnas_of(scored, np.flatnonzero(scored.record_of == record))
     spans = [Span(trna.start, trna.end, trna.strand, trna.title, trna.pseudogene) for trna in trnas]
     return Track(
         batch.ids[record],
-        batch.input_of(record),
+        scored.records.input_of(record),
         batch.sequence(record),
         others - start + 1,
         np.empty(0),

@@ -7,8 +7,9 @@ import numpy as np
 import polars as pl
 
 from dihydro.prediction.columns import lineage_names, sources, strands, texts
+from dihydro.prediction.genes import Genes
 from dihydro.prediction.naming import Named
-from dihydro.sequences import A, Batch, C, G, Indices, N, U
+from dihydro.sequences import A, C, G, Indices, N, U
 from dihydro.trna.cloverleaves import GAP, Cloverleaves
 from dihydro.trna.sprinzl import COLUMN, INTRON, LABELS, PAIRS, SELENOCYSTEINE_PAIRS, columns_of
 
@@ -20,41 +21,37 @@ _CAN_PAIR[[A, U, C, G, G, U], [U, A, G, C, U, G]] = True
 
 def trna_table(named: Named, rows: Indices) -> pl.DataFrame:
     """A row for each of these cloverleaves. Columns that begin with _ are for the BED and GFF3 writers."""
-    batch, found, names = named.batch, named.cloverleaves.take(rows), named.names[rows]
-    steps = steps_from_five_prime(found)
-    exons = _exons(batch, found, steps)
-    circles: list[int | None] = [None] * len(found)  # the record's length, for a gene across its origin
-    for row in np.flatnonzero(found.last < found.first):
-        circles[row] = batch.length(int(found.records[row]))
+    found, names, record_of = named.cloverleaves.take(rows), named.names[rows], named.record_of[rows]
+    steps, starts, ends = steps_from_five_prime(found), named.starts[rows], named.ends[rows]
+    exons = _exons(named, rows)
+    # The writers need the record's length for a gene across its origin, and only for that.
+    circles = pl.Series(named.records.lengths[record_of]).set(pl.Series(starts <= ends), None)
     return pl.DataFrame(
         {
-            "sequence_id": texts(batch.ids, found.records),
-            "start": batch.positions_of(found.first, found.records),
-            "end": batch.positions_of(found.last, found.records),
-            "strand": strands(found.reverse),
+            "sequence_id": texts(named.records.ids, record_of),
+            "start": starts,
+            "end": ends,
+            "strand": strands(named.reverse[rows]),
             "amino_acid": names["amino_acid"],
             "anticodon": names["anticodon"],
             "intron": _introns(exons, circles),
-            "lineage": lineage_names(named.organisms.lineages[rows]),
+            "lineage": lineage_names(named.classification.lineages[rows]),
             "score": found.scores,
             "structure": structures(found, steps),
-            "sprinzl": pl.Series([",".join(own) for own in labels_along(steps)], dtype=pl.String),
+            "sprinzl": pl.Series([",".join(labels) for labels in labels_along(steps)], dtype=pl.String),
             "gene": names["gene"],
             "status": texts(["gene", "pseudogene"], found.pseudogene.astype(np.int64)),
-            "source": sources(batch, found.records),
+            "source": sources(named.records, record_of),
             "isotype": names["isotype"],
             "_exons": exons,
-            "_record_length": pl.Series(circles, dtype=pl.Int64),
+            "_record_length": circles,
         }
     )
 
 
 def steps_from_five_prime(found: Cloverleaves) -> np.ndarray:
     """[cloverleaf, column]: how far the base lies from the 5′ end, introns included, or -1."""
-    steps = (found.sites - found.five_prime[:, None]) * np.where(found.reverse, -1, 1)[:, None]
-    record_sizes = np.diff(found.bounds)
-    steps += (steps < 0) * record_sizes  # past the origin
-    return np.where(found.sites >= 0, steps, -1).astype(np.int16)
+    return np.where(found.sites >= 0, found.sites - found.five_prime[:, None], -1).astype(np.int16)
 
 
 def labels_along(steps: np.ndarray) -> list[tuple[str, ...]]:
@@ -84,28 +81,28 @@ def structures(found: Cloverleaves, steps: np.ndarray) -> pl.Series:
     return pl.Series(text.tobytes().decode().splitlines(), dtype=pl.String)
 
 
-def _exons(batch: Batch, found: Cloverleaves, steps: np.ndarray) -> pl.Series:
+def _exons(genes: Genes, rows: Indices) -> pl.Series:
     """For each tRNA, the start and end of each run of neighbouring bases, in the record's order."""
-    rows, columns = np.nonzero(found.sites >= 0)
-    sites = found.sites[rows, columns]
-    breaks = (np.diff(rows) != 0) | (np.abs(np.diff(sites)) != 1)
-    opens, closes = np.append(True, breaks)[: len(rows)], np.append(breaks, True)[: len(rows)]
-    owners = rows[opens]
-    one_end, other_end = (batch.positions_of(sites[at], found.records[owners]) for at in (opens, closes))
-    in_record_order = steps[owners, columns[opens]] * np.where(found.reverse[owners], -1, 1)
+    sites = genes.cloverleaves.sites[rows]
+    owners, sites = np.nonzero(sites >= 0)[0], sites[sites >= 0]
+    positions = genes.positions_of(sites, rows[owners])
+    breaks = (np.diff(owners) != 0) | (np.abs(np.diff(positions)) != 1)
+    opens, closes = np.append(True, breaks)[: len(sites)], np.append(breaks, True)[: len(sites)]
+    owners, one_end, other_end = owners[opens], positions[opens], positions[closes]
+    in_record_order = sites[opens] * np.where(genes.reverse[rows[owners]], -1, 1)
     exons = pl.DataFrame(
         {"row": owners, "start": np.minimum(one_end, other_end), "end": np.maximum(one_end, other_end)}
     )[np.lexsort((in_record_order, owners))]
     return exons.group_by("row", maintain_order=True).agg(exons=pl.struct("start", "end"))["exons"]
 
 
-def _introns(exons: pl.Series, circles: list[int | None]) -> pl.Series:
+def _introns(exons: pl.Series, circles: pl.Series) -> pl.Series:
     """Such as `238-255`. An exon that the origin of a circle cuts in two leaves no intron."""
     introns: list[str | None] = [None] * len(exons)
     spliced = np.flatnonzero(exons.list.len().to_numpy() > 1)
-    for row, own in zip(spliced.tolist(), exons.gather(spliced).to_list(), strict=True):
+    for row, its_exons in zip(spliced.tolist(), exons.gather(spliced).to_list(), strict=True):
         spans = []
-        for before, after in pairwise(own):
+        for before, after in pairwise(its_exons):
             first = 1 if before["end"] == circles[row] else before["end"] + 1
             last = after["start"] - 1 or circles[row]
             if first != after["start"]:

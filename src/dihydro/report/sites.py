@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
 import polars as pl
 from markupsafe import Markup
@@ -10,8 +9,8 @@ from markupsafe import Markup
 from dihydro.drawing.cloverleaf_svg import draw_key
 from dihydro.prediction.columns import cells
 from dihydro.prediction.numbered import column_scores
-from dihydro.prediction.runs import Prediction
-from dihydro.prediction.site_table import Result
+from dihydro.prediction.runs import Prediction, Result
+from dihydro.prediction.score import Scored
 from dihydro.prediction.tracks import LONGEST_TRACK, BestTracks
 from dihydro.report import organisms, overview
 from dihydro.report.accuracy import closest_test
@@ -46,24 +45,28 @@ class SiteReport(Report):
         self.tallies = Tallies()
         self.unrecognised = Unrecognised()
         self.tracks = BestTracks(run.model.outside, MAX_TRACKS)
+        run.observers.append(self._gather_genes)
 
     def listed(self, batches: Iterable[Batch]) -> Iterator[pl.DataFrame]:
         for part in self.run.listed(map(self._gather, self.run.results(batches, all_bases=True))):
             self.rows.add(part)
             yield part.drop("isoacceptor")
 
+    def _gather_genes(self, scored: Scored) -> None:
+        scores = column_scores(scored)
+        self.distinct.add(scored, scores)
+        self.tallies.add(scored, scores)
+        self.unrecognised.add(scored)
+        if not self.run.options.centre:
+            self.tracks.count_too_long(scored)
+
     def _gather(self, result: Result) -> Result:
         """Its sites come back with one more column, so that a search for iMet finds them."""
-        scores = column_scores(result)
-        self.distinct.add(result, scores)
-        self.tallies.add(result, scores)
-        self.unrecognised.add(result)
         if not self.run.options.centre:
             self.tracks.add(result)
-        isoacceptors = cells(
-            result.names["isotype"] + "-" + result.names["anticodon"], result.listed.molecules
-        )
-        return replace(result, sites=result.sites.with_columns(isoacceptor=isoacceptors))
+        names = result.scored.names
+        isoacceptors = cells(names["isotype"] + "-" + names["anticodon"], result.listed.molecules)
+        return result._replace(sites=result.sites.with_columns(isoacceptor=isoacceptors))
 
     def _summary(self) -> Markup:
         summary = self.run.summary

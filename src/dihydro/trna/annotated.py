@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dihydro.errors import InputError
 from dihydro.sequences import COMPLEMENT, MARGIN, Batch, Gene, Indices, encode
 from dihydro.trna.cloverleaves import Cloverleaves
 from dihydro.trna.known import fit_known
@@ -19,10 +18,18 @@ _SAME_GENE = 30  # shared bases. Neighbouring genes share far fewer, and the sho
 _LANDMARKS = columns_of(["27", "34", "43"])  # every cloverleaf has an anticodon arm
 
 
+class Unfitted(NamedTuple):
+    """An annotated gene that holds no whole cloverleaf as it is annotated."""
+
+    record: int
+    gene: Gene
+    respliced: bool  # it holds one with its intron moved
+
+
 class Annotated(NamedTuple):
     cloverleaves: Cloverleaves
     names: list[str | None]  # of each cloverleaf, where the annotation has one
-    unfitted: list[str]  # the genes of this batch that hold no cloverleaf as annotated, as a note names them
+    unfitted: list[Unfitted]
 
 
 class _Reading(NamedTuple):
@@ -55,8 +62,8 @@ def fit_genes(batch: Batch, searched: Cloverleaves | None = None) -> Annotated:
     """The cloverleaves of `batch.genes`, together with those of `searched` that are other genes."""
     genes = [
         _Placed(record, gene, paths)
-        for record, own in batch.genes.items()
-        for gene in own
+        for record, annotated in batch.genes.items()
+        for gene in annotated
         if (paths := _paths(batch, record, gene))
     ]
     fits, fitted = _fit(batch, [each for index, gene in enumerate(genes) for each in _readings(index, *gene)])
@@ -79,37 +86,26 @@ def fit_genes(batch: Batch, searched: Cloverleaves | None = None) -> Annotated:
 
     chosen: dict[int, Gene | None] = {}  # by row
     unfitted = []
-    for index, (record, gene, paths) in enumerate(genes):
+    for index, (record, gene, _) in enumerate(genes):
         whole = [candidate for candidate in candidates[index] if not pool.fragment[candidate.row]]
         if candidates[index]:
             best = max(whole or candidates[index], key=lambda candidate: candidate.merit)
             chosen.setdefault(best.row, gene)
         moved = respliced.get(index, False)
-        if (moved or not whole) and batch.owns(paths[0][:1]).all():
-            unfitted.append(_describe(batch.ids[record], gene) + " (listed with its intron moved)" * moved)
+        if moved or not whole:
+            unfitted.append(Unfitted(record, gene, moved))
     unannotated = sorted(set(range(len(searched))) - set(twins.values()))
     return _in_order(pool, chosen | dict.fromkeys(unannotated), unfitted)
 
 
 def _paths(batch: Batch, record: int, gene: Gene) -> list[Indices]:
-    """The gene's bases as buffer indices, or nothing if it lies in another part of a long record.
+    """The gene's bases as buffer indices, or nothing if none lies in the record.
 
     A gene that overhangs its record is clipped. If it runs past the end, a second path goes on across the
     origin, which is how GFF3 writes such a gene of a circular record.
     """
-    length, ends_here = batch.length(record), batch.ends(record)
-    shift = int(batch.offsets[record + 1]) - length  # from a place in the record to one in the buffer
-    opening = batch.opening if record == 0 else 0
-    lowest = int(batch.offsets[record]) + opening - shift
-    start = max(gene.exons[0][0], 0)
-    if start >= length and ends_here:
-        raise InputError(
-            f"an annotated tRNA starts at {start + 1:,}, but {batch.ids[record]!r} has only {length:,} "
-            "bases; give the annotation of this version of the sequence"
-        )
-    if start < lowest or (not ends_here and (gene.crosses_origin or gene.exons[-1][1] > length)):
-        return []
-
+    shift = int(batch.offsets[record])  # from a place in the record to one in the buffer
+    length, start = int(batch.offsets[record + 1]) - shift, gene.start
     bounds = np.array(gene.exons).ravel()
     past_origin = np.maximum.accumulate(np.diff(bounds, prepend=bounds[0]) < 0)
     bounds += length * past_origin  # so that they count on from the record's length
@@ -117,8 +113,8 @@ def _paths(batch: Batch, record: int, gene: Gene) -> list[Indices]:
         return [np.array([start + shift])]
     places = np.concatenate([np.arange(max(low, 0), high) for low, high in bounds.reshape(-1, 2)])
     clipped, beyond = places[places < length] + shift, places[places >= length] - length
-    beyond = beyond[beyond < min(start, opening or length)]  # those that the batch holds, short of the gene
-    around = np.append(clipped, beyond + batch.offsets[record])
+    beyond = beyond[beyond < start]  # short of the gene itself
+    around = np.append(clipped, beyond + shift)
     if not len(clipped):
         return []
     return [around] if gene.crosses_origin or not len(beyond) else [clipped, around]
@@ -186,10 +182,12 @@ def _twins(batch: Batch, searched: Cloverleaves, paths: list[Indices]) -> dict[i
     return twins
 
 
-def _in_order(pool: Cloverleaves, chosen: dict[int, Gene | None], unfitted: list[str]) -> Annotated:
+def _in_order(pool: Cloverleaves, chosen: dict[int, Gene | None], unfitted: list[Unfitted]) -> Annotated:
     found, genes = pool.take(np.array(list(chosen), np.int64)), list(chosen.values())
     # The annotation knows more than the fit does of whether a gene works.
-    verdicts = [gene.pseudogene if gene else own for gene, own in zip(genes, found.pseudogene, strict=True)]
+    verdicts = [
+        gene.pseudogene if gene else fitted for gene, fitted in zip(genes, found.pseudogene, strict=True)
+    ]
     found = replace(found, pseudogene=np.array(verdicts, np.bool_))
     # A gene that is annotated twice, with other ends, is one gene.
     landmarks = np.column_stack([found.sites[:, _LANDMARKS], found.reverse, found.first * found.fragment])
@@ -197,8 +195,3 @@ def _in_order(pool: Cloverleaves, chosen: dict[int, Gene | None], unfitted: list
     rows = rows[np.argsort(found.first[rows], kind="stable")]
     names = [gene.name if gene else None for gene in genes]
     return Annotated(found.take(rows), [names[row] for row in rows], unfitted)
-
-
-def _describe(record_id: str, gene: Gene) -> str:
-    place = f"{record_id}:{max(gene.exons[0][0], 0) + 1}-{gene.exons[-1][1]}"
-    return f"{gene.name} ({place})" if gene.name else place

@@ -17,7 +17,7 @@ def placed_in(
     return replace(found, records=records, reverse=reverse, sites=sites, bounds=bounds_of(batch, records))
 
 
-def stacked(first: Cloverleaves, second: Cloverleaves) -> Cloverleaves:
-    """The rows of both, one after the other."""
+def stacked(*parts: Cloverleaves) -> Cloverleaves:
+    """The rows of all, one after the other."""
     names = [field.name for field in fields(Cloverleaves)]
-    return Cloverleaves(*(np.concatenate([getattr(first, name), getattr(second, name)]) for name in names))
+    return Cloverleaves(*(np.concatenate([getattr(part, name) for part in parts]) for name in names))

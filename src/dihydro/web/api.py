@@ -47,8 +47,11 @@ def predict() -> Response:
     format = _format(options, (*_TABLE_FORMATS, "bed", "gff3", "fasta"))
     job = Job(_uploads(("file", "annotation")), abandoned(), all_sites=options.pop("all", False), **options)
     run = Prediction(job.model, job.options)
-    results = job.while_wanted(run.results(job.while_wanted(job.read(run.summary.read))))
-    table = pl.concat(run.fasta(results)) if format == "fasta" else whole_table(run.listed(results))
+    batches = job.while_wanted(job.read(run.summary.read))
+    if format == "fasta":
+        table = pl.concat(job.while_wanted(run.fasta(batches)))
+    else:
+        table = whole_table(run.listed(job.while_wanted(run.results(batches))))
     return _answer("sites", table, format)
 
 

@@ -22,7 +22,7 @@ _AFTER_SCORES = ("enzyme", "gene", "lineage", "source")
 
 def compare_models(job: Job, batches: list[Batch]) -> pl.DataFrame:
     """A column of scores for each model, and `called_by`, the number that call the site."""
-    bases = sum(len(batch.bases) - batch.head - batch.tail for batch in batches)
+    bases = sum(len(batch.bases[batch.core]) for batch in batches)
     at_most(bases, MAX_COMPARED_BASES, "bases to compare the models on", "compare")
     scores, options = pl.col(BUNDLED), job.options
     if options.top:

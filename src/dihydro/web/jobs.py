@@ -1,6 +1,5 @@
 """The work of one request, for the page and the API alike: the library's runs, within limits."""
 
-import itertools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -14,8 +13,7 @@ from dihydro.formats.sequences.centres import centre_sites
 from dihydro.formats.variants import VcfSummary, read_vcf
 from dihydro.models.bundled import BUNDLED
 from dihydro.prediction.options import Annotation, Options
-from dihydro.prediction.runs import Prediction
-from dihydro.prediction.site_table import Result
+from dihydro.prediction.runs import Prediction, Result
 from dihydro.prediction.variants.run import VariantRun, Vcf
 from dihydro.sequences import Batch
 from dihydro.web import limits
@@ -127,11 +125,9 @@ class JobPrediction(Prediction):
         super().__init__(job.model, job.options)
         self.job = job
         self.mature: list[pl.DataFrame] = []
+        self.observers.append(lambda scored: self.mature.append(self.as_fasta(scored)))
 
     def results(self, batches: Iterable[Batch], all_bases: bool = False) -> Iterator[Result]:
         # All batches are searched before the first is scored, so both ends of the run are watched.
         watch = self.job.while_wanted
-        results, for_fasta = itertools.tee(watch(super().results(watch(batches), all_bases)))
-        for result, records in zip(results, self.fasta(for_fasta), strict=True):
-            self.mature.append(records)
-            yield result
+        return watch(super().results(watch(batches), all_bases))

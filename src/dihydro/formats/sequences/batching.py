@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from dihydro.sequences import MARGIN, UNCUT_BASES, Bases, Batch, Gene, Indices, Input
+from dihydro.sequences import MARGIN, UNCUT_BASES, Bases, Batch, Gene, Indices, Input, Part
 
 BATCH_BASES = 500_000  # enough to hide the cost of Python's calls, and little memory for each thread
 BATCH_RECORDS = 5_000  # each may be a tRNA, which takes kilobytes on its way through
@@ -23,6 +23,7 @@ class Piece(NamedTuple):
     # These are by record, as in `Batch`.
     genes: Mapping[int, Sequence[Gene]] = {}
     lineages: Mapping[int, str] = {}
+    organisms: Mapping[int, str] = {}
     inputs: Mapping[int, Input] = {}
 
 
@@ -33,7 +34,7 @@ def join_pieces(pieces: Sequence[Piece]) -> Piece:
 
     def joined(notes: Iterable[Mapping[int, Note]]) -> dict[int, Note]:
         shifted = zip(notes, records_before, strict=False)
-        return {record + shift: note for own, shift in shifted for record, note in own.items()}
+        return {record + shift: note for by_record, shift in shifted for record, note in by_record.items()}
 
     return Piece(
         np.concatenate([piece.bases for piece in pieces]),
@@ -41,58 +42,71 @@ def join_pieces(pieces: Sequence[Piece]) -> Piece:
         list(itertools.chain.from_iterable(piece.ids for piece in pieces)),
         joined(piece.genes for piece in pieces),
         joined(piece.lineages for piece in pieces),
+        joined(piece.organisms for piece in pieces),
         joined(piece.inputs for piece in pieces),
     )
 
 
 def make_batches(pieces: Iterable[Piece], batch_bases: int) -> Iterator[Batch]:
-    """Batches that each report on about `batch_bases` bases."""
+    """Batches of about `batch_bases` bases."""
+    part_bases = max(batch_bases, UNCUT_BASES) + 2 * MARGIN
+    longest_uncut = part_bases + UNCUT_BASES
     held: list[Piece] = []
-    bases = records = origin = head = 0
+    bases = records = 0
+    start = 0  # how many bases of the first record held have gone out in earlier parts
     for piece in itertools.chain(pieces, [None]):
         if piece is not None:
             held.append(piece)
             bases += len(piece.bases)
             records += len(piece.ids)
-        # Reading ahead shows whether the record at a cut is long enough to be cut.
-        while (
-            records > BATCH_RECORDS or bases > head + batch_bases + UNCUT_BASES or (records and piece is None)
-        ):
-            batch, rest = _split(join_pieces(held) if len(held) > 1 else held[0], batch_bases, origin, head)
-            yield batch
-            # The next batch repeats a margin on each side of a cut, so it begins that far before the end.
-            head = batch.tail
-            origin = batch.length(len(batch) - 1) - 2 * MARGIN if head else 0
+        # Reading this far ahead shows whether the first record ends in time, or must be cut.
+        while records > BATCH_RECORDS or bases > longest_uncut or (records and piece is None):
+            whole = join_pieces(held) if len(held) > 1 else held[0]
+            ends = np.append(whole.starts[1:], len(whole.bases))
+            if ends[0] > longest_uncut:
+                yield _first_records(whole, 1, part_bases, Part(start, last=False))
+                step = part_bases - 2 * MARGIN  # the next part repeats a margin on each side of the cut
+                rest, start = _rest(whole, 0, step), start + step
+            else:
+                fitting = int(np.searchsorted(ends, batch_bases, side="right"))
+                count = 1 if start else min(max(fitting, 1), BATCH_RECORDS)
+                end = int(ends[count - 1])
+                yield _first_records(whole, count, end, Part(start, last=True) if start else None)
+                rest, start = _rest(whole, count, end), 0
             held, bases, records = [rest], len(rest.bases), len(rest.ids)
 
 
-def _split(piece: Piece, batch_bases: int, origin: int, head: int) -> tuple[Batch, Piece]:
-    """The first batch of a piece that begins with a record, and what is left."""
-    target = head + batch_bases
-    count = min(int(np.searchsorted(piece.starts, target)), BATCH_RECORDS)
-    end = int(piece.starts[count]) if count < len(piece.ids) else len(piece.bases)
-    tail, resume, done = 0, end, count  # what is left begins at the base `resume`, in the record `done`
-    if end > target + UNCUT_BASES:  # cut the last record, and give both sides a margin of the other's bases
-        cut = max(target, int(piece.starts[count - 1]) + MARGIN)
-        end, tail = cut + MARGIN, MARGIN
-        resume, done = cut - MARGIN, count - 1
-    offsets = np.append(piece.starts[:count], end)
-    notes = _before(piece.genes, count), _before(piece.lineages, count), _before(piece.inputs, count)
-    batch = Batch(piece.bases[:end], offsets, piece.ids[:count], origin, head, tail, *notes)
-    going_on = piece.inputs[max(record for record in piece.inputs if record <= done)]
-    return batch, Piece(
-        piece.bases[resume:],
-        np.maximum(piece.starts[done:] - resume, 0),
-        piece.ids[done:],
-        _from(piece.genes, done),
-        _from(piece.lineages, done),
-        {0: going_on} | _from(piece.inputs, done),
+def _first_records(piece: Piece, count: int, end: int, part: Part | None) -> Batch:
+    """The first `count` records of a piece, as far as the base `end`."""
+
+    def kept(notes: Mapping[int, Note]) -> dict[int, Note]:
+        return {record: note for record, note in notes.items() if record < count}
+
+    return Batch(
+        piece.bases[:end],
+        np.append(piece.starts[:count], end),
+        piece.ids[:count],
+        kept(piece.genes),
+        kept(piece.lineages),
+        kept(piece.organisms),
+        kept(piece.inputs),
+        part,
     )
 
 
-def _before(notes: Mapping[int, Note], record: int) -> dict[int, Note]:
-    return {own: note for own, note in notes.items() if own < record}
+def _rest(piece: Piece, first_record: int, first_base: int) -> Piece:
+    """What is left of a piece from this record and base on."""
 
+    def kept(notes: Mapping[int, Note]) -> dict[int, Note]:
+        return {record - first_record: note for record, note in notes.items() if record >= first_record}
 
-def _from(notes: Mapping[int, Note], record: int) -> dict[int, Note]:
-    return {own - record: note for own, note in notes.items() if own >= record}
+    current_input = piece.inputs[max(record for record in piece.inputs if record <= first_record)]
+    return Piece(
+        piece.bases[first_base:],
+        np.maximum(piece.starts[first_record:] - first_base, 0),
+        piece.ids[first_record:],
+        kept(piece.genes),
+        kept(piece.lineages),
+        kept(piece.organisms),
+        {0: current_input} | kept(piece.inputs),
+    )

@@ -17,8 +17,6 @@ def centre_sites(batch: Batch, source: str | None = None, lines: list[int] | Non
     records = np.flatnonzero(lengths)
     sites = batch.offsets[records] + lengths[records] // 2
     too_long = lengths > MAX_WINDOW
-    too_long[-1:] |= batch.tail > 0
-    too_long[:1] |= batch.head > 0
     faulty = too_long[records] | (lengths[records] % 2 == 0) | (batch.bases[sites] != U)
     if not faulty.any():
         return sites

@@ -8,8 +8,7 @@ from dihydro.features.sums import Doubles
 from dihydro.models.protocol import Classification
 from dihydro.prediction.numbered import Trna, column_scores, trnas_of
 from dihydro.prediction.score import Scored
-from dihydro.prediction.trna_table import steps_from_five_prime
-from dihydro.sequences import COMPLEMENT, Batch, Indices
+from dihydro.sequences import Batch, Indices, spans
 from dihydro.trna.cloverleaves import Cloverleaves
 from dihydro.trna.placing import placed_in
 from dihydro.trna.sprinzl import INTRON_COLUMN
@@ -36,27 +35,16 @@ class Loci:
         return len(self.trnas)
 
 
-def cut_loci(scored: Scored, flank: int) -> Loci:
-    """The batch's tRNAs and fragments. A pseudogene has no D to lose."""
-    rows = np.flatnonzero(scored.owned & ~scored.cloverleaves.pseudogene)
-    source, found = scored.batch, scored.cloverleaves.take(rows)
-    _, indices, _ = found.along()
-    paths, five_prime_flanks = [], []
-    for row, gene in enumerate(np.split(indices, np.cumsum(found.lengths))[:-1]):
-        start, stop = source.offsets[found.records[row] : found.records[row] + 2]
-        left = np.arange(max(found.first[row] - flank, start), found.first[row])
-        right = np.arange(found.last[row] + 1, min(found.last[row] + 1 + flank, stop))
-        before, after = (right[::-1], left[::-1]) if found.reverse[row] else (left, right)
-        paths.append(np.concatenate([before, gene, after]))
-        five_prime_flanks.append(len(before))
-
-    sizes = [len(path) for path in paths]
-    places = np.concatenate([np.empty(0, np.int64), *paths])
-    bases = np.where(np.repeat(found.reverse, sizes), COMPLEMENT[source.bases[places]], source.bases[places])
-    batch = Batch(bases, np.cumsum([0, *sizes]), [""] * len(paths))
-    five_primes = batch.offsets[:-1] + np.array(five_prime_flanks, np.int64)
-    sites = five_primes[:, None] + steps_from_five_prime(found)
-    cloverleaves = placed_in(batch, found, sites, np.arange(len(rows)), np.zeros(len(rows), np.bool_))
+def cut_loci(scored: Scored) -> Loci:
+    """The tRNAs and fragments among the genes. A pseudogene has no D to lose."""
+    rows = np.flatnonzero(~scored.cloverleaves.pseudogene)
+    found, offsets = scored.cloverleaves.take(rows), scored.sequences.offsets
+    sizes = np.diff(offsets)[rows]
+    owners, indices = spans(offsets[rows], sizes)
+    bases = scored.sequences.bases[indices]
+    batch = Batch(bases, np.append(0, np.cumsum(sizes)), [""] * len(rows))
+    sites = found.sites + (batch.offsets[:-1] - offsets[rows])[:, None]
+    cloverleaves = placed_in(batch, found, sites, np.arange(len(rows)), found.reverse)
 
     genes, in_genes, gene_columns = cloverleaves.along()
     columns, scores = np.full(len(bases), FLANK), np.zeros(len(bases))
@@ -66,11 +54,11 @@ def cut_loci(scored: Scored, flank: int) -> Loci:
     return Loci(
         batch,
         cloverleaves,
-        scored.organisms.take(rows),
+        scored.classification.take(rows),
         trnas_of(scored, rows),
-        found.records + source.records_before,
-        found.reverse,
-        source.positions_of(places, np.repeat(found.records, sizes)),
+        scored.record_of[rows] + scored.records.first_number,
+        scored.reverse[rows],
+        scored.positions_of(indices, rows[owners]),
         columns,
         scores,
     )

@@ -36,10 +36,9 @@ class Reference:
     def keeping(self, batches: Iterable[Batch]) -> Iterator[Batch]:
         """Pass the batches on, and keep their bases."""
         for batch in batches:
-            begun = 1 if batch.head else 0  # the first record may go on from the batch before
-            self.ids += batch.ids[begun:]
-            self._starts += (batch.offsets[begun:-1] - batch.head + self._size).tolist()
-            self._size += self._file.write(batch.bases[batch.own].data)
+            self.ids += batch.new_ids
+            self._starts += (batch.offsets[: len(batch.new_ids)] + self._size).tolist()
+            self._size += self._file.write(batch.bases[batch.core].data)
             yield batch
 
     @cached_property

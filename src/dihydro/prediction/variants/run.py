@@ -11,7 +11,6 @@ import numpy as np
 import polars as pl
 
 from dihydro.errors import InputError, UsageError
-from dihydro.features.windows import MAX_WINDOW
 from dihydro.formats.read_summary import counted
 from dihydro.formats.variants import VcfSummary, read_vcf
 from dihydro.kernels import map_in_order, thread_count
@@ -21,7 +20,7 @@ from dihydro.models.protocol import Model
 from dihydro.prediction.columns import texts
 from dihydro.prediction.options import Options
 from dihydro.prediction.runs import find_genes
-from dihydro.prediction.score import score, scores_outside
+from dihydro.prediction.score import score
 from dihydro.prediction.variants.changes import parse_changes
 from dihydro.prediction.variants.edits import Edits, GeneIndex, every_substitution
 from dihydro.prediction.variants.effects import COLUMNS, effect_rows, outside_rows
@@ -91,13 +90,9 @@ class VariantRun:
         yield Effects(outside_rows(no_variants), [])
 
     def _loci(self, batches: Iterable[Batch]) -> Iterator[Loci]:
-        # A model that scores windows looks beyond a gene's ends.
-        windows = scores_outside(self.model, self.options)
-        for named in find_genes(batches, self.model, self.options, self.summary, all_bases=windows):
-            if len(named.cloverleaves):
-                yield cut_loci(
-                    score(named, self.model, self.options), MAX_WINDOW // 2 if windows else REFOLDING_FLANK
-                )
+        for named in find_genes(batches, self.model, self.options, self.summary, REFOLDING_FLANK):
+            if len(named):
+                yield cut_loci(score(named, self.model, self.options))
 
     def _try(self, loci: Loci, edits: Edits) -> Tried:
         mutants = make_mutants(loci, edits, self.model)

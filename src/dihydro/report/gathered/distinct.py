@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dihydro.models.calls import CALL_THRESHOLD
-from dihydro.prediction.numbered import Trna, bases_along, trnas_of
+from dihydro.prediction.numbered import Trna, trnas_of
 from dihydro.prediction.score import Scored
 
 MAX_CLOVERLEAVES = 400  # about 7 kB each
@@ -100,17 +100,15 @@ class DistinctTrnas:
 
 
 def _likenesses(scored: Scored, scores: np.ndarray) -> Iterator[tuple[int, int, _Likeness]]:
-    """The row, the input's number and the likeness of each cloverleaf that is the batch's own."""
-    batch, found = scored.batch, scored.cloverleaves
-    bases, stops = bases_along(batch, found).tobytes(), np.cumsum(found.lengths)
-    numbers = np.array([each.number for each in batch.inputs.values()])[batch.inputs_of(found.records)]
+    """The row, the input's number and the likeness of each gene."""
+    found, bases = scored.cloverleaves, scored.sequences.bases.tobytes()
+    numbers = scored.records.input_numbers(scored.record_of)
     # A drawing shows two decimals, and whether the site is called.
     percents = np.rint(np.nan_to_num(scores) * 100).astype(np.uint8) + (scores >= CALL_THRESHOLD)
     facts = np.column_stack(
-        [numbers, kinds_of(scored), scored.organisms.lineages, stops - found.lengths, stops]
+        [numbers, kinds_of(scored), scored.classification.lineages, found.five_prime, found.three_prime + 1]
     )
-    rows = np.flatnonzero(scored.owned)
-    for row, (number, kind, lineage, start, stop) in zip(rows.tolist(), facts[rows].tolist(), strict=True):
+    for row, (number, kind, lineage, start, stop) in enumerate(facts.tolist()):
         yield row, number, _Likeness(kind, lineage, bases[start:stop], percents[row].tobytes())
 
 

@@ -30,7 +30,7 @@ class Tallies:
 
     def add(self, scored: Scored, scores: np.ndarray) -> None:
         """`scores` are its `column_scores`."""
-        batch, found = scored.batch, scored.cloverleaves
+        records, found = scored.records, scored.cloverleaves
         working, present = ~found.pseudogene, found.sites >= 0
         first, last = present.argmax(axis=1), present.shape[1] - 1 - present[:, ::-1].argmax(axis=1)
         sums: dict[str, np.ndarray] = {
@@ -47,13 +47,13 @@ class Tallies:
         elsewhere = calls.molecules[~np.isin(calls.columns, columns_of(D_POSITIONS))]
         sums["elsewhere"] = np.bincount(elsewhere, minlength=len(found))
 
-        numbers = np.array([each.number for each in batch.inputs.values()])
+        numbers = [each.number for each in records.inputs.values()]
         molecules = scored.names.with_columns(
-            input=numbers[batch.inputs_of(found.records)],
-            lineage=lineage_names(scored.organisms.lineages),
+            input=records.input_numbers(scored.record_of),
+            lineage=lineage_names(scored.classification.lineages),
             **{name: values.astype(np.int64) for name, values in sums.items()},
         )
-        both = [self._open, molecules.filter(scored.owned).select(*_GROUPS, *sums)]
+        both = [self._open, molecules.select(*_GROUPS, *sums)]
         summed = pl.concat(both, how="diagonal").group_by(_GROUPS, maintain_order=True).sum()
         self._open = summed.filter(pl.col("input") == numbers[-1])
         if len(self._open) < len(summed):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dihydro.prediction.locate import Located
+from dihydro.prediction.genes import Genes
 
 # From the shortest mitochondrial tRNAs to a gene with its intron. The published windows are shorter.
 TRNA_SIZES = range(50, 151)
@@ -14,11 +14,10 @@ class Unrecognised:
         self.count = 0
         self.ids: list[str] = []  # of the first few
 
-    def add(self, located: Located) -> None:
-        batch = located.batch
-        sizes = np.diff(batch.offsets)
+    def add(self, genes: Genes) -> None:
+        sizes = genes.records.lengths
         bare = (sizes >= TRNA_SIZES.start) & (sizes < TRNA_SIZES.stop)
-        bare[located.cloverleaves.records] = bare[batch.cut_records] = False
+        bare[genes.record_of] = False
         records = np.flatnonzero(bare)
         self.count += len(records)
-        self.ids += [batch.ids[record] for record in records[: _NAMED - len(self.ids)].tolist()]
+        self.ids += [genes.records.ids[record] for record in records[: _NAMED - len(self.ids)].tolist()]

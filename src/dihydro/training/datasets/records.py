@@ -25,7 +25,7 @@ def read_records(source: str | Path, summary: ReadSummary) -> pl.DataFrame:
         return read_labelled(source, summary.remarks)
     rows, bases = [], 0
     for batch in read_sequences(source if source == "-" else Path(source), summary=summary):
-        if batch.tail:
+        if batch.part:
             raise LimitError(
                 f"{batch.ids[-1]} is too long to compare; give windows, tRNAs or transcripts", str(source)
             )

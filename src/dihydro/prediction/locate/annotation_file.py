@@ -29,10 +29,10 @@ def annotate(
     seen: list[str] = []
     for batch in batches:
         seen += batch.ids[: _IDS_REMEMBERED - len(seen)]
-        own = {record: genes[id_] for record, id_ in enumerate(batch.ids) if id_ in genes}
-        for record in own:
+        annotated = {record: genes[id_] for record, id_ in enumerate(batch.ids) if id_ in genes}
+        for record in annotated:
             unmatched.pop(batch.ids[record], None)
-        yield replace(batch, genes=own)
+        yield replace(batch, genes=annotated)
     nothing_matches = len(unmatched) == len(genes)
     if not nothing_matches:  # an id that begins with # may be a line that was commented out
         unmatched = {id_: None for id_ in unmatched if not id_.startswith("#")}
