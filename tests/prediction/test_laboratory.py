@@ -10,9 +10,9 @@ from Bio import SeqIO
 from Bio.Seq import reverse_complement
 
 import dihydro
+from dihydro import waiting
 from dihydro.cli.main import main
 from dihydro.formats.reader import read_sequences
-from dihydro.prediction import waiting
 from dihydro.prediction.options import Options
 from dihydro.prediction.runs import Prediction
 

@@ -28,8 +28,8 @@ from dihydro.prediction.score import Scored, Sites, score
 from dihydro.prediction.select import highest, select
 from dihydro.prediction.site_table import site_table
 from dihydro.prediction.trna_table import trna_table
-from dihydro.prediction.waiting import Waiting
 from dihydro.sequences import Batch
+from dihydro.waiting import Waiting
 
 # Where only tRNAs are scored, few of a batch's bases cost memory. Each batch has fixed steps that take as
 # long as searching half a megabase, so larger ones are quicker.
