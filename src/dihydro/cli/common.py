@@ -28,14 +28,6 @@ Output = Annotated[
         "--output", "-o", metavar="FILE", help="Write here, in the format that the extension names."
     ),
 ]
-Format = Annotated[
-    str | None,
-    typer.Option(
-        "--format",
-        metavar="NAME",
-        help="tsv, csv, jsonl, parquet, bed, gff3 or fasta; overrides the extension.",
-    ),
-]
 Alphabet = Annotated[
     str,
     typer.Option(

@@ -74,8 +74,8 @@ def draw_cloverleaf(trna: Drawable, *, with_key: bool = True, marks: Marks | Non
         _rings(trna, layout, marks) if marks else "",
     ]
     for style in dict.fromkeys(style for _, _, style in labels.placed):
-        own = (svg.text(at.real, at.imag, words) for at, words, its in labels.placed if its == style)
-        parts.append(f"<g {style}>{''.join(own)}</g>")
+        texts = (svg.text(at.real, at.imag, words) for at, words, its in labels.placed if its == style)
+        parts.append(f"<g {style}>{''.join(texts)}</g>")
     parts.append("</g>")
     if with_key:
         parts += [svg.moved((width - _LEAST_WIDTH) / 2, height), *_key_parts(), "</g>"]
@@ -146,8 +146,8 @@ def _line(points: Points, colour: str, width: float, more: str = "") -> str:
 
 def _backbone(layout: Layout) -> list[str]:
     """A ribbon under the bases, and a dotted line for the part that a fragment lacks."""
-    points, own, width = layout.points, layout.own, 1.8 * BASE_RADIUS * UNIT
-    lacking = [points[: own.start + 1], points[own.stop - 1 :]]
+    points, present, width = layout.points, layout.present, 1.8 * BASE_RADIUS * UNIT
+    lacking = [points[: present.start + 1], points[present.stop - 1 :]]
     parts = [_line(part, svg.FAINT, 2, ' stroke-dasharray=".1 6"') for part in lacking if len(part) > 1]
     for intron in layout.introns:
         mouth = points[intron.after : intron.after + 2].mean(keepdims=True)
@@ -156,8 +156,8 @@ def _backbone(layout: Layout) -> list[str]:
             parts.append(_line(loop, svg.MUTED, 1.5, ' stroke-dasharray="3 4"'))
         else:
             parts.append(_line(loop, "#f1f3f7", width * INTRON_SCALE))
-    parts.append(_line(points[own], svg.BACKBONE, width))
-    anticodon = [at for at in range(own.start, own.stop) if layout.labels[at] in ANTICODON]
+    parts.append(_line(points[present], svg.BACKBONE, width))
+    anticodon = [at for at in range(present.start, present.stop) if layout.labels[at] in ANTICODON]
     if len(anticodon) == len(ANTICODON):
         first, middle, last = points[anticodon]
         bend, steps = 2 * middle - (first + last) / 2, np.linspace(0, 1, 9)  # a parabola through all three

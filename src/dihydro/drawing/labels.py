@@ -63,7 +63,7 @@ def set_labels(
     radii[len(chain) :] *= INTRON_SCALE
     labels = Labels(taken, radii)
     outwards = dict(zip(layout.labels, np.gradient(chain) * 1j, strict=True))
-    place = dict(zip(layout.labels[layout.own], chain[layout.own], strict=True))
+    place = dict(zip(layout.labels[layout.present], chain[layout.present], strict=True))
 
     def bold(colour: str) -> str:
         return f'font-size="13" font-weight="700" fill="{colour}"'

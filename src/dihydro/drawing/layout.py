@@ -38,19 +38,19 @@ class Intron(NamedTuple):
 
 
 class Layout(NamedTuple):
-    """A whole cloverleaf. The molecule's own bases are `own`; the rest show what a fragment lacks."""
+    """A whole cloverleaf. The molecule's bases are those `present`; the rest show what a fragment lacks."""
 
     labels: tuple[str, ...]
     points: Points
-    own: slice
+    present: slice
     pairs: Stem
     introns: list[Intron]
 
     def bases(self) -> tuple[Points, NDArray[np.float64]]:
         """The centre and radius of each of the molecule's bases from 5′ to 3′. A folded intron's are NaN."""
-        points, radii = self.points[self.own], np.full(len(self.points[self.own]), BASE_RADIUS)
+        points, radii = self.points[self.present], np.full(len(self.points[self.present]), BASE_RADIUS)
         for intron in reversed(self.introns):
-            at = intron.after + 1 - self.own.start
+            at = intron.after + 1 - self.present.start
             points = np.insert(points, at, np.full(intron.size, np.nan) if intron.folded else intron.points)
             radii = np.insert(radii, at, np.full(intron.size, BASE_RADIUS * INTRON_SCALE))
         return points, radii

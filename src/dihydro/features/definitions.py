@@ -140,8 +140,8 @@ def _structure() -> Encoder:
 
     def fill(block: Block, wanted: Indices, out: Features) -> None:
         paired = _fold(block) != ord(".")
-        before, own, after = paired[:-2], paired[1:-1], paired[2:]
-        codes = block.bases[1:-1] * 8 + before * 4 + own * 2 + after  # the place in `names`
+        before, middle, after = paired[:-2], paired[1:-1], paired[2:]
+        codes = block.bases[1:-1] * 8 + before * 4 + middle * 2 + after  # the place in `names`
         for row, code in enumerate(wanted):
             out[row] = (codes == code).sum(axis=0) / max(len(codes), 1)
 

@@ -112,8 +112,8 @@ def metric_cell(
 
 def count_cell(row: Mapping[str, Any], counts: Sequence[str], rivals: Sequence[Mapping[str, Any]]) -> Cell:
     """The sum of some counts of wrong calls. It is marked if it is the least of `rivals`, and not all tie."""
-    own, totals = sum(row[key] for key in counts), {sum(each[key] for key in counts) for each in rivals}
-    return Cell(f"{own:,}", marked=len(totals) > 1 and own == min(totals))
+    total, totals = sum(row[key] for key in counts), {sum(each[key] for key in counts) for each in rivals}
+    return Cell(f"{total:,}", marked=len(totals) > 1 and total == min(totals))
 
 
 def published_cell(row: Mapping[str, Any], metric: str, rivals: Sequence[Mapping[str, Any]]) -> Cell:

@@ -36,7 +36,7 @@ class Row(NamedTuple):
     facts: dict[str, Any]
 
 
-class Table(NamedTuple):
+class Comparison(NamedTuple):
     organisms: list[Organism]
     rows: list[Row]
 
@@ -45,7 +45,7 @@ class Table(NamedTuple):
         return any(_UNSEEN in cells for row in self.rows for cells in row.cells)
 
 
-def compare(tallies: pl.DataFrame, names: InputNames) -> tuple[list[Table], int]:
+def compare(tallies: pl.DataFrame, names: InputNames) -> tuple[list[Comparison], int]:
     """The tables, none unless two inputs hold tRNAs, and how many organisms there was no room for."""
     known = tallies.drop_nulls(["lineage", "isotype", "anticodon"]).filter(
         pl.col("trnas") + pl.col("fragments") > 0
@@ -54,8 +54,8 @@ def compare(tallies: pl.DataFrame, names: InputNames) -> tuple[list[Table], int]
         return [], 0
     tallied: dict[Organism, dict[str, Tally]] = {}
     for tally in known.iter_rows(named=True):
-        own = tallied.setdefault(Organism(tally["input"], tally["lineage"]), {})
-        own[f"{tally['isotype']}-{tally['anticodon']}"] = tally
+        by_name = tallied.setdefault(Organism(tally["input"], tally["lineage"]), {})
+        by_name[f"{tally['isotype']}-{tally['anticodon']}"] = tally
     # Whole sets come before stray tRNAs, and like stands beside like.
     organisms = sorted(
         tallied,
@@ -65,7 +65,7 @@ def compare(tallies: pl.DataFrame, names: InputNames) -> tuple[list[Table], int]
     for shown in _tables(organisms):
         isoacceptors = sorted({name for each in shown for name in tallied[each]}, key=isotype_order)
         rows = [_row(name, [tallied[each].get(name) for each in shown], names) for name in isoacceptors]
-        tables.append(Table(shown, rows))
+        tables.append(Comparison(shown, rows))
     return tables, len(tallied) - len(organisms)
 
 

@@ -40,8 +40,8 @@ class TrnaSet(NamedTuple):
 def sets_by_input(tallies: pl.DataFrame, without: Iterable[str]) -> dict[int, list[TrnaSet]]:
     """For each input that has enough molecules, its sets from the largest down."""
     by_input = {}
-    for (number,), own in tallies.drop_nulls("lineage").group_by("input", maintain_order=True):
-        sets = [_set_of(str(lineage), rows, without) for (lineage,), rows in own.group_by("lineage")]
+    for (number,), of_input in tallies.drop_nulls("lineage").group_by("input", maintain_order=True):
+        sets = [_set_of(str(lineage), rows, without) for (lineage,), rows in of_input.group_by("lineage")]
         sets.sort(key=lambda each: (-each.trnas - each.fragments, each.lineage))
         if large := [each for each in sets if each.trnas + each.fragments >= LEAST_MOLECULES]:
             by_input[number] = large

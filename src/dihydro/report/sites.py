@@ -106,7 +106,7 @@ class SiteReport(Report):
         if cards or self.unrecognised.count:
             context = {"cards": cards, "unrecognised": self.unrecognised, "sizes": TRNA_SIZES}
             yield section("cloverleaves", "Cloverleaves", key=Markup(draw_key()), **context, **shared)
-        if maps := {file: rows for file, own in cards.items() if (rows := heat_rows(own))}:
+        if maps := {file: rows for file, its_cards in cards.items() if (rows := heat_rows(its_cards))}:
             counts = self.run.summary.counts
             yield section("heat-map", "Heat map", maps=maps, positions=D_POSITIONS, counts=counts, **shared)
 
@@ -131,7 +131,7 @@ class SiteReport(Report):
 
     def _accuracy(self) -> Section:
         by_input = self.run.summary.lineages.values()
-        together = any(own.total() >= overview.LEAST_MOLECULES for own in by_input)
+        together = any(tally.total() >= overview.LEAST_MOLECULES for tally in by_input)
         test = closest_test(self.run.model, self.run.options.lineage, together)
         return section(
             "trust", "Accuracy", settings=self.settings, test=test, lineages=sum(by_input, Counter())

@@ -88,9 +88,9 @@ def _sharing_words(queries: Sequence[str], others: Sequence[str], identity: floa
     kinds, columns = np.unique(words, return_inverse=True)
     shape = len(queries) + len(others), len(kinds)
     counts = csr_array((np.ones(len(words), np.int32), (owners, columns)), shape)
-    own, present = counts[: len(queries)], counts[len(queries) :] > 0
-    needed = own.sum(axis=1) - _WORD * allowed_edits(lengths_of(queries), identity)
-    return (own @ present.T).toarray() >= needed[:, None]
+    of_queries, present = counts[: len(queries)], counts[len(queries) :] > 0
+    needed = of_queries.sum(axis=1) - _WORD * allowed_edits(lengths_of(queries), identity)
+    return (of_queries @ present.T).toarray() >= needed[:, None]
 
 
 def _check_work(descending: Indices) -> None:

@@ -78,23 +78,25 @@ class DistinctTrnas:
             copies.named.append(trna)
 
     def _make_room(self) -> None:
-        sizes = [len(own) for own in self._by_input.values()]
+        sizes = [len(groups) for groups in self._by_input.values()]
         while sum(min(size, self._share) for size in sizes) > MAX_CLOVERLEAVES:
             self._share -= 1
-        for number, own in self._by_input.items():
-            if len(own) > self._share:
-                by_kind = sorted(own.items(), key=lambda pair: pair[0].kind)
+        for number, groups in self._by_input.items():
+            if len(groups) > self._share:
+                by_kind = sorted(groups.items(), key=lambda pair: pair[0].kind)
                 self._by_input[number] = dict(by_kind[: self._share])
 
     def groups(self) -> list[Copies]:
         """Input by input."""
-        return list(chain.from_iterable(_in_order(list(own.values())) for own in self._by_input.values()))
+        return list(
+            chain.from_iterable(_in_order(list(groups.values())) for groups in self._by_input.values())
+        )
 
     def left_out(self) -> dict[str, int]:
         """How many molecules of each kind have no drawing."""
         missing = self._seen.copy()
-        for own in self._by_input.values():
-            for likeness, copies in own.items():
+        for groups in self._by_input.values():
+            for likeness, copies in groups.items():
                 missing[likeness.kind] -= copies.count
         return {name: missing[kind] for kind, name in enumerate(KINDS) if missing[kind]}
 
