@@ -10,7 +10,7 @@ from Bio.Seq import Seq
 from Bio.SeqRecord import SeqRecord
 
 from dihydro.errors import InputError, LimitError, UsageError
-from dihydro.formats.reader import ReadSummary, read_sequences, read_stream, read_text
+from dihydro.formats.reader import ReadSummary, read_sequences, read_stream
 from dihydro.formats.sequences.centres import centre_sites
 from dihydro.formats.sequences.fasta import Scanner
 from dihydro.sequences import MARGIN, UNCUT_BASES, Batch, decode
@@ -56,7 +56,7 @@ def test_faults_in_python_objects(records, tmp_path):
 
 def test_text_is_never_a_path(saved):
     with pytest.raises(InputError, match="'/' is no base"):
-        list(read_text(str(saved(">secret\nACGU\n"))))
+        list(read_sequences(bytes(saved(">secret\nACGU\n"))))
 
 
 def test_a_stream_is_limited_once_decompressed():

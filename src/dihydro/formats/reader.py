@@ -10,13 +10,13 @@ from dihydro.formats.decompression import Progress
 from dihydro.formats.parsing import Parser
 from dihydro.formats.read_summary import ReadSummary
 from dihydro.formats.sequences.batching import BATCH_BASES, Piece, make_batches
-from dihydro.formats.sources import File, Record, sort_out, text_file
+from dihydro.formats.sources import File, Record, sort_out
 from dihydro.formats.tables.columns import TextTable
 from dihydro.formats.tables.frames import FRAME
 from dihydro.formats.text import open_source
 from dihydro.sequences import Batch, Input
 
-__all__ = ["ALPHABETS", "ReadSummary", "read_sequences", "read_stream", "read_text"]
+__all__ = ["ALPHABETS", "ReadSummary", "read_sequences", "read_stream"]
 
 ALPHABETS = ("auto", "modomics")
 
@@ -36,13 +36,6 @@ def read_sequences(
     `progress` is called with each count of bytes read from disk. `name` is what messages call an open file.
     """
     return _Reader(alphabet, summary or ReadSummary(), batch_bases, progress).read(sort_out(source, name))
-
-
-def read_text(
-    text: str, name: str = "the text", *, alphabet: str = "auto", summary: ReadSummary | None = None
-) -> Iterator[Batch]:
-    """Read the content of a file, held in a string. It is never taken for a path."""
-    return _Reader(alphabet, summary or ReadSummary()).read([text_file(text, name)])
 
 
 def read_stream(
