@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from dihydro.prediction import runs
+from dihydro.prediction import locate
 from dihydro.web.app import create_app
 from dihydro.web.server import Server, warm_up
 from tests.web.inputs import BED, CONTIG, VCF
@@ -36,15 +36,15 @@ def folder(tmp_path, monkeypatch):
 def slow(monkeypatch):
     """The search of a record called `slow` waits until `release` is set. `searched` counts its batches."""
     slow = SimpleNamespace(begun=threading.Event(), release=threading.Event(), searched=0)
-    locate = runs.locate
+    search = locate.find_cloverleaves
 
-    def held_up(batch, options):
+    def held_up(batch, **options):
         if "slow" in batch.ids:
             slow.searched += 1
             slow.begun.set()
             slow.release.wait(60)
-        return locate(batch, options)
+        return search(batch, **options)
 
-    monkeypatch.setattr(runs, "locate", held_up)
+    monkeypatch.setattr(locate, "find_cloverleaves", held_up)
     yield slow
     slow.release.set()
