@@ -1,4 +1,5 @@
 import pickle
+import re
 
 import numpy as np
 import pandas as pd
@@ -13,8 +14,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils import estimator_checks
 
 from dihydro.errors import DihydroError
+from dihydro.features import transformer
 from dihydro.features.encoders import ENCODERS, SETS
 from dihydro.features.transformer import WindowEncoder
 
@@ -70,6 +73,65 @@ def test_it_works_beside_other_columns():
     columns = make_column_transformer((WindowEncoder("nac"), "sequence"), remainder="passthrough")
     assert np.array_equal(columns.fit_transform(table), np.c_[COMPOSITION, [3, 5]])
     assert columns.get_feature_names_out()[0] == "windowencoder__nac_A"
+
+
+@pytest.mark.parametrize("column", ["sequence", ["sequence"]])
+def test_features_stay_with_their_rows_in_a_shuffled_frame(column):
+    table = pd.DataFrame({"sequence": WINDOWS, "depth": [3, 5]}).iloc[::-1]
+    columns = make_column_transformer((WindowEncoder("nac"), column), remainder="passthrough")
+    features = columns.set_output(transform="pandas").fit_transform(table)
+    assert features.index.tolist() == [1, 0]
+    assert np.array_equal(features, np.c_[COMPOSITION, [3, 5]][::-1])
+
+
+class TableEncoder(WindowEncoder):
+    """Without this tag the checks pass one column, of which they cannot build their data frames."""
+
+    def __sklearn_tags__(self):
+        tags = super().__sklearn_tags__()
+        tags.input_tags.one_d_array = False
+        return tags
+
+
+@pytest.fixture
+def numbers_as_windows(monkeypatch):
+    """scikit-learn's checks feed numbers, so the first number of each row is made to stand for a window."""
+    read_texts = transformer._texts
+
+    def window(row):
+        first = np.ravel(row)[0]
+        if isinstance(first, str):
+            return first
+        return "".join(np.random.default_rng(abs(int(first * 1000))).choice(list("ACGU"), 5))
+
+    monkeypatch.setattr(transformer, "_texts", lambda X: read_texts([window(row) for row in np.asarray(X)]))
+
+
+# These test the values and the width of a numeric matrix. `test_bad_input_is_named` has their counterparts.
+NUMERIC_CHECKS = re.compile(
+    "complex|nan_inf|sparse|n_features_in|fit1d|predict1d|empty_data|array_api|transformer_general"
+)
+OUTPUT_CHECKS = [
+    estimator_checks.check_set_output_transform,
+    estimator_checks.check_set_output_transform_pandas,
+    estimator_checks.check_set_output_transform_polars,
+    estimator_checks.check_global_output_transform_pandas,
+    estimator_checks.check_global_set_output_transform_polars,
+    estimator_checks.check_get_feature_names_out_error,
+]
+
+
+@pytest.mark.parametrize("check", OUTPUT_CHECKS)
+def test_the_output_checks_of_scikit_learn(check, numbers_as_windows):
+    check("WindowEncoder", TableEncoder("nac"))
+
+
+def test_the_estimator_checks_of_scikit_learn(numbers_as_windows):
+    checks = estimator_checks.estimator_checks_generator(TableEncoder("nac"))
+    relevant = [(encoder, check) for encoder, check in checks if not NUMERIC_CHECKS.search(repr(check))]
+    assert len(relevant) > 25
+    for encoder, check in relevant:
+        check(encoder)
 
 
 @pytest.mark.parametrize(

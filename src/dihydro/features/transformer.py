@@ -46,7 +46,8 @@ class WindowEncoder(TransformerMixin, BaseEstimator):
 
     def fit_transform(self, X: Any, y: Any = None) -> Features:
         texts = _texts(X)  # a generator can be read only once
-        return self.fit(texts).transform(texts)
+        # Not through `transform`: under `set_output` it would make a frame without the index of X.
+        return encode(self.fit(texts)._windows(texts), self.encoders_)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         check_is_fitted(self)
