@@ -3,7 +3,6 @@
 import gzip
 import os
 import re
-from datetime import datetime, timedelta
 
 import pytest
 from playwright.sync_api import expect
@@ -85,41 +84,68 @@ def test_each_result_has_its_place_in_the_history(page, url):
     press(page, "Put the form back")
     shows(page, TWO, "two")
     page.goto(url)
-    shows(page, TWO, "two")
-
-    address = page.url
-    with page.expect_navigation():
-        press(page, "Forget them now")
-    page.goto(address)
-    expect(page.locator("#notice")).to_contain_text("no longer has")
-    shows(page, "", None)
+    expect(page.locator("#sequences")).to_have_value(TWO)
 
 
+@pytest.mark.parametrize("opened_by", ["address", "copy"])
 @chromium_only
-def test_two_tabs_on_one_address_keep_their_own_text(page):
+def test_two_tabs_keep_their_own_text(page, opened_by):
     page.locator("#sequences").fill(ONE)
-    other = page.context.new_page()
-    other.goto(page.url)
-    shows(other, ONE, None)
-    other.locator("#sequences").fill(TWO)
-    for each, text in [(page, ONE), (other, TWO)]:
+    with page.context.expect_page() as opened:
+        # With an opener, the new tab starts with a copy of the storage, as a duplicated tab does.
+        page.evaluate("features => open('/', '', features)", "noopener" if opened_by == "address" else "")
+    other = opened.value
+    other.wait_for_load_state()
+    if opened_by == "copy":
+        other.evaluate("history.replaceState(opener.history.state, '')")
+    page.locator("#sequences").fill(TWO)
+    other.reload()
+    shows(other, ONE if opened_by == "copy" else "", None)
+
+    other.locator("#sequences").fill(PHE)
+    press(page, "Clear")
+    press(page, "Undo")
+    shows(page, TWO, None)
+    for each, text in [(page, TWO), (other, PHE)]:
         each.reload()
         shows(each, text, None)
 
 
+def test_undo_is_withdrawn_once_there_is_newer_text(page):
+    page.locator("#sequences").fill(ONE)
+    press(page, "Clear")
+    page.locator("#sequences").fill(TWO)
+    expect(page.get_by_text("Undo")).to_be_hidden()
+    page.reload()
+    expect(page.get_by_text("Undo")).to_be_hidden()
+    page.locator("#sequences").press("Control+z")
+    shows(page, TWO, None)
+    page.evaluate("history.back()")
+    shows(page, ONE, None)
+    page.evaluate("history.forward()")
+    shows(page, TWO, None)
+
+
 @chromium_only
-def test_the_browser_drops_what_is_a_week_old(page, url):
+def test_text_outlasts_a_reload_when_the_storage_is_full(page):
+    page.locator("#sequences").fill(ONE)
+    page.evaluate("() => { Storage.prototype.setItem = () => { throw new DOMException('full'); }; }")
+    page.locator("#sequences").fill(TWO)
+    page.reload()
+    shows(page, TWO, None)
+
+
+def test_a_large_file_outlasts_a_reload_or_is_asked_for_again(page, browser, tmp_path):
+    (tmp_path / "big.fa").write_bytes(b"A" * (MAX_BYTES - 1000))
     predict(page, ONE)
+    page.locator("#file").set_input_files(tmp_path / "big.fa")
+    expect(page.locator("#files bdi")).to_have_text("big.fa")
+    is_kept = browser.browser_type.name == "chromium"
+    copied = "[...history.state.fileCopies.values()].some(Boolean)"
+    assert not is_kept or any(page.evaluate(copied) for _ in range(1000))
+    page.reload()
     shows(page, ONE, "one")
-    later = page.context.new_page()
-    later.clock.set_fixed_time(datetime.now() + timedelta(days=8))
-    later.goto(url)
-    kept = """() => new Promise((resolve) => indexedDB.open("dihydro").onsuccess = ({ target }) => {
-        const all = target.result.transaction(["entries", "parts"]);
-        const counts = [...all.objectStoreNames].map((name) => all.objectStore(name).count());
-        all.oncomplete = () => resolve(counts[0].result + counts[1].result);
-    })"""
-    assert any(later.evaluate(kept) == 0 for _ in range(500))
+    expect(page.locator("#files")).to_contain_text("as it was when chosen" if is_kept else "choose it again")
 
 
 def test_clear_and_the_example_can_be_undone(page):
@@ -199,6 +225,7 @@ def test_a_new_run_takes_the_place_of_one_in_progress(page, slow):
     shows(page, ONE, "slow")
     expect(page.locator("#stale")).to_be_visible()
     expect(page.locator("#sequences")).to_be_focused()
+    assert page.locator("#sequences").evaluate("box => box.selectionStart") == len(ONE)
 
 
 @chromium_only
@@ -208,10 +235,32 @@ def test_an_expired_download_is_a_message(page, monkeypatch):
     predict(page, TWO)
     page.evaluate("history.back()")
     shows(page, ONE, "one")
-    page.locator(".downloads").get_by_text("TSV").click()
-    expect(page.locator("#downloads-error")).to_contain_text("Predict again")
+    button, error = page.locator(".downloads").get_by_text("TSV"), page.locator("#downloads-error")
+    button.evaluate("button => scrollBy(0, button.getBoundingClientRect().bottom - innerHeight)")
+    button.dispatch_event("click")
+    expect(error).to_contain_text("no longer has one-sites.tsv. Predict again")
+    expect(error).to_be_in_viewport(ratio=0.99)
     predict(page)
     assert download(page, "FASTA")[0] == "one-trnas.fa"
+
+
+@chromium_only
+def test_a_refused_download_is_a_sentence_that_names_it(page):
+    predict(page, f">track\n{PHE}")
+    page.locator(".downloads").get_by_text("BED").click()
+    expect(page.locator("#downloads-error")).to_have_text(
+        re.compile("^track-sites.bed cannot be written: BED")
+    )
+
+
+@chromium_only
+def test_predict_is_in_view_on_a_small_laptop_and_a_phone(page):
+    for size in (PHONE, {"width": 1366, "height": 650}):
+        page.set_viewport_size(size)
+        expect(page.locator("#predict")).to_be_in_viewport(ratio=0.99)
+    page.get_by_label("Compare the three").focus()
+    option, button = (page.locator(name).bounding_box() for name in ("#compare", "#predict"))
+    assert option["y"] + option["height"] < button["y"]
 
 
 def test_an_error_selects_its_character_on_a_phone_held_sideways(page):
@@ -253,7 +302,7 @@ def test_a_large_file_and_a_stopped_server_are_told_apart(page, tmp_path):
     page.locator("#sequences").fill(ONE)
     page.locator("#file").set_input_files(tmp_path / "big.fa")
     predict(page)
-    expect(page.locator("#sequences-error")).to_contain_text("limit of 20 MB")
+    expect(page.locator("#sequences-error")).to_contain_text("big.fa is larger than the limit of 20 MB")
     press(page, "Use the text instead")
     page.route("**/*", lambda route: route.abort())
     predict(page)

@@ -78,7 +78,7 @@ def test_every_listing_with_every_model_alone_and_compared(client, listing):
     text = WINDOWS if listing == "centre" else FASTA
     listed = {model: scores_of(dihydro.predict(text, model=model, **LISTINGS[listing])) for model in MODELS}
     every = [scores_of(dihydro.predict(text, model=model, all_sites=True)) for model in MODELS]
-    compared = {site: [own[site][0] for own in every] for sites in listed.values() for site in sites}
+    compared = {site: [scores[site][0] for scores in every] for sites in listed.values() for site in sites}
     called = [three for three in compared.values() if max(three) >= 0.5]
     for model in MODELS:
         for compare in ({}, {"compare": "on"}):
@@ -171,7 +171,7 @@ def test_downloads_are_named_after_the_input(client, data, name):
         ({"file": ("big.gz", gzip.compress(b"ACGU" * 10**6) * 9)}, "sequences", None, "big.gz"),
         ({"sequences": PHE, "list": "centre"}, "sequences", "list", "even length"),
         ({"sequences": "U" * 250_001, "list": "all"}, "list", None, "limit"),
-        ({"sequences": "A" * 500_001, "compare": "on"}, "compare", None, "limit"),
+        ({"sequences": "A" * 500_001, "compare": "on"}, "compare", None, "or untick the comparison."),
         ({"sequences": PHE, "annotation": ("genes.bed", BED)}, "annotation", None, "no record has the id"),
         ({"file": ("a.fa", CONTIG), "annotation": ("a.fa", CONTIG)}, "annotation", None, "not an annotation"),
         ({"sequences": PHE, "variants": "change"}, "change", None, "No change is given"),

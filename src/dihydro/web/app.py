@@ -9,7 +9,7 @@ from dihydro.web.api import api
 from dihydro.web.form import Form
 from dihydro.web.guard import check_request, security_headers
 from dihydro.web.jobs import Abandoned
-from dihydro.web.limits import MAX_REQUEST_BYTES, TOO_LARGE, status_of
+from dihydro.web.limits import MAX_REQUEST_BYTES, OVER_THE_LIMIT, status_of
 from dihydro.web.page import create_page, whole_page
 
 _CLIENT_LEFT = 499  # the customary status, though nobody reads it
@@ -43,8 +43,9 @@ def create_app(host: str = "127.0.0.1") -> Flask:
 
     @app.errorhandler(HTTPException)
     def refusal(error: HTTPException) -> ResponseReturnValue:
-        """JSON for a program, and plain text for a person."""
-        message = TOO_LARGE if isinstance(error, RequestEntityTooLarge) else error.description or error.name
+        """Answer a program in JSON, and a person in plain text."""
+        too_large = isinstance(error, RequestEntityTooLarge)
+        message = f"The input is {OVER_THE_LIMIT}" if too_large else error.description or error.name
         for_program = request.path.startswith("/api")
         answer = jsonify(error=message) if for_program else Response(f"{message}\n", mimetype="text/plain")
         return answer, error.code or 500, dict(error.get_headers()) | {"Content-Type": answer.content_type}

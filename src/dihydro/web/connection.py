@@ -6,5 +6,5 @@ from flask import request
 
 
 def abandoned() -> Callable[[], bool]:
-    """Waitress gives this test if it is told to look ahead on its connections. Other servers have none."""
+    """Return a function that tells whether the client has left. Only Waitress can tell."""
     return request.environ.get("waitress.client_disconnected", lambda: False)

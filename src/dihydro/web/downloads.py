@@ -15,7 +15,7 @@ MAX_BYTES_KEPT = 200_000_000
 
 
 class File(NamedTuple):
-    """A table is written only when it is asked for."""
+    """A file to download. A table is written in its format only when it is asked for."""
 
     label: str
     content: pl.DataFrame | bytes
@@ -36,7 +36,7 @@ class _Kept(NamedTuple):
 
 
 class Downloads:
-    """The oldest results make way. Each has a token that nobody else can guess."""
+    """The files of recent results, each result under a secret token. The oldest are dropped first."""
 
     def __init__(self) -> None:
         self._results: dict[str, _Kept] = {}

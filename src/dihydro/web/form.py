@@ -16,7 +16,7 @@ PASTED = "pasted text"
 
 
 class Choice(NamedTuple):
-    """`explained` stands under the control while this is chosen."""
+    """An item of a menu. `explained` is shown under the menu while the item is chosen."""
 
     words: str
     explained: str = ""
@@ -69,7 +69,7 @@ KNOCK_OUTS = {"Eukaryotes": _positions(EUKARYOTE_ENZYMES), "E. coli": _positions
 
 
 def uploads_of(form: Form, files: MultiDict[str, FileStorage]) -> Uploads:
-    """One input at a time: the files if there are any, or else the pasted text."""
+    """Take the files as the input if there are any, or else the pasted text."""
     uploads = Uploads.of_form(files)
     if not uploads.inputs:
         if not (text := form.get("sequences", "")).strip():
@@ -83,7 +83,7 @@ def uploads_of(form: Form, files: MultiDict[str, FileStorage]) -> Uploads:
 
 
 def options_of(form: Form) -> dict[str, Any]:
-    """For `Job`. With variants, the page hides the controls that shape a list of sites."""
+    """Give the options for `Job`. With variants, those that shape a list of sites do not apply."""
     options: dict[str, Any] = {
         name: form[name][:100] for name in ("model", "lineage", "strand", "alphabet") if name in form
     }
@@ -93,13 +93,13 @@ def options_of(form: Form) -> dict[str, Any]:
 
 
 def variants_of(form: Form) -> str | None:
-    """How the variants are given, if they are."""
+    """Return the key in `VARIANTS` that was chosen, or None if no variants are asked for."""
     way = _chosen(form, "variants", VARIANTS)
     return None if way == "none" else way
 
 
 def _chosen(form: Form, name: str, choices: Collection[str]) -> str:
-    """The first of the choices is the default."""
+    """Return the value of a menu, which defaults to its first choice."""
     if (value := form.get(name, next(iter(choices)))) not in choices:
         raise UsageError(f"unknown {name} {value[:40]!r}; choose from {', '.join(choices)}")
     return value

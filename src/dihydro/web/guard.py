@@ -14,7 +14,7 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 def check_request(request: Request, listening_on: str) -> None:
-    """A foreign Host is a site's name pointed at this computer; a foreign Origin is a site's own page."""
+    """Refuse a foreign Host (DNS rebinding) and a foreign Origin (cross-site request forgery)."""
     host = request.headers.get("Host", "").lower()
     match = _HOST.fullmatch(host)
     if not match or not _is_ours(match[1] or match[2], listening_on.lower()):
@@ -36,7 +36,7 @@ def _is_ours(name: str, listening_on: str) -> bool:
 
 
 def security_headers(blank_page: str) -> dict[str, str]:
-    """Only the style and the script of the blank page may run."""
+    """Give headers that allow only the style and the script of the blank page to run."""
 
     def hashed(tag: str) -> str:
         (content,) = re.findall(f"<{tag}>(.*?)</{tag}>", blank_page, re.DOTALL)

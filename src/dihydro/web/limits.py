@@ -19,7 +19,7 @@ MAX_COMPARED_BASES = 500_000  # each model scores every uridine
 MAX_CHANGE_CHARACTERS = 20_000  # some 1,500 changes; more belong in a VCF
 
 _USE_THE_COMMAND = "use the dihydro command in a terminal, which has no such limit"
-TOO_LARGE = f"The input is larger than the limit of {MAX_BYTES // 10**6} MB; {_USE_THE_COMMAND}."
+OVER_THE_LIMIT = f"larger than the limit of {MAX_BYTES // 10**6} MB; {_USE_THE_COMMAND}."
 
 
 def status_of(error: DihydroError) -> HTTPStatus:
@@ -27,19 +27,21 @@ def status_of(error: DihydroError) -> HTTPStatus:
 
 
 def at_most(count: int, limit: int, what: str, option: str | None = None) -> None:
-    """`option` is the one that brought the limit on."""
+    """Refuse a count past its limit. `option` names the option that led to so large a count."""
     if count > limit:
-        error = LimitError(f"more than the limit of {limit:,} {what}; give fewer, or {_USE_THE_COMMAND}")
+        # Only the page compares models, so the command is no way out there.
+        way_out = "untick the comparison" if option == "compare" else _USE_THE_COMMAND
+        error = LimitError(f"more than the limit of {limit:,} {what}; ask for less at a time, or {way_out}")
         raise error.mended_by(option) if option else error
 
 
 def whole_table(parts: Iterable[pl.DataFrame], option: str | None = None) -> pl.DataFrame:
-    """The parts as one, refused as soon as they are too many."""
+    """Join the parts of a table, and refuse them as soon as they pass a limit."""
     tables, rows, id_bytes = [], 0, 0
     for part in parts:
         tables.append(part)
         rows += len(part)
         id_bytes += int(part["sequence_id"].str.len_bytes().cast(pl.Int64).sum())
         at_most(rows, MAX_ROWS, "rows in the result", option)
-        at_most(id_bytes, MAX_ID_BYTES_LISTED, "bytes of ids in the result")
+        at_most(id_bytes, MAX_ID_BYTES_LISTED, "bytes of ids in the result", option)
     return pl.concat(tables)

@@ -5,7 +5,7 @@ from pathlib import Path
 from flask import Blueprint, jsonify, request, send_file
 from flask.typing import ResponseReturnValue
 from markupsafe import Markup
-from werkzeug.exceptions import NotFound
+from werkzeug.exceptions import BadRequest, NotFound
 
 from dihydro.errors import DihydroError
 from dihydro.web import form, limits, results
@@ -46,8 +46,12 @@ def create_page() -> Blueprint:
     @page.get("/results/<token>/<name>")
     def download(token: str, name: str) -> ResponseReturnValue:
         if (file := downloads.get(token, name)) is None:
-            raise NotFound("dihydro no longer has the files of this result. Predict again to make them.")
-        return send_file(file.open(), "application/octet-stream", as_attachment=True, download_name=name)
+            raise NotFound(f"dihydro no longer has {name}. Predict again to make it.")
+        try:
+            content = file.open()
+        except DihydroError as error:
+            raise BadRequest(f"{name} cannot be written: {error}.") from None
+        return send_file(content, "application/octet-stream", as_attachment=True, download_name=name)
 
     return page
 

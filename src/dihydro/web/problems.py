@@ -16,7 +16,7 @@ _CONTROLS |= dict.fromkeys(("all_sites", "min_score", "top", "centre"), "list")
 
 
 class Problem(NamedTuple):
-    """Controls are named by their ids. `line` and `column` count from 1 in the pasted text."""
+    """An error and the id of its control. `line` and `column` count from 1 in the pasted text."""
 
     message: str
     control: str = "sequences"  # where the fault is, and where the message stands
@@ -39,7 +39,7 @@ def problem_of(error: DihydroError, uploads: Uploads) -> Problem:
 
 
 def _sentence(message: str) -> str:
-    """With a full stop, and a capital unless it begins with the user's own text, such as m.3243A>G."""
+    """Add a full stop, and a capital unless the message begins with the user's text, such as m.3243A>G."""
     first = message.split(" ")[0]
     begun = message[0].upper() + message[1:] if first.isalpha() else message
     return shorten(f"{begun.rstrip('.')}.", _LONGEST_MESSAGE)

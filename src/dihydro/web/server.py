@@ -17,7 +17,7 @@ _RECEIVED_AT_ONCE = 1 << 18  # bytes; the default of 8 kB makes a genome slow to
 
 
 class Server:
-    """Listens once made, and answers during `run`. Port 0 takes any free one."""
+    """A server that listens as soon as it is made, and answers during `run`. Port 0 takes any free port."""
 
     def __init__(self, host: str = "127.0.0.1", port: int = 0) -> None:
         self._listener = _listen(host, port)
@@ -26,7 +26,7 @@ class Server:
         self.url = f"http://{f'[{name}]' if ':' in name else name}:{self._listener.getsockname()[1]}/"
 
     def run(self) -> None:
-        """Until interrupted."""
+        """Answer requests until the process is interrupted."""
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # waiting for a thread is no fault
         # Waitress's own limit on a body stays at 1 GB, far above ours. It refuses by hanging up, and a
         # client that is still sending would never read why.

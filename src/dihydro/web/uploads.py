@@ -22,7 +22,7 @@ class Upload(NamedTuple):
 
 @dataclass
 class Uploads:
-    """No two have the same name, so a name in a table or an error tells which one is meant."""
+    """The files of one request, each with a distinct name for tables and errors to use."""
 
     inputs: list[Upload] = field(default_factory=list)
     annotation: Upload | None = None

@@ -1,13 +1,15 @@
 // An error stands at the control that it is about. Its fields are those of Problem, in problems.py.
 function clearErrors() {
-  form.querySelectorAll(".error").forEach((place) => place.replaceChildren());
+  document.querySelectorAll(".error").forEach((place) => place.replaceChildren());
   form.querySelectorAll("[aria-invalid]").forEach((control) => control.removeAttribute("aria-invalid"));
 }
 
 function showError({ message, control, remedy }) {
-  const place = $(`${control}-error`);
+  const isHidden = !$(`${control}-error`)?.offsetParent;
+  const place = $(isHidden ? "predict-error" : `${control}-error`);
   place.textContent = message;
   if (remedy) place.append(" ", pointerTo($(remedy)));
+  place.scrollIntoView({ block: "nearest" });
   return place;
 }
 

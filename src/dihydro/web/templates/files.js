@@ -1,10 +1,13 @@
-// The files chosen for each control. A file is { id, name, size }, and its bytes are in the store.
+// The files chosen for each control. A file is { id, name, size }.
 const $ = (id) => document.getElementById(id);
 const form = $("job");
 const FILE_CONTROLS = ["file", "annotation", "vcf"];
 
 let chosen = { file: [], annotation: [], vcf: [] };
-const onDisk = new Map(); // by id; after a reload only the stored copy is left
+const onDisk = new Map(); // each File, by id, until the page is reloaded
+const copies = new Map(); // the bytes of each file as it was when chosen, by id
+
+const newId = () => crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
 
 async function addFiles(control, files) {
   const added = files.map((file) => ({ id: newId(), name: file.name, size: file.size }));
@@ -15,16 +18,12 @@ async function addFiles(control, files) {
   const values = { ...readValues(), [control]: list };
   if (replaced) step(values, entry.result, `The new ${replaced.name} replaced the old. To have both, rename one.`);
   else edit(values);
-  for (const { id, size } of added) {
-    // A file past the limit is never sent, and one that cannot be read is named when it is.
-    if (size <= form.dataset.limit) await copyOf(onDisk.get(id)).then((copy) => store.put("parts", id, copy), () => {});
-  }
+  for (const file of added.filter(({ size }) => size <= form.dataset.limit)) copies.set(file.id, await bytesOf(file));
+  save();
 }
 
-const copyOf = async (file) => new Blob([await file.arrayBuffer()]);
-
-// The bytes to send, or undefined. A browser will not read a file that was changed after it was chosen.
-const contentOf = ({ id }) => (onDisk.has(id) ? copyOf(onDisk.get(id)).catch(() => undefined) : store.get("parts", id));
+// Gives undefined if the file cannot be read, as when it was changed after it was chosen.
+const bytesOf = ({ id }) => (onDisk.has(id) ? onDisk.get(id).arrayBuffer().catch(() => undefined) : copies.get(id));
 
 function listFiles() {
   for (const control of FILE_CONTROLS) {
@@ -43,7 +42,8 @@ function fileRow(control, file) {
     $(control).focus();
   });
   const row = make("li");
-  const about = onDisk.has(file.id) ? size : `${size}, as it was when chosen`;
+  const afterReload = copies.get(file.id) ? "as it was when chosen" : "not kept: choose it again";
+  const about = onDisk.has(file.id) ? size : `${size}, ${afterReload}`;
   row.append(make("bdi", { textContent: file.name }), make("small", { textContent: about }), remove);
   return row;
 }

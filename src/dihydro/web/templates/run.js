@@ -1,5 +1,5 @@
 // Sending the form, and saving the files of a result.
-const NO_ANSWER = "dihydro does not answer. Start it again in its terminal, with the command: dihydro serve";
+const NO_ANSWER = "dihydro does not answer. Start “dihydro serve” again, on the same port.";
 let running; // the AbortController of the run in progress
 
 // The server stops work when its client hangs up.
@@ -27,11 +27,9 @@ async function predict() {
   const undisturbed = askTheSame(values, readValues());
   if (!answer.html) return undisturbed ? pointOut(answer) : showError(answer);
 
-  const result = { id: newId(), title: answer.title, values };
-  store.put("parts", result.id, answer.html);
   // The edits since the last result move on to the new entry, so Back shows that result with its own form.
-  if (entry.result) save(entry.result.values);
-  await step(readValues(), result);
+  if (entry.result) storeEntry({ ...entry, values: entry.result.values });
+  step(readValues(), { id: newId(), title: answer.title, html: answer.html, values });
   if (!undisturbed) return;
   $("result").querySelector("h2")?.focus({ preventScroll: true });
   $("result").scrollIntoView();
@@ -43,8 +41,11 @@ async function send(values, signal) {
   const sizes = parts.map(({ value }) => value.size ?? value.length);
   const placeOf = (name) => (name === "file" ? "sequences" : name);
   if (sizes.reduce((sum, size) => sum + size) > form.dataset.limit) {
-    const largest = parts[sizes.indexOf(Math.max(...sizes))];
-    return { message: form.dataset.tooLarge, control: placeOf(largest.name) };
+    const largest = Math.max(...sizes);
+    const { name, value } = parts[sizes.indexOf(largest)];
+    const others = largest > form.dataset.limit ? "" : ", with the rest of the input,";
+    const message = `${value.name ?? "The pasted text"}${others} is ${form.dataset.overTheLimit}`;
+    return { message, control: placeOf(name) };
   }
 
   const body = new FormData();
@@ -53,12 +54,12 @@ async function send(values, signal) {
       body.append(name, value);
       continue;
     }
-    const content = await contentOf(value);
-    if (!content) {
-      const message = `${value.name} cannot be read: it was changed or moved after you chose it, or is a folder. Choose it again.`;
-      return { message, control: placeOf(name) };
+    const bytes = await bytesOf(value);
+    if (!bytes) {
+      const cause = onDisk.has(value.id) ? "it was changed or moved after you chose it, or is a folder" : "it was not kept";
+      return { message: `${value.name} cannot be read: ${cause}. Choose it again.`, control: placeOf(name) };
     }
-    body.append(name, content, value.name);
+    body.append(name, new Blob([bytes]), value.name);
   }
   const answer = await fetch("/", { method: "POST", body, signal, headers: { Accept: "application/json" } });
   if (answer.headers.get("Content-Type") === "application/json") return answer.json();
@@ -67,16 +68,16 @@ async function send(values, signal) {
 
 // Following the link would leave the page if the server no longer has the file.
 async function download(link) {
-  const place = $("downloads-error");
-  place.replaceChildren();
+  const refuse = (message) => showError({ message, control: "downloads" });
+  $("downloads-error").replaceChildren();
   try {
     const answer = await fetch(link.href);
-    if (!answer.ok) return place.append(await answer.text());
+    if (!answer.ok) return refuse(await answer.text());
     const href = URL.createObjectURL(await answer.blob());
     Object.assign(document.createElement("a"), { href, download: link.dataset.name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000); // the browser has begun to save by then
   } catch {
-    place.append(NO_ANSWER);
+    refuse(`${link.dataset.name} was not saved: ${NO_ANSWER}`);
   }
 }
 
@@ -100,3 +101,5 @@ $("result").addEventListener("click", (event) => {
   event.preventDefault();
   download(link);
 });
+
+restore();

@@ -1,59 +1,51 @@
-// What the browser keeps between visits: history entries, and the large parts that they name (files and
-// results). Where it allows no storage, they last until the page is left.
-const KEPT_DAYS = 7;
-const KEPT_ENTRIES = 100; // twice what a tab's Back button reaches
+// An entry is kept in `history.state`, which belongs to one tab and outlasts a reload. With a genome in it,
+// that is too slow to write at each key, so what is typed goes to the tab's `sessionStorage`, as a draft.
+function storeEntry(entry) {
+  storeDraft(entry);
+  // Firefox refuses more than 16 MB, and then the files are left out.
+  const store = (room) => history.replaceState({ entry, fileCopies: copiesFor(entry, room) }, "", "/");
+  attempt(() => store(form.dataset.limit), () => attempt(() => store(0)));
+}
 
-const store = (() => {
-  const memory = { entries: new Map(), parts: new Map() };
-  const finished = (request) =>
-    new Promise((resolve) => {
-      request.onsuccess = () => resolve(request.result);
-      request.onerror = () => resolve(undefined);
-    });
+function storeDraft({ id, values, notice = null, searched }, ifRefused) {
+  attempt(() => {
+    sessionStorage.removeItem(id);
+    sessionStorage.setItem(id, JSON.stringify({ values, notice, searched }));
+    sessionStorage.setItem("latest", id);
+  }, ifRefused);
+}
 
-  const opened = (async () => {
-    const request = indexedDB.open("dihydro");
-    request.onupgradeneeded = () => Object.keys(memory).forEach((shelf) => request.result.createObjectStore(shelf));
-    return finished(request);
-  })();
-
-  async function ask(shelf, mode, makeRequest) {
-    try {
-      const transaction = (await opened).transaction(shelf, mode);
-      const request = makeRequest(transaction.objectStore(shelf));
-      transaction.commit(); // at once, so that a reload cannot overtake it
-      return await finished(request);
-    } catch {
-      return undefined;
-    }
+function storedEntry() {
+  const read = (key) => attempt(() => sessionStorage.getItem(key)) ?? null;
+  if (history.state) {
+    const { entry, fileCopies } = history.state;
+    fileCopies.forEach((bytes, id) => copies.set(id, bytes));
+    return { ...entry, ...JSON.parse(read(entry.id)) };
   }
+  // The address was typed anew. The form starts as this tab last had it, unless the example is asked for.
+  const latest = location.search ? null : JSON.parse(read(read("latest")));
+  return { id: newId(), values: latest?.values ?? readValues() };
+}
 
-  const get = async (shelf, id) => memory[shelf].get(id) ?? ask(shelf, "readonly", (kept) => kept.get(id));
-  const remove = (shelf, id) => ask(shelf, "readwrite", (kept) => kept.delete(id));
-
-  function put(shelf, id, value) {
-    memory[shelf].set(id, value);
-    return ask(shelf, "readwrite", (kept) => kept.put(value, id));
+// The copies of the form's files and then of the result's, as many as fit in `room` bytes.
+function copiesFor({ values, result }, room) {
+  const files = [values, result?.values].flatMap((each) => FILE_CONTROLS.flatMap((name) => each?.[name] ?? []));
+  const kept = new Map();
+  for (const { id, size } of files) {
+    if (kept.has(id) || size > room) continue;
+    kept.set(id, copies.get(id));
+    room -= size;
   }
+  return kept;
+}
 
-  // Drop old entries, and then the parts that no entry names.
-  async function prune(partsOf) {
-    const parts = (await ask("parts", "readonly", (kept) => kept.getAllKeys())) ?? [];
-    const entries = (await ask("entries", "readonly", (kept) => kept.getAll())) ?? [];
-    entries.sort((a, b) => b.saved - a.saved);
-    const oldest = Date.now() - KEPT_DAYS * 24 * 60 * 60 * 1000;
-    const recent = entries.filter((entry) => entry.saved > oldest).slice(0, KEPT_ENTRIES);
-    entries.slice(recent.length).forEach((entry) => remove("entries", entry.id));
-    const named = new Set(recent.flatMap(partsOf));
-    parts.filter((id) => !named.has(id) && !memory.parts.has(id)).forEach((id) => remove("parts", id));
+// A browser refuses storage that is full or switched off.
+function attempt(useStorage, ifRefused) {
+  try {
+    return useStorage();
+  } catch {
+    return ifRefused?.();
   }
+}
 
-  function clear() {
-    Object.values(memory).forEach((shelf) => shelf.clear());
-    return Promise.all(Object.keys(memory).map((shelf) => ask(shelf, "readwrite", (kept) => kept.clear())));
-  }
-
-  return { get, put, prune, clear };
-})();
-
-const newId = () => crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
+attempt(() => indexedDB.deleteDatabase("dihydro")); // where earlier releases left users' sequences

@@ -12,10 +12,10 @@ function readValues() {
 
 function writeValues(values) {
   for (const control of controls) {
-    const own = values[control.name] ?? [];
-    if (control.type === "checkbox") control.checked = own.includes(control.value);
-    else if (own.length && control.value !== own[0]) {
-      control.value = own[0];
+    const given = values[control.name] ?? [];
+    if (control.type === "checkbox") control.checked = given.includes(control.value);
+    else if (given.length && control.value !== given[0]) {
+      control.value = given[0];
       control.setSelectionRange?.(0, 0);
       control.scrollTo(0, 0);
     }
