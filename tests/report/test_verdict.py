@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -12,12 +14,17 @@ FLANKS = np.random.default_rng(0).choice(list("ACGU"), (100, 40))
 SPLIT = make_split(Dataset.of_windows(["".join([*row[:20], "U", *row[20:]]) for row in FLANKS], LABELS))
 
 
+def evaluated(**scores):
+    return Evaluation(SPLIT, [], {name: HeldOut(values) for name, values in scores.items()})
+
+
+def wrong_at(sites):
+    return np.where(np.isin(np.arange(100), sites), 1.0 - LABELS, LABELS)
+
+
 def said(**wrong_calls):
-    """The verdict on predictors that each get their first so many sites wrong."""
-    scores = {
-        name: np.where(np.arange(100) < wrong, 1.0 - LABELS, LABELS) for name, wrong in wrong_calls.items()
-    }
-    return verdict(Evaluation(SPLIT, [], {name: HeldOut(values) for name, values in scores.items()}))
+    """Give the verdict on predictors that each get their first so many sites wrong."""
+    return verdict(evaluated(**{name: wrong_at(range(count)) for name, count in wrong_calls.items()}))
 
 
 @pytest.mark.parametrize(
@@ -27,8 +34,8 @@ def said(**wrong_calls):
         ({"a": 50}, "a reaches an MCC of 0.000;", "includes zero, so it may be no better than chance."),
         ({"a": 90}, "a reaches an MCC of −0.800;", "worse than chance."),
         ({"a": 30, "b": 10, "c": 40}, "b leads by MCC, with 0.800 against 0.400 for a;", "excludes zero."),
-        ({"a": 10, "b": 12}, "a leads by MCC, with 0.800 against 0.760 for b;", "the lead may be chance."),
-        ({"a": 10, "b": 10}, "a and b tie for the lead by MCC", "at 0.800."),
+        ({"a": 10, "b": 12}, "No clear lead by MCC, with 0.800 for a and 0.760 for b;", "includes zero."),
+        ({"a": 10, "b": 10}, "No clear lead by MCC, with 0.800 for a and 0.800 for b;", "includes zero."),
     ],
 )
 def test_the_verdict_names_the_leader_and_says_if_the_lead_is_sure(wrong_calls, start, end):
@@ -39,6 +46,29 @@ def test_the_verdict_names_the_leader_and_says_if_the_lead_is_sure(wrong_calls, 
 def test_the_interval_of_a_lead_is_the_same_in_either_order():
     assert said(a=30, b=10) == said(b=10, a=30)
     assert "difference, +0." in said(a=30, b=10)
+
+
+def test_a_leader_must_be_ahead_of_every_other_recipe():
+    # The errors of b include those of a, which narrows their interval. Those of c lie elsewhere.
+    scores = {"a": wrong_at(range(20)), "b": wrong_at(range(26)), "c": wrong_at(range(72, 100))}
+    assert verdict(evaluated(a=scores["a"], b=scores["b"])).startswith("a leads")
+    assert verdict(evaluated(**scores)).startswith("No clear lead by MCC, with 0.600 for a and 0.440 for c;")
+
+
+def test_auprc_is_mentioned_only_if_its_interval_excludes_zero():
+    cautious = 0.1 + 0.3 * LABELS  # ranks perfectly, but calls nothing
+    narrow = evaluated(a=wrong_at([1]), b=cautious)
+    assert narrow.metrics["auprc"][0] < narrow.metrics["auprc"][1]
+    assert "AUPRC" not in verdict(narrow)
+    wide = verdict(evaluated(a=wrong_at(range(20)), b=cautious))
+    assert wide.startswith("a leads by MCC") and "no threshold, b is ahead of a;" in wide
+
+
+def test_without_an_interval_nothing_leads():
+    one_family = replace(SPLIT, groups=np.zeros_like(SPLIT.groups))
+    held_out = {"a": HeldOut(wrong_at([])), "b": HeldOut(wrong_at(range(40)))}
+    text = verdict(Evaluation(one_family, [], held_out))
+    assert text.startswith("No clear lead") and text.endswith("too closely related to give an interval.")
 
 
 def test_figures_get_the_digits_that_tell_them_apart():
