@@ -1,9 +1,14 @@
 import os
+import shutil
 import subprocess
 import sys
 import threading
 import time
+from pathlib import Path
 
+import pytest
+
+import dihydro
 from dihydro.kernels import map_in_order
 
 PROGRAM = """
@@ -33,6 +38,30 @@ def test_kernels_run_where_no_cache_can_be_written(tmp_path):
     (tmp_path / "program.py").write_text(PROGRAM)
     (tmp_path / "__pycache__").touch()  # a file in a folder's place stops even root
     assert run(tmp_path / "program.py", tmp_path / "__pycache__" / "cache") == ["42", "False"]
+
+
+@pytest.mark.parametrize(
+    "imported",
+    ["from dihydro.step import (\n    scaled,\n)", "from dihydro import step; scaled = step.scaled"],
+)
+def test_a_kernel_is_compiled_anew_only_when_something_that_it_imports_changes(tmp_path, imported):
+    package = tmp_path / "dihydro"
+    package.mkdir()
+    for name in ("kernels.py", "errors.py"):
+        shutil.copy(Path(dihydro.__file__).with_name(name), package)
+    (package / "__init__.py").touch()
+    (package / "step.py").write_text(
+        "from dihydro.factor import FACTOR\nfrom dihydro.kernels import inlined\n"
+        "scaled = inlined(lambda x: FACTOR * x)"
+    )
+    program = tmp_path / "program.py"
+    program.write_text(
+        f"from dihydro.kernels import kernel\n{imported}\n"
+        "scale = kernel(lambda x: scaled(x))\nprint(scale(21), len(scale.stats.cache_hits))"
+    )
+    for factor, result_and_hits in [(2, ["42", "0"]), (2, ["42", "1"]), (10, ["210", "0"])]:
+        (package / "factor.py").write_text(f"FACTOR = {factor}")
+        assert run(program, tmp_path / "cache") == result_and_hits
 
 
 def test_light_items_stay_in_this_thread_and_in_order():

@@ -1,14 +1,11 @@
 """Rarer genes, decayed copies, and bars that rise without a step."""
 
 import random
-import zlib
-from pathlib import Path
 
 import pytest
 from Bio.Seq import reverse_complement_rna
 
 import dihydro
-from dihydro.trna import search
 
 # Human tRNA-Lys with G18 lost and a pair or two broken in each stem.
 DECAYED = "GCCAGGAUAGCUCAGUCAGUAGAACAUCAAACUUUUAAUCUGAGGGUCCAGAGUUCAAGUCCCUGUUCAGACG"
@@ -80,12 +77,3 @@ def test_one_more_base_of_flank_changes_nothing(trnas, name):
     found = dihydro.find_trnas([(noise(10) + trnas[name] + noise(1500, seed=1))[:size] for size in sizes])
     assert len(found) == len(sizes)
     assert found.select("start", "end", "sprinzl").n_unique() == 1
-
-
-def test_kernels_are_compiled_anew_when_the_steps_that_they_share_change():
-    folder = Path(search.__file__).parent
-    line = f"# Compiled with fits.py {zlib.crc32((folder / 'fits.py').read_text('utf-8').encode()):08x}"
-    sources = {path.name: path.read_text("utf-8") for path in folder.glob("*.py")}
-    sharing = [name for name, text in sources.items() if "score_shape(" in text and name != "fits.py"]
-    assert sharing
-    assert [name for name in sharing if line not in sources[name]] == [], f"write there: {line}"

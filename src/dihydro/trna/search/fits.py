@@ -1,8 +1,4 @@
-"""A fitted cloverleaf, and the compiled steps that all ways of fitting one share.
-
-Numba's cache does not notice a change here in the kernels that include this code. So each file that imports
-a step names this file's checksum, and a test says when to renew it.
-"""
+"""A fitted cloverleaf, and the compiled steps that all ways of fitting one share."""
 
 import numpy as np
 

@@ -4,8 +4,6 @@ Bases past the record's ends are unknown and score nothing, so a cut cloverleaf 
 A fragment may also break off inside its record and give way to other sequence, such as an adapter.
 """
 
-# Compiled with fits.py 9df42e2c
-
 from functools import reduce
 from typing import NamedTuple
 

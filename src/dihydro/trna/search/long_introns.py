@@ -5,8 +5,6 @@ T-arm that no gene explains is paired with a good 5′ end upstream. Each way to
 signals at its ends is written out as a spliced sequence, and fitted like any other tRNA.
 """
 
-# Compiled with fits.py 9df42e2c
-
 from typing import NamedTuple
 
 import numpy as np

@@ -5,8 +5,6 @@ and so the scheme to score by. The best shapes of each length are found to its l
 the acceptor then picks the two lengths that bring its strands together.
 """
 
-# Compiled with fits.py 9df42e2c
-
 from typing import NamedTuple
 
 import numpy as np

@@ -5,8 +5,6 @@ its partner fixes where the D-arm starts, and the D-arm where the anticodon arm 
 that and the T-arm is the variable region and perhaps an intron. Weak partial fits are dropped at each step.
 """
 
-# Compiled with fits.py 9df42e2c
-
 from functools import reduce
 from typing import NamedTuple
 
