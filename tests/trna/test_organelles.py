@@ -25,7 +25,7 @@ def test_animal_genes_are_found_with_their_genus_held_out():
     assert found.found >= 0.95 * found.genes
     assert found.found >= 0.97 * (found.found + found.others)
     assert by_genus["Homo"] == measured.Tally(genes=22, found=22, others=0, flipped=0)
-    assert all(own.found > own.genes / 2 for own in by_genus.values())
+    assert all(genus.found > genus.genes / 2 for genus in by_genus.values())
 
 
 def test_human_genes_are_numbered_as_published(human):
@@ -56,7 +56,7 @@ def test_cox1_alone_makes_no_trnas(human):
 
 
 def test_plastid_genes_are_found_and_spliced(shared):
-    assert [(own.found, own.others) for own in measured.plastids().values()] == [(37, 0)] * 2
+    assert [(tally.found, tally.others) for tally in measured.plastids().values()] == [(37, 0)] * 2
     for path in shared.glob("genomes/plastids/*"):
         found = dihydro.find_trnas({"plastid": str(SeqIO.read(path, "genbank").seq)}).drop_nulls("intron")
         assert sorted(found["amino_acid"]) == ["Ala", "Ala", "Gly", "Ile", "Ile", "Leu", "Lys", "Val"]

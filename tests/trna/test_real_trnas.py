@@ -65,8 +65,8 @@ def test_e_coli_gets_the_same_calls_searched_annotated_and_cut_out():
     ]
     expected = {
         (a + position - 1 if strand == "+" else b + 1 - position, strand)
-        for (a, b, strand), own in zip(genes, measured.calls(cut), strict=True)
-        for position in own
+        for (a, b, strand), called in zip(genes, measured.calls(cut), strict=True)
+        for position in called
     }
     for source, annotation in [
         (genome, None),

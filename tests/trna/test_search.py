@@ -1,4 +1,4 @@
-"""Rarer genes, decayed copies, and bars that rise without a step."""
+"""Rarer genes, decayed copies, and thresholds that rise without a step."""
 
 import random
 

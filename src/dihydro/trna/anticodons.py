@@ -22,8 +22,8 @@ _CODE = np.array(["ARNDCQEGHILKMFPSTWYVU*".index(letter) for letter in GENETIC_C
 
 # By lineage. Bacteria and their organelles put a formyl group on the first methionine.
 _INITIATORS = np.array(["iMet" if lineage in ("eukaryote", "archaea") else "fMet" for lineage in LINEAGES])
-_CLEARLY = 5 * BIT  # by how much another role must beat the elongator's: odds of 30 to 1
-_FAMILIAR = BIT  # for each base. A tRNA that scores less in every family is too unlike them to be judged
+_MIN_LOG_ODDS = 5 * BIT  # by how much another role must beat the elongator's: odds of 30 to 1
+_MIN_PER_BASE = BIT  # for each base. A tRNA that scores less in every family is too unlike them to be judged
 
 
 def isotypes(aligned: Bases) -> Indices:
@@ -64,9 +64,11 @@ def isotype_names(aligned: Bases, carried: Indices, reduced: NDArray[np.bool_]) 
         return names
     scores = family_scores(aligned[rows], bundled_families())
     elongator, initiator, isoleucine = (scores[:, :, ROLES.index(role)] for role in ("Met", "Ini", "Ile2"))
-    least = np.maximum(elongator.max(axis=1) + _CLEARLY, _FAMILIAR * (aligned[rows] < N).sum(axis=1))
+    needed = np.maximum(
+        elongator.max(axis=1) + _MIN_LOG_ODDS, _MIN_PER_BASE * (aligned[rows] < N).sum(axis=1)
+    )
     isoleucine = np.delete(isoleucine, LINEAGES.index("eukaryote"), axis=1).max(axis=1)  # whose Ile has UAU
-    names[rows[isoleucine > least]] = "Ile2"
-    initiating = initiator.max(axis=1) > np.maximum(least, isoleucine)
+    names[rows[isoleucine > needed]] = "Ile2"
+    initiating = initiator.max(axis=1) > np.maximum(needed, isoleucine)
     names[rows[initiating]] = _INITIATORS[initiator[initiating].argmax(axis=1)]
     return names

@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dihydro.sequences import Bases, Batch, Indices
-from dihydro.trna.profile import BIT, Table
+from dihydro.trna.profile import BIT
 from dihydro.trna.pseudogenes import are_pseudogenes
 from dihydro.trna.search import Scoring, best_fits, bundled_scoring
-from dihydro.trna.search.bars import search_bars
+from dihydro.trna.search.fits import Fits
 from dihydro.trna.search.numbering import number
-from dihydro.trna.search.overlaps import spans
-from dihydro.trna.search.strands import Strands, in_record, lay_out
+from dihydro.trna.search.strands import Strands, in_record, lay_out, likely_contigs
+from dihydro.trna.search.thresholds import search_thresholds
 from dihydro.trna.shapes import REDUCED
 from dihydro.trna.sprinzl import GAP as GAP
 from dihydro.trna.sprinzl import INTRON_COLUMN
@@ -108,30 +108,35 @@ def find_cloverleaves(
     scoring: Scoring | None = None,
 ) -> Cloverleaves:
     """The tRNAs and fragments in a batch. `mitochondrial` says that its records are known to be."""
+    settings = scoring or bundled_scoring(), search_thresholds(), mitochondrial
     strands = lay_out(batch, both_strands, circular)
-    fits = best_fits(strands, scoring or bundled_scoring(), search_bars(), mitochondrial)
+    fits = best_fits(strands, *settings)
+    if contigs := likely_contigs(strands, fits):
+        strands = lay_out(batch, both_strands, circular, contigs)
+        fits = best_fits(strands, *settings)
     return cloverleaves_of(batch, strands, fits)
 
 
-def cloverleaves_of(batch: Batch, strands: Strands, fits: Table) -> Cloverleaves:
+def cloverleaves_of(batch: Batch, strands: Strands, fits: Fits) -> Cloverleaves:
     """Number the fits, and place them in the batch that `strands` was laid out from."""
-    records, lows = strands.texts["record"][fits["text"]], spans(strands, fits)[0]
-    fits = fits[np.lexsort([lows, lows < 0, records])]  # one across the origin starts at its record's end
-    texts = strands.texts[fits["text"]]
+    targets = strands.targets[fits["target"]]
     places, aligned = number(strands, fits)
-    sites = in_record(texts[:, None], places)
-    bounds = bounds_of(batch, texts["record"])
-    sites += np.where(sites < 0, bounds[:, 1:], bounds[:, :1])
+    bounds = bounds_of(batch, targets["record"])
+    sites = in_record(targets[:, None], places)
+    wrapping = np.flatnonzero(targets["wrap"])
+    sites[wrapping] %= targets["size"][wrapping, None]
+    sites += bounds[:, :1]
     sites[places < 0] = -1
-    return Cloverleaves(
-        records=texts["record"].copy(),
-        reverse=texts["reverse"].copy(),
+    found = Cloverleaves(
+        records=targets["record"],
+        reverse=targets["reverse"],
         reduced=fits["scheme"] >= REDUCED,
         fragment=fits["fragment"].astype(np.bool_),
         scores=fits["score"] / BIT,
         sites=sites,
         aligned=aligned,
-        pseudogene=are_pseudogenes(fits, aligned, texts),
+        pseudogene=are_pseudogenes(fits, aligned, targets),
         bounds=bounds,
-        schemes=fits["scheme"].copy(),
+        schemes=fits["scheme"],
     )
+    return found.take(np.argsort(found.first, kind="stable"))

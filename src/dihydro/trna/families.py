@@ -37,14 +37,14 @@ class Families(NamedTuple):
     pairs: Scores  # [lineage, role, pair, 4 × 5′ base + 3′ base]
 
 
-class Traits(NamedTuple):
-    """What aligned tRNAs have, laid out like one family of `Families` each. An unknown base has nothing."""
+class OneHot(NamedTuple):
+    """Aligned tRNAs in one-hot form, each laid out like a family of `Families`. An unknown base is all 0."""
 
     unpaired: NDArray[np.bool_]
     pairs: NDArray[np.bool_]
 
     @classmethod
-    def of(cls, aligned: Bases) -> "Traits":
+    def of(cls, aligned: Bases) -> "OneHot":
         five_prime, three_prime = (aligned[:, columns_of(side), None] for side in (_PAIRED, _PARTNERS))
         first, second = np.divmod(np.arange(N * N), N)
         return cls(
@@ -58,10 +58,10 @@ def bundled_families() -> Families:
 
 
 def family_scores(aligned: Bases, families: Families) -> Indices:
-    """By tRNA, lineage and role."""
+    """The score of each aligned tRNA in each family, indexed by tRNA, lineage and role."""
     # Not a matrix product: BLAS would start threads that spin on, and slow down ours.
     unpaired, pairs = (
-        np.einsum("tpb,lrpb->tlr", traits.astype(np.int32), scores.astype(np.int32))
-        for traits, scores in zip(Traits.of(aligned), families, strict=True)
+        np.einsum("tpb,lrpb->tlr", one_hot.astype(np.int32), scores.astype(np.int32))
+        for one_hot, scores in zip(OneHot.of(aligned), families, strict=True)
     )
     return np.asarray(unpaired + pairs, np.int64)

@@ -1,7 +1,7 @@
 """The cloverleaf's scores, as they are stored and as the search reads them.
 
-A scheme is one set of scores for bases, pairs and shapes. Each kind of cloverleaf has one, under the kind's
-own number, except the reduced kind: it has one for each clade and isotype.
+A scoring scheme is one set of scores for bases, pairs and shapes. Each kind of cloverleaf has one, numbered
+as the kind is, except the reduced kind, which has one for each clade and isotype.
 """
 
 from functools import cache
@@ -21,7 +21,7 @@ PARAMETERS_FILE = Path(__file__).with_name("parameters.safetensors")
 BIT = 100  # scores are whole hundredths of a bit, so that sums do not depend on their order
 
 Scores = NDArray[np.int16]
-Table = NDArray[Any]  # an array with named fields
+StructuredArray = NDArray[Any]  # a NumPy array with named fields, which kernels can read
 
 
 def reduced_scheme(clade: Any, isotype: Any) -> Any:
@@ -42,7 +42,7 @@ SHAPES: list[tuple[int, Shape]] = [
 _TERMS = [terms_of(kind, shape) for kind, shape in SHAPES]
 BASE_TABLES = sorted({term.name for terms in _TERMS for term in terms if term.first == term.second})
 PAIR_TABLES = sorted({term.name for terms in _TERMS for term in terms if term.first != term.second})
-TABLE = {name: number for number, name in enumerate(BASE_TABLES + PAIR_TABLES)}
+TABLE_INDEX = {name: number for number, name in enumerate(BASE_TABLES + PAIR_TABLES)}
 
 
 def _columns() -> NDArray[np.int32]:
@@ -55,7 +55,7 @@ SHAPE_COLUMNS = _columns()  # [shape, base]: its column in LABELS, and -1 past t
 
 
 class Parameters(NamedTuple):
-    """What is learned. Scores of bases and pairs are log-odds against even frequencies."""
+    """The learned scores. Those of bases and pairs are log-odds against even frequencies."""
 
     bases: Scores  # [scheme, BASE_TABLES, base]
     pairs: Scores  # [scheme, PAIR_TABLES, 5′ base, 3′ base]
@@ -66,8 +66,8 @@ class Profile(NamedTuple):
     """The shapes and their scores, laid out for compiled code."""
 
     parts: NDArray[np.int64]  # [kind, part]: its first shape; the next entry ends the run
-    shapes: Table  # of _SHAPE
-    terms: Table  # of _TERM
+    shapes: StructuredArray  # of _SHAPE
+    terms: StructuredArray  # of _TERM
     tables: Scores  # [scheme, table, 5 × first base + second base]
     priors: Scores
 
@@ -87,17 +87,17 @@ def _tables(parameters: Parameters) -> Scores:
     odds = np.exp2(parameters.pairs / BIT)
     paired[:, :, :N, N] = np.rint(BIT * np.log2(odds.mean(axis=3)))
     paired[:, :, N, :N] = np.rint(BIT * np.log2(odds.mean(axis=2)))
-    return np.concatenate([unpaired, paired], axis=1).reshape(SCHEMES, len(TABLE), -1)
+    return np.concatenate([unpaired, paired], axis=1).reshape(SCHEMES, len(TABLE_INDEX), -1)
 
 
 @cache
-def _layout() -> tuple[NDArray[np.int64], Table, Table]:
+def _layout() -> tuple[NDArray[np.int64], StructuredArray, StructuredArray]:
     """The fields of a profile that are not learned."""
     shapes, terms = [], []
-    for (_, shape), own in zip(SHAPES, _TERMS, strict=True):
+    for (_, shape), shape_terms in zip(SHAPES, _TERMS, strict=True):
         before_gap = next((shape.index(label) + 1 for label in ("7", "37") if label in shape), len(shape))
-        terms += [(term.first, term.second, TABLE[term.name]) for term in own]
-        shapes.append((len(shape), before_gap, len(terms) - len(own), len(terms)))
+        terms += [(term.first, term.second, TABLE_INDEX[term.name]) for term in shape_terms]
+        shapes.append((len(shape), before_gap, len(terms) - len(shape_terms), len(terms)))
     sizes = np.array([[0, *map(len, parts)] for parts in KINDS.values()], np.int64)
     return sizes.cumsum().reshape(sizes.shape), np.array(shapes, _SHAPE), np.array(terms, _TERM)
 

@@ -31,7 +31,7 @@ def _edit(shape: Shape, add: Iterable[str] = (), drop: Iterable[str] = ()) -> Sh
     return tuple(sorted({*shape, *add} - {*drop}, key=COLUMN.__getitem__))
 
 
-def _with_slips(shapes: list[Shape], add: str, drop: str) -> list[Shape]:
+def _with_indels(shapes: list[Shape], add: str, drop: str) -> list[Shape]:
     """`shapes`, and each of them with one base more or one less."""
     longer = [_edit(shape, add=[label]) for shape in shapes for label in add.split()]
     shorter = [_edit(shape, drop=[label]) for shape in shapes for label in drop.split()]
@@ -78,7 +78,7 @@ _VARIABLE_LOOPS = [
     *(_edit(run(44, 48), VARIABLE_LOOP[:extra]) for extra in range(4)),
 ]
 _VARIABLE_ARMS = sorted(_variable_arms(), key=len)
-_ANTICODON_ARMS = _with_slips([_ANTICODON_ARM], "27a 28a 29a 30a 32a 39a 40a 41a 42a", "32 38")
+_ANTICODON_ARMS = _with_indels([_ANTICODON_ARM], "27a 28a 29a 30a 32a 39a 40a 41a 42a", "32 38")
 
 _STANDARD = Parts(
     [_ACCEPTOR],
@@ -89,9 +89,9 @@ _STANDARD = Parts(
 )
 _IRREGULAR = _STANDARD._replace(
     d_arm=_d_arms(range(5), range(5))
-    + _with_slips(_STANDARD.d_arm, "9a 26a", "9 26")[len(_STANDARD.d_arm) :],
+    + _with_indels(_STANDARD.d_arm, "9a 26a", "9 26")[len(_STANDARD.d_arm) :],
     anticodon_arm=_ANTICODON_ARMS,
-    t_arm=_with_slips([_T_ARM], "49a 50a 51a 52a 60a 61a 62a 63a 64a 65a", "60 65"),
+    t_arm=_with_indels([_T_ARM], "49a 50a 51a 52a 60a 61a 62a 63a 64a 65a", "60 65"),
 )
 _SELENOCYSTEINE = _STANDARD._replace(
     d_arm=_d_arms([1], [2]), variable=[shape for shape in _VARIABLE_ARMS if len(shape) >= 15]
@@ -112,11 +112,11 @@ _REDUCED_T_LOOPS = [(*run(54, 60), "60a", "60b")[:size] for size in range(1, 10)
 _REDUCED = Parts(
     [_ACCEPTOR],
     [
-        *_with_slips(_REDUCED_D_ARMS, "26a", "8 26"),
+        *_with_indels(_REDUCED_D_ARMS, "26a", "8 26"),
         *(_edit(shape, ["26a"], ["8"]) for shape in _REDUCED_D_ARMS[:6]),  # mammalian Ser(UCN)
         *(("8", "9", *run(27 - size, 26)) for size in range(1, 11)),  # a loop in place of the arm
     ],
-    _with_slips([_ANTICODON_ARM], "32a 41a", ""),
+    _with_indels([_ANTICODON_ARM], "32a 41a", ""),
     _VARIABLE_LOOPS[:4],
     [
         (*run(49, 48 + pairs), *loop, *run(66 - pairs, 65))
@@ -136,10 +136,11 @@ KINDS = {
 }
 STANDARD, SELENOCYSTEINE_8_5, SELENOCYSTEINE_9_4, IRREGULAR, REDUCED = range(len(KINDS))
 ACCEPTOR, D_ARM, ANTICODON_ARM, VARIABLE, T_ARM = range(len(Parts._fields))
+SELENOCYSTEINE_KINDS = (SELENOCYSTEINE_8_5, SELENOCYSTEINE_9_4)
 
 
 class Term(NamedTuple):
-    """A pair of a shape, or an unpaired base, which is its own `second`. Both are offsets in the shape."""
+    """A base pair, as two offsets in a shape. For an unpaired base the two are the same."""
 
     first: int
     second: int
@@ -147,23 +148,23 @@ class Term(NamedTuple):
 
 
 def terms_of(kind: int, shape: Shape) -> list[Term]:
-    """What a shape's score adds up."""
-    partners = PAIRS | SELENOCYSTEINE_PAIRS if kind in (SELENOCYSTEINE_8_5, SELENOCYSTEINE_9_4) else PAIRS
+    """The pairs and unpaired bases whose scores add up to that of a shape."""
+    partners = PAIRS | SELENOCYSTEINE_PAIRS if kind in SELENOCYSTEINE_KINDS else PAIRS
     offset = {label: i for i, label in enumerate(shape)}
     pairs = {label: partners[label] for label in shape if partners.get(label) in offset}
     paired_with_earlier = set(pairs.values())
-    setting = _setting(shape) if kind == REDUCED else ""
+    suffix = _suffix(shape) if kind == REDUCED else ""
     return [
         Term(i, offset[pairs[label]], f"{label}:{pairs[label]}")
         if label in pairs
-        else Term(i, i, label + setting)
+        else Term(i, i, label + suffix)
         for i, label in enumerate(shape)
         if label not in paired_with_earlier
     ]
 
 
-def _setting(shape: Shape) -> str:
-    """What sets a reduced arm's unpaired bases apart from those with the same numbers in a full arm."""
+def _suffix(shape: Shape) -> str:
+    """A suffix that gives the unpaired bases of a reduced arm other scores than those of a full arm."""
     if ("9" in shape and "10" not in shape) or ("54" in shape and "49" not in shape):
         return " without a stem"
     if "54" in shape and ("60" not in shape or "60a" in shape or "53" not in shape):

@@ -29,6 +29,7 @@ COLUMN = {label: column for column, label in enumerate(LABELS)}
 INTRON, INTRON_COLUMN = "i", len(LABELS)
 GAP = N + 1  # in an alignment: the molecule has no such position. N there means that it is not known.
 
+ACCEPTOR_PAIRS, ARM_SIZE = 7, 17  # in a standard tRNA, whose anticodon arm and T-arm are equally long
 PAIRS = {
     **{str(n): str(73 - n) for n in range(1, 8)},
     "5a": "67b",

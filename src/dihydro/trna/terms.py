@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from dihydro.sequences import Bases, Indices, N
-from dihydro.trna.profile import TABLE, bundled_profile
+from dihydro.trna.profile import TABLE_INDEX, bundled_profile
 from dihydro.trna.shapes import REDUCED, terms_of
 from dihydro.trna.sprinzl import COLUMN, GAP, LABELS
 
@@ -13,7 +13,7 @@ _PARTS = [("8", "27"), ("27", "44"), ("44", "49"), ("49", "66")]  # first label,
 
 
 def score_terms(aligned: Bases, schemes: Indices) -> Indices:
-    """By tRNA and column: the score of an unpaired base, or of a pair at its 5′ base. Others are 0."""
+    """The score of each unpaired base, and of each pair at its 5′ base, by tRNA and column."""
     scores = np.zeros(aligned.shape, np.int64)
     kinds = np.minimum(schemes, REDUCED)
     # Few of the tRNAs differ in kind or shape, so the terms are listed once for each that do.
@@ -36,9 +36,9 @@ def _terms(kind: int, columns: tuple[int, ...]) -> Indices:
     acceptor = [c for c in columns if COLUMN["1"] <= c < COLUMN["8"] or COLUMN["66"] <= c <= COLUMN["73"]]
     parts = [acceptor] + [[c for c in columns if COLUMN[a] <= c < COLUMN[b]] for a, b in _PARTS]
     terms = [
-        (part[term.first], part[term.second], TABLE[term.name])
+        (part[term.first], part[term.second], TABLE_INDEX[term.name])
         for part in parts
         for term in terms_of(kind, tuple(LABELS[column] for column in part))
-        if term.name in TABLE  # a fragment's missing part has every column, and no such terms
+        if term.name in TABLE_INDEX  # a fragment's missing part has every column, and no such terms
     ]
     return np.array(terms, np.int64).T

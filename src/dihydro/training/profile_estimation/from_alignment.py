@@ -69,9 +69,9 @@ def _base_scores(name: str, group: Group, standard: Group) -> list[int]:
 def _shape_priors(shapes: list[Shape], span: tuple[str, str] | None, group: Group) -> list[int]:
     seen = group.shapes(*span) if span else Counter()
     if span == ("44", "48"):  # long arms are aligned too loosely to tell more than their length
-        rivals = Counter(map(len, shapes))
+        same_length = Counter(map(len, shapes))
         counts = [
-            (sum(n for other, n in seen.items() if len(other) == len(shape)) + 1) / rivals[len(shape)]
+            (sum(n for other, n in seen.items() if len(other) == len(shape)) + 1) / same_length[len(shape)]
             for shape in shapes
         ]
     else:
@@ -80,12 +80,12 @@ def _shape_priors(shapes: list[Shape], span: tuple[str, str] | None, group: Grou
 
 
 def estimate_scheme(kind: int, group: Group, standard: Group) -> Parameters:
-    """The scores of one scheme, from `group`. Where that is small, they lean on `standard`."""
+    """The scores of one scheme, from `group`. Where that is small, `standard` is their prior."""
     bases = [_base_scores(name.split()[0], group, standard) for name in BASE_TABLES]
     pairs = [_base_scores(name, group, standard) for name in PAIR_TABLES]
     priors = np.zeros(len(SHAPES), np.int16)
     parts = zip(list(KINDS.values())[kind], _PART_SPANS, strict=True)
-    priors[[own == kind for own, _ in SHAPES]] = np.concatenate(
+    priors[[shape_kind == kind for shape_kind, _ in SHAPES]] = np.concatenate(
         [_shape_priors(*part, group) for part in parts]
     )
     return Parameters(np.array(bases, np.int16), np.array(pairs, np.int16).reshape(-1, 4, 4), priors)

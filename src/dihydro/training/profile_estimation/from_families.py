@@ -6,16 +6,16 @@ import numpy as np
 
 from dihydro.lineages import LINEAGES
 from dihydro.sequences import Batch, Indices, N
-from dihydro.training.profile_estimation.leaning import frequencies, scores_of
+from dihydro.training.profile_estimation.smoothing import frequencies, scores_of
 from dihydro.training.profile_estimation.sources import Member
 from dihydro.trna.anticodons import AMINO_ACIDS, isotypes
-from dihydro.trna.families import ROLES, Families, Traits
+from dihydro.trna.families import ROLES, Families, OneHot
 from dihydro.trna.known import fit_known
 from dihydro.trna.search import Scoring
 from dihydro.trna.shapes import STANDARD
 
 _NEAR_COPY = 4  # differences. So many copies count as one together
-_LEAN = 0.5  # these tRNAs are more alike within a family than those of animal mitochondria
+_PRIOR_SCALE = 0.5  # these tRNAs are more alike within a family than those of animal mitochondria
 
 
 def estimate_families(members: Sequence[Member], scoring: Scoring) -> Families:
@@ -25,16 +25,18 @@ def estimate_families(members: Sequence[Member], scoring: Scoring) -> Families:
     lineages = np.array([LINEAGES.index(member.lineage) for member in members])
     roles = _roles(members, isotypes(found.aligned))
 
-    traits = Traits.of(found.aligned)
-    unpaired, pairs = (np.zeros((len(LINEAGES), len(ROLES), *own.shape[1:])) for own in traits)
+    one_hot = OneHot.of(found.aligned)
+    unpaired, pairs = (np.zeros((len(LINEAGES), len(ROLES), *part.shape[1:])) for part in one_hot)
     for lineage, role in np.ndindex(len(LINEAGES), len(ROLES)):
         rows = np.flatnonzero((lineages == lineage) & (roles == role))
         differences = (found.aligned[rows, None] != found.aligned[None, rows]).sum(axis=2)
         weights = 1 / (differences <= _NEAR_COPY).sum(axis=1)
-        for counts, own in zip((unpaired, pairs), traits, strict=True):
-            counts[lineage, role] = np.tensordot(weights, own[rows], axes=1)
+        for counts, part in zip((unpaired, pairs), one_hot, strict=True):
+            counts[lineage, role] = np.tensordot(weights, part[rows], axes=1)
 
-    unpaired, pairs = (frequencies(own, np.ones(own.shape[2:]), _LEAN)[0] for own in (unpaired, pairs))
+    unpaired, pairs = (
+        frequencies(part, np.ones(part.shape[2:]), _PRIOR_SCALE)[0] for part in (unpaired, pairs)
+    )
     return Families(scores_of(unpaired * ([N] * N + [1])), scores_of(pairs * N * N))
 
 

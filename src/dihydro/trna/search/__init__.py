@@ -1,4 +1,8 @@
-"""The search for cloverleaves: each way to explain a stretch of sequence is tried, and the best ones win."""
+"""The search for cloverleaves: each kind is fitted in turn, and the best fits that do not overlap are kept.
+
+The constants in `shortcuts.py` only save time. Those in the other files decide what is found, and that
+includes the filters that drop a weak partial fit: looser ones let in more decayed copies and chance fits.
+"""
 
 from functools import cache
 from typing import NamedTuple
@@ -6,34 +10,36 @@ from typing import NamedTuple
 import numpy as np
 
 from dihydro.sequences import Indices
-from dihydro.trna.profile import BIT, Profile, Table, bundled_profile
-from dihydro.trna.search.bars import Bars
-from dihydro.trna.search.crowds import fit_in_crowds
+from dihydro.trna.profile import BIT, Profile, bundled_profile
 from dihydro.trna.search.damaged import fit_damaged
-from dihydro.trna.search.fragments import d_start_words, fit_fragments
-from dihydro.trna.search.long_introns import fit_spliced
-from dihydro.trna.search.mitochondria import Search, fit_mitochondrial
-from dihydro.trna.search.overlaps import is_certain, is_due, winners
-from dihydro.trna.search.reduced import anticodon_loop_words
-from dihydro.trna.search.strands import Strands, Words, joined, seam_costs, within
-from dihydro.trna.search.whole import LONGEST_INTRON, find_t_arms, fit_whole, t_loop_words, with_good_loops
-from dihydro.trna.shapes import IRREGULAR, REDUCED, SELENOCYSTEINE_8_5, SELENOCYSTEINE_9_4, STANDARD
+from dihydro.trna.search.fits import Fits, joined
+from dihydro.trna.search.fragments import d_arm_table, fit_fragments
+from dihydro.trna.search.gene_rich import fit_in_gene_rich
+from dihydro.trna.search.long_introns import fit_long_introns
+from dihydro.trna.search.mitochondria import fit_mitochondrial
+from dihydro.trna.search.overlaps import is_confident, non_overlapping, within
+from dihydro.trna.search.reduced import anticodon_loop_table
+from dihydro.trna.search.seeds import Search, SeedTable
+from dihydro.trna.search.strands import Strands, charge_junctions
+from dihydro.trna.search.thresholds import Thresholds
+from dihydro.trna.search.whole import MAX_SHORT_INTRON, find_t_arms, fit_whole, t_loop_table, with_good_loops
+from dihydro.trna.shapes import IRREGULAR, REDUCED, SELENOCYSTEINE_KINDS, STANDARD
 
-_SHORTEST_PIECE = 24  # a record that certain tRNAs fill but for fewer bases than this is searched no further
-_WITHOUT_BULGE = 55 * BIT  # a standard fit that has missed a bulge is out of step, and scores less
+_MIN_UNEXPLAINED = 24  # a record with fewer bases outside a confident tRNA is searched no further
+_WITHOUT_BULGE = 55 * BIT  # a standard fit that has missed a bulge is out of register, and scores less
 
 
 class Scoring(NamedTuple):
-    """A profile, with the tables of words that follow from it."""
+    """A profile, with the tables of seeds that follow from it."""
 
     profile: Profile
-    d_starts: Words
-    t_loops: Words
-    anticodon_loops: Words
+    d_arms: SeedTable
+    t_loops: SeedTable
+    anticodon_loops: SeedTable
 
     @classmethod
     def of(cls, profile: Profile) -> "Scoring":
-        return cls(profile, d_start_words(profile), t_loop_words(profile), anticodon_loop_words(profile))
+        return cls(profile, d_arm_table(profile), t_loop_table(profile), anticodon_loop_table(profile))
 
 
 @cache
@@ -41,51 +47,40 @@ def bundled_scoring() -> Scoring:
     return Scoring.of(bundled_profile())
 
 
-def best_fits(strands: Strands, scoring: Scoring, bars: Bars, mitochondrial: bool) -> Table:
-    """The fits that pass their bars and that no better one overlaps, best first."""
-    profile = scoring.profile
-    t_arms = find_t_arms(strands, scoring.t_loops, bars)
-    fits = _passing(strands, [fit_whole(strands, t_arms, STANDARD, profile, bars)])
+def best_fits(strands: Strands, scoring: Scoring, thresholds: Thresholds, mitochondrial: bool) -> Fits:
+    """The fits that pass their thresholds and that no better one overlaps, best first."""
+    search = Search(strands, thresholds, *scoring, mitochondrial)
+    t_arms = find_t_arms(search)
+    fits = _passing(strands, [fit_whole(search, t_arms, STANDARD)])
 
-    t_arms = with_good_loops(strands, t_arms, bars)
-    odd = [
-        fit_whole(strands, t_arms, kind, profile, bars) for kind in (SELENOCYSTEINE_8_5, SELENOCYSTEINE_9_4)
-    ]
+    t_arms = with_good_loops(search, t_arms)
+    selenocysteine = [fit_whole(search, t_arms, kind) for kind in SELENOCYSTEINE_KINDS]
     t_arms = t_arms.compress(~within(strands, fits[fits["score"] >= _WITHOUT_BULGE], t_arms["at"]))
-    odd.append(fit_whole(strands, t_arms, IRREGULAR, profile, bars))
-    fits = joined([fits, _passing(strands, odd)])
+    fits = joined([fits, _passing(strands, [*selenocysteine, fit_whole(search, t_arms, IRREGULAR)])])
 
-    # What certain genes leave unexplained may be any of the rarer things.
-    certain = fits[is_certain(fits)]
-    open_texts = _unexplained(strands, certain) >= _SHORTEST_PIECE
-    if open_texts.any():
-        t_arms = t_arms.compress(open_texts[t_arms["text"]] & ~within(strands, certain, t_arms["at"]))
-        fragments = fit_fragments(strands, open_texts, (scoring.d_starts, scoring.t_loops), profile, bars)
-        rarer = [
-            fit_in_crowds(strands, t_arms, certain, profile, bars),
-            fit_spliced(strands, t_arms, profile, bars),
-            fragments,
-            fit_damaged(strands, fragments, scoring.t_loops, profile, bars),
-        ]
-        fits = joined([fits, _passing(strands, rarer)])
-        search = Search(strands, profile, bars, scoring.anticodon_loops, mitochondrial)
-        fits = joined([fits, fit_mitochondrial(search, open_texts, fits)])
+    # What the confident genes leave unexplained may be any of the rarer things.
+    confident = fits[is_confident(fits)]
+    unexplained = _unexplained_bases(strands, confident) >= _MIN_UNEXPLAINED
+    if unexplained.any():
+        t_arms = t_arms.compress(unexplained[t_arms["target"]] & ~within(strands, confident, t_arms["at"]))
+        genes = [fit_in_gene_rich(search, t_arms, confident), fit_long_introns(search, t_arms)]
+        fragments = fit_fragments(search, unexplained)
+        fits = joined([fits, _passing(strands, [*genes, fragments, fit_damaged(search, fragments)])])
+        fits = joined([fits, fit_mitochondrial(search, unexplained, fits)])
 
-        # A certain gene keeps the standard numbering, even if a mitochondrial scheme scores it higher.
-        rivals = (fits["scheme"] >= REDUCED) | (fits["intron_length"] > LONGEST_INTRON)
-        fits = fits[~(rivals & within(strands, certain, (fits["start"] + fits["end"]) // 2))]
-    return fits[winners(strands, fits, fits["merit"])]
+        # A confident gene keeps its numbering, even if a reduced fit or one with a long intron scores higher.
+        yielding = (fits["scheme"] >= REDUCED) | (fits["intron_length"] > MAX_SHORT_INTRON)
+        fits = fits[~(yielding & within(strands, confident, (fits["start"] + fits["end"]) // 2))]
+    return fits[non_overlapping(strands, fits, fits["net_score"])]
 
 
-def _passing(strands: Strands, found: list[Table]) -> Table:
-    """The fits as one table, once those across an origin have paid for it."""
-    fits = joined(found)
-    fits["merit"] -= seam_costs(strands.texts[fits["text"]])
-    return fits[(fits["merit"] > 0) & is_due(strands, fits)]
+def _passing(strands: Strands, found: list[Fits]) -> Fits:
+    fits = charge_junctions(strands, joined(found))
+    return fits[fits["net_score"] > 0]
 
 
-def _unexplained(strands: Strands, fits: Table) -> Indices:
-    """For each text, how many bases of its record lie outside the longest of these fits."""
-    longest = np.zeros(len(strands.texts), np.int64)
-    np.maximum.at(longest, strands.texts["record"][fits["text"]], fits["end"] - fits["start"])
-    return np.asarray(strands.texts["size"] - longest[strands.texts["record"]])
+def _unexplained_bases(strands: Strands, fits: Fits) -> Indices:
+    """For each target, how many bases of its record lie outside the longest of these fits."""
+    records, longest = strands.targets["record"], np.zeros(len(strands.targets), np.int64)
+    np.maximum.at(longest, records[fits["target"]], fits["end"] - fits["start"])
+    return np.asarray(strands.targets["size"] - longest[records])

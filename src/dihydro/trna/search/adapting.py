@@ -10,65 +10,66 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dihydro.sequences import Bases, N, spans
-from dihydro.trna.profile import BASE_TABLES, BIT, Profile, Scores, Table
+from dihydro.trna.profile import BASE_TABLES, BIT, Profile, Scores
+from dihydro.trna.search.fits import Fits
 from dihydro.trna.shapes import D_ARM, REDUCED, T_ARM, VARIABLE, Parts
 
 Counts = NDArray[np.float64]
 
-# How many tRNAs the schemes count for, against the genome's own 22: for bases and pairs, and for shapes.
-_LEAN_BASES, _LEAN_SHAPES = 20, 10
+# How many tRNAs the schemes count for as a prior, against the genome's 22: for bases, and for shapes.
+_BASES_PRIOR, _SHAPES_PRIOR = 20, 10
 
 
-class Seen(NamedTuple):
+class Observed(NamedTuple):
     """Weighted counts in some fits."""
 
     terms: Counts  # [scheme, table, first base, second base]. An unpaired base is its own second
     shapes: Counts  # [scheme, shape]
 
 
-def count(bases: Bases, fits: Table, weights: Counts, profile: Profile) -> Seen:
-    """What the fits show. They have all five parts and no intron."""
+def count(bases: Bases, fits: Fits, weights: Counts, profile: Profile) -> Observed:
+    """Count the bases, pairs and shapes of fits that have all five parts and no intron."""
     seen = np.zeros((*profile.tables.shape[:2], N + 1, N + 1))
     shapes = np.zeros(profile.priors.shape)
     starts = fits["start"].copy()  # of the part
     for part in Parts._fields:
-        about = profile.shapes[fits[part]]
+        layout = profile.shapes[fits[part]]
         np.add.at(shapes, (fits["scheme"], fits[part]), weights)
-        gaps = (fits["end"] - fits["start"] - about["length"]) * (part == "acceptor")
+        gaps = (fits["end"] - fits["start"] - layout["length"]) * (part == "acceptor")
         rows, numbers = spans(
-            about["first_term"].astype(int), about["end_term"].astype(int) - about["first_term"]
+            layout["first_term"].astype(int), layout["end_term"].astype(int) - layout["first_term"]
         )
         terms = profile.terms[numbers]
         first, second = (
-            bases[starts[rows] + offsets + gaps[rows] * (offsets >= about["before_gap"][rows])]
+            bases[starts[rows] + offsets + gaps[rows] * (offsets >= layout["before_gap"][rows])]
             for offsets in (terms["first"], terms["second"])
         )
         np.add.at(seen, (fits["scheme"][rows], terms["table"], first, second), weights[rows])
-        starts += about["before_gap"] if part == "acceptor" else about["length"]
-    return Seen(seen[..., :N, :N], shapes)
+        starts += layout["before_gap"] if part == "acceptor" else layout["length"]
+    return Observed(seen[..., :N, :N], shapes)
 
 
-def adapted(profile: Profile, seen: Seen) -> Profile:
-    """A copy of the profile, with its reduced schemes drawn towards what was seen."""
+def adapted(profile: Profile, seen: Observed) -> Profile:
+    """A copy of the profile, with its reduced schemes drawn towards what was observed."""
     tables, priors = profile.tables.copy(), profile.priors.copy()
     by_bases = tables.reshape(*tables.shape[:2], N + 1, N + 1)[REDUCED:]
     unpaired: Any = np.s_[:, : len(BASE_TABLES), range(N), range(N)]
     paired: Any = np.s_[:, len(BASE_TABLES) :, :N, :N]
     for terms, axes in [(unpaired, (2,)), (paired, (2, 3))]:
-        by_bases[terms] += _change(by_bases[terms], seen.terms[REDUCED:][terms], axes, _LEAN_BASES)
+        by_bases[terms] += _change(by_bases[terms], seen.terms[REDUCED:][terms], axes, _BASES_PRIOR)
     for part in (D_ARM, VARIABLE, T_ARM):
-        own = np.s_[REDUCED:, profile.parts[REDUCED, part] : profile.parts[REDUCED, part + 1]]
-        priors[own] += _change(priors[own], seen.shapes[own], (1,), _LEAN_SHAPES)
+        shapes = np.s_[REDUCED:, profile.parts[REDUCED, part] : profile.parts[REDUCED, part + 1]]
+        priors[shapes] += _change(priors[shapes], seen.shapes[shapes], (1,), _SHAPES_PRIOR)
     return profile._replace(tables=tables, priors=priors)
 
 
-def _change(scores: Scores, counts: Counts, axes: tuple[int, ...], lean: float) -> Scores:
-    """What to add to the scores. Schemes lie along the first axis, and the rival outcomes along `axes`."""
+def _change(scores: Scores, counts: Counts, axes: tuple[int, ...], prior: float) -> Scores:
+    """What to add to the scores. Schemes lie along the first axis, and the possible outcomes along `axes`."""
     chances = np.exp2(scores / np.float32(BIT))
     chances /= chances.sum(axes, keepdims=True)
     totals = counts.sum(axes, keepdims=True)
     expected, observed, total = (totals * chances).sum(0), counts.sum(0), totals.sum(0)
     excess = np.divide(observed, expected, out=np.ones_like(observed), where=expected > 0)
-    factors = ((total * excess + lean) / (total + lean)).astype(np.float32)
+    factors = ((total * excess + prior) / (total + prior)).astype(np.float32)
     change = np.log2(factors) - np.log2((chances * factors).sum(axes, keepdims=True))
     return np.asarray(np.rint(BIT * change), np.int16)

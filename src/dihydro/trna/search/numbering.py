@@ -1,13 +1,11 @@
 """Turn fits into Sprinzl numbers: where each label lies in the buffer."""
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 
 from dihydro.sequences import A, Bases, C, G, Indices, N, U
-from dihydro.trna.profile import SHAPE_COLUMNS, Table
-from dihydro.trna.search.fits import MISSING
+from dihydro.trna.profile import SHAPE_COLUMNS
+from dihydro.trna.search.fits import MISSING, Fits
 from dihydro.trna.search.strands import Strands
 from dihydro.trna.sprinzl import COLUMN, GAP, LABELS, columns_of
 
@@ -21,17 +19,11 @@ _COLUMNS_OF_PART = {
 _TAIL = slice(COLUMN["74"], len(LABELS))
 
 
-class Numbering(NamedTuple):
-    """By fit and column of LABELS."""
-
-    places: Indices  # in the buffer of `Strands`, or -1
-    aligned: Bases  # the base, N or GAP
-
-
-def number(strands: Strands, fits: Table) -> Numbering:
+def number(strands: Strands, fits: Fits) -> tuple[Indices, Bases]:
+    """For each fit and each of LABELS: the index in the buffer, or -1; and the base, N or GAP."""
     places, present = _places(fits)
-    texts = strands.texts[fits["text"]]
-    inside = present & (places >= texts["start"][:, None]) & (places < texts["end"][:, None])
+    targets = strands.targets[fits["target"]]
+    inside = present & (places >= targets["start"][:, None]) & (places < targets["end"][:, None])
     aligned = strands.bases[places]  # the padding is N
     aligned[~present] = GAP
     for part, columns in _COLUMNS_OF_PART.items():
@@ -39,14 +31,14 @@ def number(strands: Strands, fits: Table) -> Numbering:
 
     # The base before 1 belongs if the record starts with it, or if it is histidine tRNA's G.
     histidine = (aligned[:, columns_of(["-1", "34", "35", "36"])] == (G, G, U, G)).all(axis=1)
-    inside[:, COLUMN["-1"]] &= histidine | (places[:, COLUMN["-1"]] == texts["start"])
+    inside[:, COLUMN["-1"]] &= histidine | (places[:, COLUMN["-1"]] == targets["start"])
     # So does CCA, or as much of it as the record has room for.
     inside[:, _TAIL] &= ((aligned[:, _TAIL] == (C, C, A)) | ~inside[:, _TAIL]).all(axis=1, keepdims=True)
     places[~inside] = -1
-    return Numbering(places, aligned)
+    return places, aligned
 
 
-def _places(fits: Table) -> tuple[Indices, NDArray[np.bool_]]:
+def _places(fits: Fits) -> tuple[Indices, NDArray[np.bool_]]:
     """For each fit and column: its place, and whether the fit has that column."""
     present = np.zeros((len(fits), len(LABELS) + 1), np.bool_)  # the spare column takes the shapes' -1
     rows = np.arange(len(fits))[:, None]

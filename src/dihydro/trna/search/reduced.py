@@ -12,49 +12,49 @@ import numpy as np
 from dihydro.kernels import inlined, kernel
 from dihydro.sequences import Bases, Indices, N
 from dihydro.trna.animals import ANY_CLADE, ISOTYPE_OF
-from dihydro.trna.profile import BIT, TABLE, Profile, Table, reduced_scheme
-from dihydro.trna.search.bars import LARGEST_FLANK, Bars
+from dihydro.trna.profile import BIT, TABLE_INDEX, Profile, StructuredArray, reduced_scheme
+from dihydro.trna.search import shortcuts
 from dihydro.trna.search.fits import (
     FIT,
-    HOPELESS,
+    IMPOSSIBLE,
     NO_GAP,
     OVERHANG,
     TAIL_BONUS,
+    Fits,
+    composition_bias,
     flank_of,
     has_tail,
     is_cut,
     score_shape,
-    skew,
 )
-from dihydro.trna.search.strands import Strands, Words
+from dihydro.trna.search.seeds import Seeds, SeedTable
+from dihydro.trna.search.strands import Strands
+from dihydro.trna.search.thresholds import MAX_FLANK, Thresholds
 from dihydro.trna.shapes import ACCEPTOR, ANTICODON_ARM, D_ARM, REDUCED, T_ARM, VARIABLE
+from dihydro.trna.sprinzl import ACCEPTOR_PAIRS
 
-# A place to try, and how hard.
-TRIAL = np.dtype(
-    [
-        ("text", "i8"),
-        ("at", "i8"),  # base 34
-        ("scheme", "i8"),
-        ("least_arm", "i8"),  # the least score of the anticodon arm
-        ("least_score", "i8"),  # and of the fit
-    ]
-)
+# A base 34 to try, the scheme to try it by, and the least scores of the anticodon arm and of the whole fit.
+Candidates = StructuredArray
+CANDIDATE = np.dtype([(name, "i8") for name in ("target", "at", "scheme", "min_arm", "min_score")])
 
-_PAIRS = 7  # in the acceptor
 _LONGEST_SIDE = 32  # of the D-arm, or of the variable region and T-arm together
 _REACH = 56  # the most bases of a fit on either side of base 34
-# How many bases all but the oddest tRNAs have before base 34, and from there to the end of their CCA.
-_FEWEST_BEFORE, _MOST_BEFORE, _FEWEST_AFTER, _MOST_AFTER = 19, 35, 26, 44
-_MOST_FROM_ACCEPTOR = 22 * BIT  # about what the best one scores
 # The arms vary so much in length that a whole tRNA with a poor acceptor could pass for a longer, cut one.
 _CUT_COST = 10 * BIT
-# Mitochondrial DNA is often 80% A and T, and its strands differ. So a fit is weighed against the composition
-# of so many bases on either side of it, drawn towards an even one by so many more of each kind.
-_SURROUNDINGS, _EVEN_BASES = 500, 25
+# Mitochondrial DNA is often 80% A and T, and its strands differ. So the background of a fit is the
+# composition of so many bases on either side of it, with a pseudocount for each base.
+_SURROUNDINGS, _PSEUDOCOUNT = 500, 25
+
+
+class _Job(NamedTuple):
+    strands: Strands
+    profile: Profile
+    thresholds: Thresholds
+    max_acceptor: int  # see `shortcuts`
 
 
 class _Sides(NamedTuple):
-    """Room to work in. By the length of each side of the anticodon arm: the best score and its shapes."""
+    """Work arrays. The first five hold the best score and shapes for each length of a side."""
 
     left: Indices
     d_arms: Indices
@@ -74,17 +74,17 @@ class _Arm(NamedTuple):
     score: int
 
 
-def anticodon_loop_words(profile: Profile) -> Words:
-    """Bases 31 to 39: the anticodon loop and the pair that closes it. The anchor is base 34."""
+def anticodon_loop_table(profile: Profile) -> SeedTable:
+    """The scores of bases 31 to 39: the anticodon loop and the pair that closes it. The seed is base 34."""
     schemes = reduced_scheme(ANY_CLADE, ISOTYPE_OF[:N, :N, :N])  # by anticodon
     tables = profile.tables[schemes].reshape(*schemes.shape, -1, N + 1, N + 1)[..., :N, :N]
     base = dict(zip(range(31, 40), np.ogrid[(slice(N),) * 9], strict=True))
     anticodon = base[34], base[35], base[36]
     scores = profile.priors[schemes, profile.parts[REDUCED, ANTICODON_ARM]][anticodon]
     for label in range(32, 39):
-        scores = scores + tables[*anticodon, TABLE[str(label)], base[label], base[label]]
-    scores = scores + tables[*anticodon, TABLE["31:39"], base[31], base[39]]
-    return Words(scores.ravel(), length=9, to_anchor=34 - 39)
+        scores = scores + tables[*anticodon, TABLE_INDEX[str(label)], base[label], base[label]]
+    scores = scores + tables[*anticodon, TABLE_INDEX["31:39"], base[31], base[39]]
+    return SeedTable(scores.ravel(), length=9, to_seed=34 - 39)
 
 
 def isotypes_at(strands: Strands, places: Indices) -> Indices:
@@ -92,63 +92,63 @@ def isotypes_at(strands: Strands, places: Indices) -> Indices:
     return ISOTYPE_OF[strands.bases[places], strands.bases[places + 1], strands.bases[places + 2]]
 
 
-def lowest_bars(strands: Strands, anchors: Table, bars: Bars) -> Indices:
-    """About the lowest bar that a fit at each anchor can have, from how far that is from the text's ends."""
-    before = anchors["at"] - strands.texts["start"][anchors["text"]]
-    after = strands.texts["end"][anchors["text"]] - anchors["at"]
-    flanks = np.maximum(0, before - _MOST_BEFORE) + np.maximum(0, after - _MOST_AFTER)
-    flanks = np.minimum(flanks, LARGEST_FLANK)
-    cut = (before < _FEWEST_BEFORE - OVERHANG) | (after < _FEWEST_AFTER - OVERHANG)
-    return np.where(cut, bars.fragment[flanks] + _CUT_COST, bars.whole[flanks])
+def lowest_thresholds(strands: Strands, seeds: Seeds, thresholds: Thresholds) -> Indices:
+    """About the lowest threshold that a fit at each seed can have, given how far the target's ends are."""
+    before = seeds["at"] - strands.targets["start"][seeds["target"]]
+    after = strands.targets["end"][seeds["target"]] - seeds["at"]
+    flanks = np.maximum(0, before - shortcuts.MAX_BEFORE_34) + np.maximum(0, after - shortcuts.MAX_FROM_34)
+    flanks = np.minimum(flanks, MAX_FLANK)
+    cut = (before + OVERHANG < shortcuts.MIN_BEFORE_34) | (after + OVERHANG < shortcuts.MIN_FROM_34)
+    return np.where(cut, thresholds.fragment[flanks] + _CUT_COST, thresholds.whole[flanks])
 
 
-def fit_reduced(strands: Strands, trials: Table, profile: Profile, bars: Bars) -> tuple[Table, Table]:
-    """The trials that succeed, and the best fit of each. That may still fall short of its bar."""
-    fits = np.zeros(len(trials), FIT)
-    if len(trials):
+def fit_reduced(
+    strands: Strands, candidates: Candidates, profile: Profile, thresholds: Thresholds
+) -> tuple[Candidates, Fits]:
+    """The candidates that succeed, and the best fit of each, which may still fall short of its threshold."""
+    fits = np.zeros(len(candidates), FIT)
+    if len(candidates):
         sides = _Sides(*np.empty((len(_Sides._fields), 2 * _REACH + 1), np.int64))
-        _fit_each(strands, trials, profile, bars, sides, fits)
+        _fit_each(_Job(strands, profile, thresholds, shortcuts.MAX_REDUCED_ACCEPTOR), candidates, sides, fits)
     made = fits["end"] > 0
-    return trials[made], fits[made]
+    return candidates[made], fits[made]
 
 
 @kernel
-def _fit_each(
-    strands: Strands, trials: Table, profile: Profile, bars: Bars, sides: _Sides, fits: Table
-) -> None:
-    bases, parts = strands.bases, profile.parts[REDUCED]
-    for number in range(len(trials)):
-        trial, fit = trials[number], fits[number]
-        text, least_arm = strands.texts[trial["text"]], trial["least_arm"]
-        fit["merit"] = HOPELESS
+def _fit_each(job: _Job, candidates: Candidates, sides: _Sides, fits: Fits) -> None:
+    bases, profile, parts = job.strands.bases, job.profile, job.profile.parts[REDUCED]
+    for number in range(len(candidates)):
+        candidate, fit = candidates[number], fits[number]
+        target, min_arm = job.strands.targets[candidate["target"]], candidate["min_arm"]
+        fit["net_score"] = IMPOSSIBLE
         for arm in range(parts[ANTICODON_ARM], parts[ANTICODON_ARM + 1]):
             # `before_gap` counts up to base 37, so it shows whether the loop has an extra base before 34.
-            arm_start = trial["at"] + 4 - profile.shapes[arm]["before_gap"]
-            arm_score = score_shape(bases, arm_start, NO_GAP, arm, trial["scheme"], profile)
-            if arm_score < least_arm:
+            arm_start = candidate["at"] + 4 - profile.shapes[arm]["before_gap"]
+            arm_score = score_shape(bases, arm_start, NO_GAP, arm, candidate["scheme"], profile)
+            if arm_score < min_arm:
                 continue
-            least_arm = arm_score  # the usual shape comes first, and an odd one must beat it
-            _weigh_surroundings(bases, text, trial["at"], sides)
+            min_arm = arm_score  # the usual shape comes first, and an odd one must beat it
+            _score_background(bases, target, candidate["at"], sides)
             placed = _Arm(arm, arm_start, arm_start + profile.shapes[arm]["length"], arm_score)
-            _score_sides(bases, placed, trial["scheme"], profile, sides)
-            _join_sides(strands, trial, placed, profile, bars, sides, fit)
+            _score_sides(bases, placed, candidate["scheme"], profile, sides)
+            _join_sides(job, candidate, placed, sides, fit)
         if fit["end"] > 0:
-            # A stretch may be more skewed than its surroundings. Whichever explains more of the score counts.
-            origin = trial["at"] - _REACH
-            background = sides.background[fit["end"] - origin] - sides.background[fit["start"] - origin]
-            more = max(0, skew(bases, fit["start"], fit["end"]) - background)
+            # The fit's bases may be more biased than the background. The greater of the two counts.
+            first = candidate["at"] - _REACH
+            background = sides.background[fit["end"] - first] - sides.background[fit["start"] - first]
+            more = max(0, composition_bias(bases, fit["start"], fit["end"]) - background)
             fit["score"] -= more
-            fit["merit"] -= more
+            fit["net_score"] -= more
 
 
 @inlined
-def _weigh_surroundings(bases: Bases, text: Table, at: int, sides: _Sides) -> None:
+def _score_background(bases: Bases, target: np.void, at: int, sides: _Sides) -> None:
     counts = sides.counts
     for base in range(N + 1):
-        counts[base] = _EVEN_BASES
-    for i in range(max(int(text["start"]), at - _SURROUNDINGS), at - _REACH):
+        counts[base] = _PSEUDOCOUNT
+    for i in range(max(int(target["start"]), at - _SURROUNDINGS), at - _REACH):
         counts[bases[np.uint64(i)]] += 1
-    for i in range(at + _REACH, min(int(text["end"]), at + _SURROUNDINGS)):
+    for i in range(at + _REACH, min(int(target["end"]), at + _SURROUNDINGS)):
         counts[bases[np.uint64(i)]] += 1
     known = counts[0] + counts[1] + counts[2] + counts[3]
     for base in range(N):
@@ -162,7 +162,7 @@ def _weigh_surroundings(bases: Bases, text: Table, at: int, sides: _Sides) -> No
 def _score_sides(bases: Bases, arm: _Arm, scheme: int, profile: Profile, sides: _Sides) -> None:
     parts, shapes = profile.parts[REDUCED], profile.shapes
     for length in range(_LONGEST_SIDE):
-        sides.left[length] = sides.right[length] = HOPELESS
+        sides.left[length] = sides.right[length] = IMPOSSIBLE
     for d in range(parts[D_ARM], parts[D_ARM + 1]):
         length = shapes[d]["length"]
         score = score_shape(bases, arm.start - length, NO_GAP, d, scheme, profile)
@@ -179,35 +179,33 @@ def _score_sides(bases: Bases, arm: _Arm, scheme: int, profile: Profile, sides: 
 
 
 @inlined
-def _join_sides(
-    strands: Strands, trial: Table, arm: _Arm, profile: Profile, bars: Bars, sides: _Sides, fit: Table
-) -> None:
-    """Close each left and right side with an acceptor, and write the best into `fit` if it has more merit."""
-    bases, text, acceptor = strands.bases, strands.texts[trial["text"]], profile.parts[REDUCED, ACCEPTOR]
-    origin, least = trial["at"] - _REACH, trial["least_score"]
+def _join_sides(job: _Job, candidate: np.void, arm: _Arm, sides: _Sides, fit: np.void) -> None:
+    """Close each left and right side with an acceptor, and write the best into `fit` if it is better."""
+    bases, target = job.strands.bases, job.strands.targets[candidate["target"]]
+    acceptor, scheme = job.profile.parts[REDUCED, ACCEPTOR], candidate["scheme"]
+    first, min_score = candidate["at"] - _REACH, candidate["min_score"]
     for left in range(_LONGEST_SIDE):
-        if sides.left[left] == HOPELESS:
+        if sides.left[left] == IMPOSSIBLE:
             continue
         for right in range(_LONGEST_SIDE):
-            if sides.right[right] == HOPELESS:
+            if sides.right[right] == IMPOSSIBLE:
                 continue
             inside = left + arm.end - arm.start + right
-            start, end = arm.start - left - _PAIRS, arm.end + right + _PAIRS + 1
+            start, end = arm.start - left - ACCEPTOR_PAIRS, arm.end + right + ACCEPTOR_PAIRS + 1
             score = sides.left[left] + arm.score + sides.right[right]
-            score -= sides.background[end - origin] - sides.background[start - origin]
-            if score + _MOST_FROM_ACCEPTOR < least:
+            score -= sides.background[end - first] - sides.background[start - first]
+            if score + job.max_acceptor < min_score:
                 continue
-            score += score_shape(bases, start, inside, acceptor, trial["scheme"], profile)
-            if score < least:
+            score += score_shape(bases, start, inside, acceptor, scheme, job.profile)
+            if score < min_score:
                 continue
-            tail, cut = has_tail(bases, text, end), is_cut(text, start, end)
-            flank = flank_of(text, start, end, tail, LARGEST_FLANK)
-            merit = (
-                score + TAIL_BONUS * tail - (bars.fragment[flank] + _CUT_COST if cut else bars.whole[flank])
-            )
-            if merit > fit["merit"]:
-                fit["text"], fit["scheme"], fit["acceptor"] = trial["text"], trial["scheme"], acceptor
+            tail, cut = has_tail(bases, target, end), is_cut(target, start, end)
+            flank = flank_of(target, start, end, tail)
+            threshold = job.thresholds.fragment[flank] + _CUT_COST if cut else job.thresholds.whole[flank]
+            net_score = score + TAIL_BONUS * tail - threshold
+            if net_score > fit["net_score"]:
+                fit["target"], fit["scheme"], fit["acceptor"] = candidate["target"], scheme, acceptor
                 fit["d_arm"], fit["anticodon_arm"] = sides.d_arms[left], arm.shape
                 fit["variable"], fit["t_arm"] = sides.variables[right], sides.t_arms[right]
                 fit["start"], fit["end"], fit["fragment"] = start, end, cut
-                fit["score"], fit["merit"] = score, merit
+                fit["score"], fit["net_score"] = score, net_score

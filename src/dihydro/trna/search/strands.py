@@ -1,9 +1,14 @@
-"""Lay out the texts to be searched in one buffer, and find the places in them that are worth a closer look.
+"""Lay out the target sequences of a search in one buffer.
 
-A text is one strand of a record, or of its seam: its end joined to its start, as in a circle.
+Each strand of a record is a target. Any record may be a circle, which is handled here alone:
+
+- A record of a genome's size is wrapped: its last bases are copied before it, and its first bases after it.
+  Fits start only from seeds in the record itself, so each gene is found once, wherever the origin lies.
+- A shorter record is more often linear, and may cut a gene off. It is searched as it is, and the junction of
+  its two ends is a further target, where a fit must pay for crossing the origin. So is a record that turns
+  out to look like a contig of a draft assembly: see `likely_contigs`.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,148 +16,117 @@ from numpy.typing import NDArray
 
 from dihydro.kernels import kernel
 from dihydro.sequences import UNCUT_BASES, Bases, Batch, Indices, N
-from dihydro.trna.profile import BIT, Scores, Table
+from dihydro.trna.profile import BIT, StructuredArray
+from dihydro.trna.search.fits import OVERHANG, Fits
 
-PADDING = 112  # unknown bases on each side of a text, so that a fit may overhang it by most of a tRNA
+PADDING = 112  # unknown bases on each side of a target, so that a fit may overhang it by most of a tRNA
 
-TEXT = np.dtype(
+_SMALLEST_GENOME = 10_000  # the smallest mitochondrial genomes of animals are a little longer
+_GENES_OF_A_GENOME = 20  # one for each amino acid
+_WRAP = 3200  # room for a gene with the longest intron
+# A read of two genes in tandem must not pass for a circle. So crossing a junction costs this, divided by the
+# record's size: 20 bits at 800 bases, and more than any gene scores below `_SMALLEST_CIRCLE`.
+_JUNCTION_COST, _SMALLEST_CIRCLE = 16_000 * BIT, 250
+# A short record's junction takes a sixteenth of it from each end, and at least a gene with a short intron.
+_JUNCTION_DIVISOR, _MIN_JUNCTION_WRAP = 16, 160
+
+Targets = StructuredArray
+_TARGET = np.dtype(
     [
         ("start", "i8"),  # in the buffer
         ("end", "i8"),
         ("record", "i8"),
         ("size", "i8"),  # of the record
+        ("wrap", "i8"),  # how many bases at each end of the target come from the record's other end
         ("reverse", "?"),
-        ("seam", "?"),
+        ("junction", "?"),  # it has those bases only
     ],
     align=True,
 )
-ANCHOR = np.dtype([("text", "i8"), ("at", "i8"), ("score", "i8")])
-
-# Any record longer than an organelle's genome counts as this long, so it scores as each of its parts does.
-_ENDLESS = 2**40
-
-# Hardly any circle is small, and a read of two genes in tandem must not pass for one. So crossing the origin
-# costs this, divided by the record's size: a bit in a mitochondrial genome, and 20 bits at 800 bases.
-_SEAM_COST = 16_000 * BIT
-_SMALLEST_CIRCLE = 250  # below this, no gene could pay
-# A seam reaches a sixteenth of the way into the record: at least as far as a gene with a short intron does,
-# and at most as far as one with a long intron.
-_SEAM_SHARE, _SHORTEST_REACH, _LONGEST_REACH = 16, 160, 3200
 
 
 class Strands(NamedTuple):
     """The buffer's second half is the reverse complement of its first, so index `i` faces index `-1 - i`."""
 
     bases: Bases
-    texts: Table  # of TEXT, in the order of the buffer
+    targets: Targets  # in the buffer's order. Target `i` is the plus strand of record `i`
 
 
-def lay_out(batch: Batch, both_strands: bool, circular: bool) -> Strands:
-    lengths = np.diff(batch.offsets)
-    sizes = np.where(lengths > UNCUT_BASES, _ENDLESS, lengths)
-    circles = np.flatnonzero((sizes >= _SMALLEST_CIRCLE) & circular)
-    reaches = np.clip(sizes[circles] // _SEAM_SHARE, _SHORTEST_REACH, _LONGEST_REACH)
-    lengths = np.append(lengths, 2 * reaches)
+def lay_out(batch: Batch, both_strands: bool, circular: bool, contigs: tuple[int, ...] = ()) -> Strands:
+    """The targets of a batch. `contigs` are records that get a junction, and no wrap, whatever their size."""
+    sizes = np.diff(batch.offsets)
+    wraps = _WRAP * ((sizes >= _SMALLEST_GENOME) & circular)
+    wraps[list(contigs)] = 0
+    with_junction = np.flatnonzero((sizes >= _SMALLEST_CIRCLE) & (wraps == 0) & circular)
+    junction_wraps = np.maximum(sizes[with_junction] // _JUNCTION_DIVISOR, _MIN_JUNCTION_WRAP)
+    junction_wraps[sizes[with_junction] >= _SMALLEST_GENOME] = _WRAP
+    lengths = np.append(sizes + 2 * wraps, 2 * junction_wraps)
 
-    forward = np.zeros(len(lengths), TEXT)
+    forward = np.zeros(len(lengths), _TARGET)
     forward["end"] = np.cumsum(lengths + PADDING)
     forward["start"] = forward["end"] - lengths
-    forward["record"] = np.append(np.arange(len(batch)), circles)
-    forward["size"] = sizes[forward["record"]]
-    forward["seam"][len(batch) :] = True
+    forward["record"] = np.append(np.arange(len(batch)), with_junction)
+    forward["size"], forward["wrap"] = sizes[forward["record"]], np.append(wraps, junction_wraps)
+    forward["junction"][len(batch) :] = True
     bases = np.full(2 * (int(lengths.sum()) + PADDING * (len(lengths) + 1)), N, np.uint8)
     _copy(batch.bases, batch.offsets, forward, bases)
     if not both_strands:
         return Strands(bases, forward)
-    texts = np.tile(forward, 2)
-    reverse = texts[: len(forward) - 1 : -1]
+    targets = np.tile(forward, 2)
+    reverse = targets[: len(forward) - 1 : -1]
     reverse[:] = forward
     reverse["start"], reverse["end"] = len(bases) - forward["end"], len(bases) - forward["start"]
     reverse["reverse"] = True
-    return Strands(bases, texts)
+    return Strands(bases, targets)
 
 
 @kernel
-def _copy(source: Bases, offsets: Indices, texts: Table, bases: Bases) -> None:
-    for text in texts:
-        record = source[offsets[text["record"]] : offsets[text["record"] + 1]]
-        own = bases[text["start"] : text["end"]]
-        from_end = len(own) // 2 if text["seam"] else 0
-        for i in range(from_end):
-            own[i] = record[len(record) - from_end + i]
-        rest, facing = own[from_end:], bases[len(bases) - text["end"] : len(bases) - text["start"]]
-        for i in range(len(rest)):
-            rest[i] = record[i]
-        for i in range(len(own)):
-            base = own[np.uint64(len(own) - 1 - i)]
-            facing[i] = 3 - base if base < N else N
+def _copy(source: Bases, offsets: Indices, targets: Targets, bases: Bases) -> None:
+    for target in targets:
+        record, wrap = source[offsets[target["record"]] : offsets[target["record"] + 1]], target["wrap"]
+        plus = bases[target["start"] : target["end"]]
+        minus = bases[len(bases) - target["end"] : len(bases) - target["start"]]
+        for i in range(wrap):
+            plus[i], plus[i - wrap] = record[i - wrap], record[i]
+        middle = plus[wrap : len(plus) - wrap]
+        for i in range(len(middle)):
+            middle[i] = record[i]
+        for i in range(len(plus)):
+            base = plus[np.uint64(len(plus) - 1 - i)]
+            minus[i] = 3 - base if base < N else N
 
 
-def joined(tables: Sequence[Table]) -> Table:
-    """Tables of one kind as one. Naming the kind spares NumPy a slow comparison of their fields."""
-    return np.concatenate(tables, dtype=tables[0].dtype)
+def is_wrapped(targets: Targets) -> NDArray[np.bool_]:
+    return np.asarray((targets["wrap"] > 0) & ~targets["junction"])
 
 
-def seam_costs(texts: Table) -> Indices:
-    return np.asarray(texts["seam"] * (_SEAM_COST // np.maximum(texts["size"], 1)))
+def likely_contigs(strands: Strands, fits: Fits) -> tuple[int, ...]:
+    """The wrapped records that may be linear, and have cut off the last few bases of a gene.
 
-
-def in_record(texts: Table, places: Indices) -> Indices:
-    """Places in the buffer as 0-based ones on their records' plus strands.
-
-    Those in a seam's first half come out negative, counted back from the record's end.
+    A gene fits nearly as well with a few wrong bases from the record's other end. So those are taken on trust
+    only in what looks like a complete genome: a long record, or one with a full set of tRNAs.
     """
-    along = np.where(texts["reverse"], texts["end"] - 1 - places, places - texts["start"])
-    return np.asarray(along - texts["seam"] * ((texts["end"] - texts["start"]) // 2))
+    targets = strands.targets[fits["target"]]
+    past_origin = targets["wrap"] + np.maximum(targets["start"] - fits["start"], fits["end"] - targets["end"])
+    genes = np.bincount(targets["record"])[targets["record"]]
+    incomplete = is_wrapped(targets) & (targets["size"] <= UNCUT_BASES) & (genes < _GENES_OF_A_GENOME)
+    return tuple(targets["record"][incomplete & (past_origin > 0) & (past_origin <= OVERHANG)])
 
 
-class Words(NamedTuple):
-    """The score of every word of some length, as a quick sign of an arm."""
-
-    scores: Scores  # by the word's bases, two bits each. An unknown base is read as A
-    length: int
-    to_anchor: int  # from the word's last base to the place that a search starts from
+def junction_costs(targets: Targets) -> Indices:
+    return np.asarray(targets["junction"] * (_JUNCTION_COST // np.maximum(targets["size"], 1)))
 
 
-def find_anchors(strands: Strands, words: Words, first: Indices, end: Indices, least: Indices) -> Table:
-    """The anchors from `first` up to `end` whose words score at least `least`. Each of these is by text."""
-    if not (first < end).any():
-        return np.empty(0, ANCHOR)
-    # A column of a table would make Numba compile the scan once more.
-    first, end, least = (np.ascontiguousarray(by_text) for by_text in (first, end, least))
-    room = len(strands.bases) // 16 + 1
-    while True:
-        anchors = np.empty(room, ANCHOR)
-        found = _scan(strands.bases, words, first, end, least, anchors)
-        if found <= room:
-            return anchors[:found]
-        room = found
+def charge_junctions(strands: Strands, fits: Fits) -> Fits:
+    """Charge the fits that cross a junction. Its other fits are dropped, as the record itself has them."""
+    targets = strands.targets[fits["target"]]
+    origins = targets["start"] + targets["wrap"]
+    inside = (fits["start"] >= targets["start"]) & (fits["end"] <= targets["end"])
+    fits["net_score"] -= junction_costs(targets)
+    return fits[~targets["junction"] | inside & (fits["start"] < origins) & (fits["end"] > origins)]
 
 
-@kernel
-def _scan(bases: Bases, words: Words, first: Indices, end: Indices, least: Indices, anchors: Table) -> int:
-    """Fill `anchors` as far as there is room, and count all."""
-    scores, mask, found = words.scores, len(words.scores) - 1, 0
-    for text in range(len(first)):
-        start, bar, word = first[text], least[text], 0
-        if start >= end[text]:
-            continue
-        for at in range(start - words.length + 1, end[text]):
-            # Unsigned indices spare Numba's check for negative ones.
-            word = (word << 2 | bases[np.uint64(at - words.to_anchor)] & 3) & mask
-            score = scores[np.uint64(word)]
-            if score >= bar and at >= start:
-                if found < len(anchors):
-                    anchor = anchors[found]
-                    anchor["text"], anchor["at"], anchor["score"] = text, at, score
-                found += 1
-    return found
-
-
-def within(strands: Strands, fits: Table, places: Indices) -> NDArray[np.bool_]:
-    """Which places lie inside one of the fits, on either strand."""
-    starts = np.concatenate([[0], fits["start"], len(strands.bases) - fits["end"]])
-    ends = np.concatenate([[0], fits["end"], len(strands.bases) - fits["start"]])
-    order = np.argsort(starts)
-    reached = np.maximum.accumulate(ends[order])
-    return np.asarray(places < reached[np.searchsorted(starts[order], places, side="right") - 1])
+def in_record(targets: Targets, places: Indices) -> Indices:
+    """Buffer indices as 0-based positions on the plus strand. Wrapped bases lie beyond the record's ends."""
+    along = np.where(targets["reverse"], targets["end"] - 1 - places, places - targets["start"])
+    return np.asarray(along - targets["wrap"])
