@@ -55,7 +55,7 @@ class _Candidate(NamedTuple):
     """A cloverleaf that may be an annotated gene."""
 
     row: int  # among those searched, followed by those fitted
-    merit: float
+    net_score: float
 
 
 def fit_genes(batch: Batch, searched: Cloverleaves | None = None) -> Annotated:
@@ -68,34 +68,34 @@ def fit_genes(batch: Batch, searched: Cloverleaves | None = None) -> Annotated:
     ]
     fits, fitted = _fit(batch, [each for index, gene in enumerate(genes) for each in _readings(index, *gene)])
     searched = fits.take(np.empty(0, np.int64)) if searched is None else searched
-    pool = stacked(searched, fits)
+    both = stacked(searched, fits)
 
-    # The search comes first, so that it wins a tie: its ends are the tRNA's own.
+    # The search comes first, so that it wins a tie: it has the tRNA's true ends.
     candidates: list[list[_Candidate]] = [[] for _ in genes]
-    twins = _twins(batch, searched, [placed.paths[0] for placed in genes])
-    for index, row in twins.items():
+    also_found = _also_found(batch, searched, [placed.paths[0] for placed in genes])
+    for index, row in also_found.items():
         overruled = genes[index].gene.strand == ("+" if searched.reverse[row] else "-")
         candidates[index].append(_Candidate(row, searched.scores[row] - _OVERRULING * overruled))
-    merits = fits.scores - [reading.cost for reading in fitted]
+    net_scores = fits.scores - [reading.cost for reading in fitted]
     for row, reading in enumerate(fitted):
-        candidates[reading.gene].append(_Candidate(len(searched) + row, merits[row]))
-    # In order of merit, so that each gene's best whole reading has the last word.
+        candidates[reading.gene].append(_Candidate(len(searched) + row, net_scores[row]))
+    # In order of net score, so that each gene's best whole reading has the last word.
     respliced = {
-        fitted[row].gene: fitted[row].respliced for row in np.argsort(merits) if not fits.fragment[row]
+        fitted[row].gene: fitted[row].respliced for row in np.argsort(net_scores) if not fits.fragment[row]
     }
 
     chosen: dict[int, Gene | None] = {}  # by row
     unfitted = []
     for index, (record, gene, _) in enumerate(genes):
-        whole = [candidate for candidate in candidates[index] if not pool.fragment[candidate.row]]
+        whole = [candidate for candidate in candidates[index] if not both.fragment[candidate.row]]
         if candidates[index]:
-            best = max(whole or candidates[index], key=lambda candidate: candidate.merit)
+            best = max(whole or candidates[index], key=lambda candidate: candidate.net_score)
             chosen.setdefault(best.row, gene)
         moved = respliced.get(index, False)
         if moved or not whole:
             unfitted.append(Unfitted(record, gene, moved))
-    unannotated = sorted(set(range(len(searched))) - set(twins.values()))
-    return _in_order(pool, chosen | dict.fromkeys(unannotated), unfitted)
+    unannotated = sorted(set(range(len(searched))) - set(also_found.values()))
+    return _in_order(both, chosen | dict.fromkeys(unannotated), unfitted)
 
 
 def _paths(batch: Batch, record: int, gene: Gene) -> list[Indices]:
@@ -121,7 +121,7 @@ def _paths(batch: Batch, record: int, gene: Gene) -> list[Indices]:
 
 
 def _readings(index: int, record: int, gene: Gene, paths: list[Indices]) -> list[_Reading]:
-    """As annotated, and on the other strand: annotations often have a tRNA's strand wrong."""
+    """The gene as annotated, and read in the ways that mend the common errors of annotations."""
     reverse = gene.strand == "-"
     readings = [_Reading(index, record, reverse, paths[0], 0)]
     readings.append(_Reading(index, record, not reverse, paths[0], 0 if gene.strand == "." else _OVERRULING))
@@ -132,7 +132,7 @@ def _readings(index: int, record: int, gene: Gene, paths: list[Indices]) -> list
 
 
 def _respliced(path: Indices) -> list[Indices]:
-    """A spliced gene with its introns left to the fit, and with their bounds a base off, as is often done."""
+    """Other paths for a spliced gene: with its introns left in, and with their bounds moved by a base."""
     steps = np.diff(path)
     if not (steps > 1).any() or (steps < 0).any():
         return []
@@ -168,22 +168,22 @@ def _without_spare_bases(found: Cloverleaves) -> Cloverleaves:
     return replace(found, sites=sites)
 
 
-def _twins(batch: Batch, searched: Cloverleaves, paths: list[Indices]) -> dict[int, int]:
-    """For each path on which the search found a tRNA too, the row of that one."""
+def _also_found(batch: Batch, searched: Cloverleaves, paths: list[Indices]) -> dict[int, int]:
+    """The row of `searched` that lies on each path, for the paths that have one."""
     found_at = np.full(len(batch.bases), -1, np.int32)
     rows, columns = np.nonzero(searched.sites >= 0)
     found_at[searched.sites[rows, columns]] = rows
-    twins = {}
+    also_found = {}
     for index, path in enumerate(paths):
         hits = found_at[path]
         shared = np.bincount(hits[hits >= 0], minlength=1)
         if shared.max() >= _SAME_GENE:
-            twins[index] = int(shared.argmax())
-    return twins
+            also_found[index] = int(shared.argmax())
+    return also_found
 
 
-def _in_order(pool: Cloverleaves, chosen: dict[int, Gene | None], unfitted: list[Unfitted]) -> Annotated:
-    found, genes = pool.take(np.array(list(chosen), np.int64)), list(chosen.values())
+def _in_order(both: Cloverleaves, chosen: dict[int, Gene | None], unfitted: list[Unfitted]) -> Annotated:
+    found, genes = both.take(np.array(list(chosen), np.int64)), list(chosen.values())
     # The annotation knows more than the fit does of whether a gene works.
     verdicts = [
         gene.pseudogene if gene else fitted for gene, fitted in zip(genes, found.pseudogene, strict=True)

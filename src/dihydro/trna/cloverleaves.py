@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from dihydro.sequences import Bases, Batch, Indices
+from dihydro.sequences import Bases, Batch, Indices, spans
 from dihydro.trna.profile import BIT
 from dihydro.trna.pseudogenes import are_pseudogenes
 from dihydro.trna.search import Scoring, best_fits, bundled_scoring
@@ -34,7 +34,7 @@ class Cloverleaves:
     sites: Indices  # [row, column of LABELS]: buffer index, or -1
     aligned: Bases  # [row, column of LABELS]: the base as read on the tRNA's strand, N or GAP
     pseudogene: NDArray[np.bool_]  # a decayed copy, or a repeat derived from a tRNA
-    bounds: Indices  # [row]: where its record starts and ends in the buffer. Read only where sites wrap round
+    bounds: Indices  # [row]: where its record starts and ends in the buffer
     schemes: Indices  # the scores that it was fitted by: see `dihydro.trna.profile`
 
     def __len__(self) -> int:
@@ -42,11 +42,6 @@ class Cloverleaves:
 
     def take(self, rows: Indices | NDArray[np.bool_]) -> "Cloverleaves":
         return Cloverleaves(*(getattr(self, field.name)[rows] for field in fields(self)))
-
-    def join(self, other: "Cloverleaves") -> "Cloverleaves":
-        names = [field.name for field in fields(self)]
-        both = Cloverleaves(*(np.concatenate([getattr(self, name), getattr(other, name)]) for name in names))
-        return both.take(np.argsort(both.first, kind="stable"))
 
     @cached_property
     def five_prime(self) -> Indices:
@@ -70,27 +65,21 @@ class Cloverleaves:
     @cached_property
     def lengths(self) -> Indices:
         """How many bases each spans, introns included."""
-        return self.last - self.first + 1 + self._circles
-
-    @cached_property
-    def _circles(self) -> Indices:
-        """The record's length for a gene across its origin, and 0 for the others."""
-        return np.where(self.last < self.first, self.bounds[:, 1] - self.bounds[:, 0], 0)
+        return self.last - self.first + 1 + (self.last < self.first) * np.diff(self.bounds)[:, 0]
 
     def along(self) -> tuple[Indices, Indices, Indices]:
         """The row, buffer index and column of every base from 5′ to 3′. Introns have `INTRON_COLUMN`."""
         directions = np.where(self.reverse, -1, 1)
-        starts = np.cumsum(self.lengths) - self.lengths
-        rows = np.repeat(np.arange(len(self)), self.lengths)
-        sites = self.five_prime[rows] + directions[rows] * (np.arange(len(rows)) - starts[rows])
+        rows, steps = spans(np.zeros(len(self), np.int64), self.lengths)
+        sites = self.five_prime[rows] + directions[rows] * steps
         row, column = np.nonzero(self.sites >= 0)
-        steps = directions[row] * (self.sites[row, column] - self.five_prime[row])
-        if self._circles.any():
-            outside = (sites < self.bounds[rows, 0]) | (sites >= self.bounds[rows, 1])
-            sites -= outside * (directions * self._circles)[rows]
-            steps += (steps < 0) * self._circles[row]
+        numbered_steps = directions[row] * (self.sites[row, column] - self.five_prime[row])
+        if (self.last < self.first).any():
+            starts, sizes = self.bounds[:, 0], np.diff(self.bounds)[:, 0]
+            sites = (sites - starts[rows]) % sizes[rows] + starts[rows]
+            numbered_steps %= sizes[row]
         columns = np.full(len(rows), INTRON_COLUMN)
-        columns[starts[row] + steps] = column
+        columns[(np.cumsum(self.lengths) - self.lengths)[row] + numbered_steps] = column
         return rows, sites, columns
 
 

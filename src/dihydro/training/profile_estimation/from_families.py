@@ -15,7 +15,7 @@ from dihydro.trna.search import Scoring
 from dihydro.trna.shapes import STANDARD
 
 _NEAR_COPY = 4  # differences. So many copies count as one together
-_PRIOR_SCALE = 0.5  # these tRNAs are more alike within a family than those of animal mitochondria
+_PRIOR = 0.5  # half the usual: these tRNAs are more alike within a family than those of animal mitochondria
 
 
 def estimate_families(members: Sequence[Member], scoring: Scoring) -> Families:
@@ -34,9 +34,7 @@ def estimate_families(members: Sequence[Member], scoring: Scoring) -> Families:
         for counts, part in zip((unpaired, pairs), one_hot, strict=True):
             counts[lineage, role] = np.tensordot(weights, part[rows], axes=1)
 
-    unpaired, pairs = (
-        frequencies(part, np.ones(part.shape[2:]), _PRIOR_SCALE)[0] for part in (unpaired, pairs)
-    )
+    unpaired, pairs = (frequencies(part, np.ones(part.shape[2:]), _PRIOR)[0] for part in (unpaired, pairs))
     return Families(scores_of(unpaired * ([N] * N + [1])), scores_of(pairs * N * N))
 
 

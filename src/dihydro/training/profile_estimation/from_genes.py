@@ -22,7 +22,7 @@ from dihydro.trna.search.strands import Strands, lay_out
 from dihydro.trna.search.thresholds import known_thresholds
 from dihydro.trna.shapes import ANTICODON_ARM, REDUCED, Parts
 
-_SHAPES_PRIOR_SCALE = 1.5  # shapes get a stronger prior than bases, as there are many more of them
+_SHAPES_PRIOR = 1.5  # shapes get a stronger prior than bases, as there are many more of them
 _MUTATED = 0.02  # the share of bases and pairs that are taken to be random
 _WRONG_STRAND = 10 * BIT  # what the other strand must gain to overrule an annotation
 _MIN_ARM = -8 * BIT  # a triplet in a worse arm is not the anticodon
@@ -77,10 +77,8 @@ def estimate_reduced(genes: Sequence[AnimalGene], start: Parameters, profile: Pr
 
     chances = np.ones((len(bases), len(SHAPES)))
     for part in range(len(Parts._fields)):
-        columns = slice(*profile.parts[REDUCED, part : part + 2])
-        chances[:, columns] = _frequencies(
-            shapes[..., columns], np.ones(columns.stop - columns.start), _SHAPES_PRIOR_SCALE
-        )
+        span = slice(*profile.parts[REDUCED, part : part + 2])
+        chances[:, span] = _frequencies(shapes[..., span], np.ones(span.stop - span.start), _SHAPES_PRIOR)
     # A scheme is one of many, and pays for being picked. That is put on the part which is scored first.
     chances[:, slice(*profile.parts[REDUCED, ANTICODON_ARM : ANTICODON_ARM + 2])] /= len(ISOTYPES)
     return Parameters(

@@ -36,9 +36,8 @@ def count(bases: Bases, fits: Fits, weights: Counts, profile: Profile) -> Observ
         layout = profile.shapes[fits[part]]
         np.add.at(shapes, (fits["scheme"], fits[part]), weights)
         gaps = (fits["end"] - fits["start"] - layout["length"]) * (part == "acceptor")
-        rows, numbers = spans(
-            layout["first_term"].astype(int), layout["end_term"].astype(int) - layout["first_term"]
-        )
+        first_terms = layout["first_term"].astype(int)
+        rows, numbers = spans(first_terms, layout["end_term"] - first_terms)
         terms = profile.terms[numbers]
         first, second = (
             bases[starts[rows] + offsets + gaps[rows] * (offsets >= layout["before_gap"][rows])]

@@ -11,16 +11,12 @@ from dihydro.trna.shapes import D_ARM, Parts
 Fits = StructuredArray
 FIT = np.dtype(
     [
-        ("target", "i8"),
-        ("scheme", "i8"),
+        *((name, "i8") for name in ("target", "scheme", "fragment")),
         *((part, "i8") for part in Parts._fields),  # the shape of each part, or MISSING
-        ("start", "i8"),  # in the buffer. A fit may overhang its target
-        ("end", "i8"),  # after base 73
-        ("intron_start", "i8"),
-        ("intron_length", "i8"),
+        # In the buffer, from base 1 to after base 73. A fit may overhang its target.
+        *((name, "i8") for name in ("start", "end", "intron_start", "intron_length")),
         ("score", "i8"),
         ("net_score", "i8"),  # the score less its threshold
-        ("fragment", "i8"),
     ]
 )
 MISSING = -1

@@ -55,12 +55,8 @@ def d_arm_table(profile: Profile) -> SeedTable:
     """The scores of bases 8 to 15, with their partners unknown. The seed is base 8."""
     tables = profile.tables[STANDARD].reshape(-1, N + 1, N + 1)
     first_term = profile.shapes[profile.parts[STANDARD, D_ARM]]["first_term"]
-    by_base = [
-        tables[term["table"]].diagonal()[:N]
-        if term["first"] == term["second"]
-        else tables[term["table"], :N, N]
-        for term in profile.terms[first_term : first_term + _D_SEED]
-    ]
+    terms = profile.terms[first_term : first_term + _D_SEED].tolist()
+    by_base = [tables[table].diagonal()[:N] if i == j else tables[table, :N, N] for i, j, table in terms]
     return SeedTable(reduce(np.add.outer, by_base).ravel(), length=_D_SEED, to_seed=1 - _D_SEED)
 
 

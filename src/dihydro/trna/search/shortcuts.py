@@ -6,10 +6,7 @@ as `shortcuts.NAME`, and pass them to a kernel as arguments: it would freeze the
 
 from dihydro.trna.profile import BIT
 
-# About the most that a part can add to a score. A partial fit that needs more is dropped.
-MAX_VARIABLE = 16 * BIT
-MAX_REDUCED_ACCEPTOR = 22 * BIT
-
+# whole.py
 LONGEST_TRNA = 100  # with its tail. The rest of a record is flank, which calls for a better T-loop
 
 # fragments.py
@@ -23,7 +20,9 @@ MIN_SPLICED_T_ARM = 13 * BIT
 MIN_SPLICED_ACCEPTOR = 7 * BIT
 MIN_SPLICED_THREE_ARMS = 32 * BIT  # the T-arm, the acceptor and the D-arm together
 
-# reduced.py: how many bases a tRNA has before base 34, and from there to the end of its CCA.
+# reduced.py
+MAX_REDUCED_ACCEPTOR = 22 * BIT  # about the most that an acceptor adds to a partial fit
+# How many bases a tRNA has before base 34, and from there to the end of its CCA.
 MIN_BEFORE_34, MAX_BEFORE_34 = 19, 35
 MIN_FROM_34, MAX_FROM_34 = 26, 44
 

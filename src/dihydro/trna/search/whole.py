@@ -51,6 +51,7 @@ _INTRON_COST_PER_BASE = BIT // 20  # long ones are rare
 # The filters hold in full from this threshold up, and the one on the T-loop from the second. Below that they
 # fall with the threshold, until at the end of a record of one tRNA nearly every place is tried.
 _FULL_FILTERS, _FULL_LOOP_FILTER = 22 * BIT, 23 * BIT
+_VARIABLE_ALLOWANCE = 5 * BIT  # a variable region is tried where so much would win. A long arm may add more
 
 
 class _Filters(NamedTuple):
@@ -120,14 +121,13 @@ class _Job(NamedTuple):
     profile: Profile
     thresholds: Indices  # by flank
     t_scores: Indices  # by shape: the score of each T-arm at the present seed
-    max_variable: int  # see `shortcuts`
 
 
 def fit_whole(search: Search, seeds: Seeds, kind: int) -> Fits:
     """The best fit of a kind at each seed, where it passes its threshold."""
     filters = {STANDARD: _STANDARD, IRREGULAR: _IRREGULAR}.get(kind, _SELENOCYSTEINE)
     t_scores, fits = np.empty(len(search.profile.shapes), np.int64), np.empty(len(seeds), FIT)
-    job = _Job(kind, filters, search.profile, search.thresholds.whole, t_scores, shortcuts.MAX_VARIABLE)
+    job = _Job(kind, filters, search.profile, search.thresholds.whole, t_scores)
     return fits[: _fit_each(search.strands, seeds, job, fits)] if len(seeds) else fits
 
 
@@ -202,7 +202,7 @@ def _fit_inside(
             arm_end = arm_start + shapes[arm]["length"]
             scored_intron, arm_score = 0, score_shape(bases, arm_start, NO_GAP, arm, kind, profile)
             for t in range(parts[T_ARM], parts[T_ARM + 1]):
-                if not max_intron and d_score + arm_score + job.t_scores[t] + job.max_variable < best:
+                if not max_intron and d_score + arm_score + job.t_scores[t] + _VARIABLE_ALLOWANCE < best:
                     continue
                 room = t_end - shapes[t]["length"] - arm_end
                 for variable in range(parts[VARIABLE], parts[VARIABLE + 1]):  # shortest first
@@ -218,7 +218,7 @@ def _fit_inside(
                     # An intron counts as flank, or the halves of two genes in tandem would pass for one.
                     flank_cost = job.thresholds[min(flank + intron, MAX_FLANK)] - job.thresholds[flank]
                     score = d_score + arm_score + job.t_scores[t]
-                    if score + job.max_variable - flank_cost < best:
+                    if score + _VARIABLE_ALLOWANCE - flank_cost < best:
                         continue
                     score += score_shape(bases, arm_end + intron, NO_GAP, variable, kind, profile)
                     if score - flank_cost > best:
