@@ -69,7 +69,7 @@ class Cloverleaves:
 
     def along(self) -> tuple[Indices, Indices, Indices]:
         """The row, buffer index and column of every base from 5′ to 3′. Introns have `INTRON_COLUMN`."""
-        directions = np.where(self.reverse, -1, 1)
+        directions: Indices = np.where(self.reverse, -1, 1)
         rows, steps = spans(np.zeros(len(self), np.int64), self.lengths)
         sites = self.five_prime[rows] + directions[rows] * steps
         row, column = np.nonzero(self.sites >= 0)
