@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from dihydro.errors import InputError
@@ -15,6 +15,7 @@ from dihydro.formats.sequences.embedded import gff_pieces
 from dihydro.formats.sequences.fasta import clean_records, fasta_pieces
 from dihydro.formats.sequences.genbank import genbank_pieces
 from dihydro.formats.sequences.modomics import checked_symbols, modomics_records, parent_bases
+from dihydro.formats.sequences.organisms import with_organisms
 from dihydro.formats.sources import Record
 from dihydro.formats.tables.columns import TextTable, read_table
 from dihydro.formats.text import CHUNK_BYTES, Source
@@ -32,10 +33,7 @@ class Parser(NamedTuple):
     def file(self, source: Source) -> Iterator[Piece]:
         kind = identify(source)
         if kind is Kind.MODOMICS or (self.modomics and kind in (Kind.FASTA, Kind.BARE)):
-            molecules = modomics_records(source, any_header=self.modomics)
-            for group in _groups(Record(molecule.id, molecule.sequence) for molecule in molecules):
-                ids, sequences = map(list, zip(*group, strict=True))
-                yield clean_records(ids, sequences, source.name, None)
+            yield from self._modomics(source)
         elif kind in (Kind.FASTA, Kind.FASTQ):
             yield from fasta_pieces(source, fastq=kind is Kind.FASTQ)
         elif kind is Kind.BARE:
@@ -58,15 +56,26 @@ class Parser(NamedTuple):
             raise InputError(reason, source.name).mended_by("annotation")
 
     def table(self, table: TextTable, name: str) -> Piece:
-        return self._clean(table.ids(), table.columns["sequence"], name, table.lines)
+        piece = self._clean(table.ids(), table.columns["sequence"], name, table.lines)
+        return with_organisms(piece, dict(enumerate(table.columns.get("species", []))))
 
     def records(self, records: Iterable[Record], name: str) -> Iterator[Piece]:
-        """Clean records that are in memory, and keep the genes and the lineage of Biopython's."""
+        """Clean records that are in memory, and keep the genes, lineages and organisms of Biopython's."""
         for group in _groups(records):
-            ids = [re.sub(r"[\t\n\r]", " ", each.id).encode(errors="replace").decode() for each in group]
-            piece = self._clean(ids, [_bases_of(each, name) for each in group], name, None)
+            ids = [_on_one_line(each.id) for each in group]
             described = {i: r.sequence for i, r in enumerate(group) if hasattr(r.sequence, "features")}
+            headers = ids.copy()
+            for i, record in described.items():
+                if str(record.description).startswith(f"{ids[i]} "):  # as it is for a record from FASTA
+                    headers[i] = _on_one_line(record.description)
+            piece = self._clean(ids, [_bases_of(each, name) for each in group], name, None, headers)
             yield annotated(piece, described, name, self.remarks)
+
+    def _modomics(self, source: Source) -> Iterator[Piece]:
+        for group in _groups(modomics_records(source, any_header=self.modomics)):
+            ids, sequences = [each.id for each in group], [each.sequence for each in group]
+            piece = clean_records(ids, sequences, source.name, None, [each.header for each in group])
+            yield with_organisms(piece, {i: each.species or "" for i, each in enumerate(group)})
 
     def _structures(self, source: Source) -> Iterator[Piece]:
         for group in _groups(read_structures(source)):
@@ -76,13 +85,24 @@ class Parser(NamedTuple):
             }
             yield self._clean(ids, sequences, source.name, None)._replace(genes=pseudogenes)
 
-    def _clean(self, ids: list[str], sequences: list[str], name: str, lines: list[int] | None) -> Piece:
+    def _clean(
+        self,
+        ids: list[str],
+        sequences: list[str],
+        name: str,
+        lines: list[int] | None,
+        headers: Sequence[str] = (),
+    ) -> Piece:
         if self.modomics:
             places = lines or itertools.repeat(None)
             sequences = [
                 parent_bases(checked_symbols(s, name, at)) for s, at in zip(sequences, places, strict=False)
             ]
-        return clean_records(ids, sequences, name, lines)
+        return clean_records(ids, sequences, name, lines, headers)
+
+
+def _on_one_line(text: str) -> str:
+    return re.sub(r"[\t\n\r]", " ", text).encode(errors="replace").decode()
 
 
 def _bases_of(record: Record, name: str) -> str:

@@ -18,6 +18,7 @@ class ReadSummary:
     empty_records: int = 0
     unknown_bases: int = 0
     inputs: list[Input] = field(default_factory=list)
+    skipped: dict[Input, str] = field(default_factory=dict)  # the bad files among them, with the reasons
     remarks: list[str] = field(default_factory=list)
     _id_hashes: list[Indices] = field(default_factory=list, repr=False, compare=False)
 
@@ -39,11 +40,18 @@ class ReadSummary:
 
     def notes(self) -> list[str]:
         """A sentence for each oddity of the input, and none for a clean one."""
+        return self._sentences(self.repeated_ids, self.unknown_bases)
+
+    def warnings(self) -> list[str]:
+        """The notes that a caller should act on. Genomes often have unknown bases, or each other's ids."""
+        return self._sentences(self.repeated_ids if len(self.inputs) == 1 else 0, unknown_bases=0)
+
+    def _sentences(self, repeated_ids: int, unknown_bases: int) -> list[str]:
         among = f" among the first {MAX_IDS_COMPARED:,} records" if self.records > MAX_IDS_COMPARED else ""
         counts = [
             (self.empty_records, "empty record", ""),
-            (self.repeated_ids, "repeated id", f"{among}; each record was read on its own"),
-            (self.unknown_bases, "unknown base", " (N or another ambiguity code)"),
+            (repeated_ids, "repeated id", f"{among}; each record was read on its own"),
+            (unknown_bases, "unknown base", " (N or another ambiguity code)"),
         ]
         return [f"{counted(count, noun)}{more}." for count, noun, more in counts if count] + self.remarks
 

@@ -10,11 +10,13 @@ from dihydro.formats.decompression import Progress
 from dihydro.formats.parsing import Parser
 from dihydro.formats.read_summary import ReadSummary
 from dihydro.formats.sequences.batching import BATCH_BASES, Piece, make_batches
+from dihydro.formats.sequences.organisms import OrganismPattern
 from dihydro.formats.sources import File, Record, sort_out
 from dihydro.formats.tables.columns import TextTable
 from dihydro.formats.tables.frames import FRAME
 from dihydro.formats.text import open_source
 from dihydro.sequences import Batch, Input
+from dihydro.waiting import Waiting
 
 __all__ = ["ALPHABETS", "ReadSummary", "read_sequences", "read_stream"]
 
@@ -29,13 +31,20 @@ def read_sequences(
     summary: ReadSummary | None = None,
     progress: Progress | None = None,
     name: str | None = None,
+    organism_from: str | None = None,
+    skip_bad_inputs: bool = False,
 ) -> Iterator[Batch]:
     """Read a path, `-`, an open file, a sequence or FASTA text, a mapping from ids to sequences, a data frame
     or series, a Biopython record or `Seq`, or a list of those.
 
     `progress` is called with each count of bytes read from disk. `name` is what messages call an open file.
+    `organism_from` is a regular expression that finds the organism's name in each header line or id.
+    With `skip_bad_inputs`, a file that cannot be read whole gives no record, and `summary.skipped` says why.
     """
-    return _Reader(alphabet, summary or ReadSummary(), batch_bases, progress).read(sort_out(source, name))
+    reader = _Reader(
+        alphabet, summary or ReadSummary(), organism_from, skip_bad_inputs, batch_bases, progress
+    )
+    return reader.read(sort_out(source, name))
 
 
 def read_stream(
@@ -47,13 +56,16 @@ def read_stream(
     summary: ReadSummary | None = None,
     max_records: int | None = None,
     is_file: bool = True,
+    organism_from: str | None = None,
 ) -> Iterator[Batch]:
     """Read an open binary file. Unless it `is_file`, it is a text, and results name no source for it.
 
     This raises `LimitError` as soon as it is past `limit` bytes, once decompressed, or past `max_records`
     records, counting those that `summary` already has.
     """
-    reader = _Reader(alphabet, summary or ReadSummary(), max_bytes=limit, max_records=max_records)
+    reader = _Reader(
+        alphabet, summary or ReadSummary(), organism_from, max_bytes=limit, max_records=max_records
+    )
     return reader.read([File(binary, name if is_file else None, name)])
 
 
@@ -61,6 +73,8 @@ def read_stream(
 class _Reader:
     alphabet: str
     summary: ReadSummary
+    organism_from: str | None = None
+    skip_bad_inputs: bool = False
     batch_bases: int = BATCH_BASES
     progress: Progress | None = None
     max_bytes: int | None = None
@@ -72,6 +86,7 @@ class _Reader:
         if self.batch_bases < 1:
             raise UsageError(f"batch_bases must be 1 or more, not {self.batch_bases}")
         self._parser = Parser(self.alphabet == "modomics", self.summary.remarks, self.max_records)
+        self._pattern = None if self.organism_from is None else OrganismPattern(self.organism_from)
         self._records = 0  # of the run so far, with those that are not yet in a batch
 
     def read(self, parts: Iterable[File | TextTable | Record]) -> Iterator[Batch]:
@@ -79,31 +94,58 @@ class _Reader:
         for batch in make_batches(self._pieces(parts), self.batch_bases):
             self.summary.add(batch)
             yield batch
-        if self.summary.records == before:
+        if self.summary.records > before:
+            if self._pattern:
+                self._pattern.require_a_match()
+        elif self.summary.skipped:
+            yield Batch.of([])  # so that later stages still make their empty tables
+        else:
             raise InputError("no sequence found; give at least one")
 
     def _pieces(self, parts: Iterable[Any]) -> Iterator[Piece]:
-        """Each file and table is an input, and so is each run of single records."""
+        """Parse each input: a file, a table, or a run of single records."""
         for kind, run in itertools.groupby(parts, type):
             if kind is Record:
-                yield from self._input(self._parser.records(run, ""), None, "")
+                yield from self._input(self._parser.records(run, ""), self._new_input(None), "")
             elif kind is TextTable:
                 for table in run:
-                    yield from self._input([self._parser.table(table, FRAME)], None, FRAME)
+                    yield from self._input([self._parser.table(table, FRAME)], self._new_input(None), FRAME)
             else:
                 for file in run:
-                    with open_source(file.content, self.progress, file.name, self.max_bytes) as source:
-                        yield from self._input(self._parser.file(source), file.source, source.name)
+                    read = self._whole_file_or_nothing if self.skip_bad_inputs else self._file
+                    yield from read(file, self._new_input(file.source))
 
-    def _input(self, pieces: Iterable[Piece], source: str | None, name: str) -> Iterator[Piece]:
+    def _new_input(self, source: str | None) -> Input:
+        self.summary.inputs.append(Input(len(self.summary.inputs), source))
+        return self.summary.inputs[-1]
+
+    def _file(self, file: File, this: Input) -> Iterator[Piece]:
+        with open_source(file.content, self.progress, file.name, self.max_bytes) as source:
+            yield from self._input(self._parser.file(source), this, source.name)
+
+    def _whole_file_or_nothing(self, file: File, this: Input) -> Iterator[Piece]:
+        """Hold a file's pieces back until its end, since a fault may lie anywhere in it."""
+        records_before, remarks_before = self._records, len(self.summary.remarks)
+        with Waiting[Piece]() as waiting:
+            try:
+                for piece in self._file(file, this):
+                    waiting.add(piece)
+            except InputError as error:
+                self.summary.skipped[this] = str(InputError(error.reason, line=error.line))
+                self._records = records_before
+                del self.summary.remarks[remarks_before:]
+            else:
+                yield from waiting.replay()
+
+    def _input(self, pieces: Iterable[Piece], this: Input, name: str) -> Iterator[Piece]:
         """Mark where an input begins, name each record that has no id, and refuse one without a base."""
-        this = Input(len(self.summary.inputs), source)
-        self.summary.inputs.append(this)
         records_before, bases = self._records, 0
         for piece in pieces:
             if "" in piece.ids:
                 numbered = enumerate(piece.ids, self._records + 1)
                 piece.ids[:] = [given or f"sequence_{number}" for number, given in numbered]
+            if self._pattern:
+                piece = self._pattern.apply(piece)
             begins = piece.ids and self._records == records_before
             self._records += len(piece.ids)
             bases += len(piece.bases)

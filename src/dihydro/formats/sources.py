@@ -4,13 +4,15 @@ import io
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from dihydro.errors import UsageError
+from dihydro.errors import InputError, UsageError
+from dihydro.formats.kinds import refuse_binary
 from dihydro.formats.sequences.scanning import IUPAC
 from dihydro.formats.tables.columns import TextTable
 from dihydro.formats.tables.frames import frame_table
-from dihydro.formats.text import StrPath
+from dihydro.formats.text import StrPath, open_source
 
 _ONE_LINE_SEQUENCE = re.compile(rf"(?:[{IUPAC}\s-]|(?<!\S)\d+(?!\S)|\.(?!\w{{1,5}}$))+", re.IGNORECASE)
 _PLAIN_SEQUENCE = re.compile("[ACGTUNacgtun]{30,}+")
@@ -62,6 +64,18 @@ def sort_out(given: Any, name: str | None = None) -> Iterator[File | TextTable |
             f"cannot read sequences from a {type(given).__name__}; "
             "give a path, a sequence, a mapping from ids to sequences, a data frame, or Biopython records"
         )
+
+
+def read_input_list(path: StrPath) -> list[Path]:
+    """Read a list of files, one to a line. Blank lines and lines that begin with # are passed over."""
+    with open_source(path) as source:
+        refuse_binary(source)
+        lines = [line.strip() for line in source.document().split("\n")]
+    # Windows copies a path in quotes.
+    paths = [Path(line.strip('"')) for line in lines if line and not line.startswith("#")]
+    if not paths or str(paths[0]).startswith((">", "LOCUS ")):
+        raise InputError("this is no list of files; write the path of one file on each line", source.name)
+    return paths
 
 
 def text_file(text: str | bytes | bytearray, name: str | None = None) -> File:

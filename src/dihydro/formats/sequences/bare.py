@@ -4,9 +4,7 @@ import itertools
 import re
 from collections.abc import Iterator
 
-import numpy as np
-
-from dihydro.formats.sequences.batching import Piece
+from dihydro.formats.sequences.batching import Piece, join_pieces
 from dihydro.formats.sequences.fasta import Scanner
 from dihydro.formats.sequences.names import is_name
 from dihydro.formats.text import Source
@@ -29,7 +27,7 @@ def bare_pieces(source: Source, remarks: list[str]) -> Iterator[Piece]:
                 f"{source.name}: lines with no header were read as one sequence; "
                 "if they are several, put a '>' line above each."
             )
-        first = Piece(first.bases, np.append(0, first.starts), ["", *first.ids])
+        first = join_pieces([Scanner(source.name).feed(">\n"), first])
     yield first
     yield from pieces
 

@@ -25,6 +25,7 @@ class Piece(NamedTuple):
     lineages: Mapping[int, str] = {}
     organisms: Mapping[int, str] = {}
     inputs: Mapping[int, Input] = {}
+    headers: str = ""  # a line for each record: its FASTA header, or else its id. Batches do not keep them
 
 
 def join_pieces(pieces: Sequence[Piece]) -> Piece:
@@ -44,6 +45,7 @@ def join_pieces(pieces: Sequence[Piece]) -> Piece:
         joined(piece.lineages for piece in pieces),
         joined(piece.organisms for piece in pieces),
         joined(piece.inputs for piece in pieces),
+        "".join(piece.headers for piece in pieces),
     )
 
 

@@ -9,7 +9,8 @@ from typing import Any
 from dihydro.errors import InputError
 from dihydro.formats.annotations.features import record_genes
 from dihydro.formats.sequences.batching import Piece
-from dihydro.formats.sequences.taxonomy import record_lineage
+from dihydro.formats.sequences.organisms import with_organisms
+from dihydro.formats.sequences.taxonomy import record_lineage, record_organism
 from dihydro.formats.text import AS_WINDOWS, Source
 
 # Stockholm's markup and Clustal's lines of conservation, which we do not need and Biopython is strict about.
@@ -24,10 +25,11 @@ _DECLARED = re.compile(r"^SQ +Sequence +(\d{1,12}) BP", re.MULTILINE | re.IGNORE
 
 
 def annotated(piece: Piece, records: Mapping[int, Any], name: str, remarks: list[str]) -> Piece:
-    """Add to a piece the genes and lineages that Biopython records state, by their indices in it."""
-    return piece._replace(
+    """Add the genes, lineages and organisms that Biopython records state. Keys are indices in the piece."""
+    lineages = {i: lineage for i, each in records.items() if (lineage := record_lineage(each))}
+    return with_organisms(piece, {i: record_organism(each) for i, each in records.items()})._replace(
         genes={i: genes for i, each in records.items() if (genes := record_genes(each, name, remarks))},
-        lineages={i: lineage for i, each in records.items() if (lineage := record_lineage(each))},
+        lineages={**piece.lineages, **lineages},
     )
 
 

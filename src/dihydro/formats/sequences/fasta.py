@@ -10,12 +10,14 @@ from dihydro.formats.sequences import scanning
 from dihydro.formats.sequences.batching import Piece, join_pieces
 from dihydro.formats.sequences.modomics import is_modomics_symbol
 from dihydro.formats.sequences.names import is_name, name_at
-from dihydro.formats.sequences.scanning import DIGIT, LINE, MAX_ID_BYTES, MODE, READ_END
+from dihydro.formats.sequences.organisms import read_headers
+from dihydro.formats.sequences.scanning import AMBIGUOUS, DIGIT, DOT, LINE, MAX_ID_BYTES, MODE, READ_END, D
 from dihydro.formats.text import CHUNK_BYTES, Source, plain_spaces
-from dihydro.sequences import N
+from dihydro.sequences import N, U
 
 _GIVE_A_HEADER = "move it to a header line that begins with '>' or, in a table, to another column"
-_IS_AMBIGUOUS = (scanning.FASTA == scanning.AMBIGUOUS).tobytes()  # a table for `bytes.translate`
+_IS_AMBIGUOUS = np.isin(scanning.FASTA, [D, AMBIGUOUS]).tobytes()  # a table for `bytes.translate`
+_LONGEST_HEADER = MAX_ID_BYTES // 4  # characters, of up to four bytes each
 _INDENTED_HEADER = re.compile(r"\s+[>;]")
 
 
@@ -26,25 +28,46 @@ class Scanner:
         self._name = name
         self._fastq = fastq
         self._state = np.array([READ_END if fastq else scanning.LINE_START, line, 0, 0, 0], np.int64)
-        self._unfinished_id = b""
+        self._unfinished_id = self._unfinished_header = b""
+        self._in_our_record = False  # whether dihydro wrote the record that the last chunk ended in
         self._column = 0  # how many characters of the current line came in earlier chunks
 
     def feed(self, chunk: str) -> Piece:
         data, first_line = chunk.encode(errors="replace"), int(self._state[LINE])
-        bases, ids = np.empty(len(data), np.uint8), np.empty(len(data), np.uint8)
+        bases, ids, headers = np.empty((3, len(data)), np.uint8)
         starts = np.empty(len(data) // 2 + 1, np.int64)
         kinds = scanning.FASTQ if self._fastq else scanning.FASTA
-        fault, at, filled, records, id_bytes = scanning.scan(
-            np.frombuffer(data, np.uint8), kinds, self._fastq, self._state, bases, starts, ids
+        fault, at, filled, records, id_bytes, header_bytes = scanning.scan(
+            np.frombuffer(data, np.uint8), kinds, self._fastq, self._state, bases, starts, ids, headers
         )
         if fault:
             raise self._refusal(fault, chunk, len(data[:at].decode()))
-        if not self._fastq and bases[:filled].max(initial=0) == scanning.AMBIGUOUS:
-            self._refuse_names(data, first_line)
+        names, self._unfinished_id = _whole_lines(self._unfinished_id + ids[:id_bytes].tobytes())
+        lines, self._unfinished_header = _whole_lines(
+            self._unfinished_header + headers[:header_bytes].tobytes()
+        )
+        piece = Piece(bases[:filled], starts[:records].copy(), names.split("\n")[:records], headers=lines)
+        if not self._fastq:
+            piece, ours = read_headers(piece)
+            if piece.bases.max(initial=0) > N:
+                piece = self._read_d_and_dots(piece, ours)
+                if piece.bases.max(initial=0) > N:
+                    self._refuse_names(data, first_line)
+            if records:
+                self._in_our_record = ours[-1:] == [records - 1]
         self._column = self._column_at(chunk, len(chunk))
-        names, _, self._unfinished_id = (self._unfinished_id + ids[:id_bytes].tobytes()).rpartition(b"\n")
-        clean = np.minimum(bases[:filled], N)
-        return Piece(clean, starts[:records].copy(), names.decode().split("\n")[:records])
+        return piece._replace(bases=np.minimum(piece.bases, N))
+
+    def _read_d_and_dots(self, piece: Piece, our_records: list[int]) -> Piece:
+        """Read D as U and a dot as N in the records that dihydro wrote. In others, drop dots as gaps."""
+        bases, starts = piece.bases, piece.starts
+        if our_records or self._in_our_record:
+            ours = np.append(self._in_our_record, np.isin(np.arange(len(starts)), our_records))
+            ours = np.repeat(ours, np.diff(starts, prepend=0, append=len(bases)))
+            bases[ours & (bases == D)] = U
+            bases[ours & (bases == DOT)] = N
+        gaps = np.flatnonzero(bases == DOT)
+        return piece._replace(bases=np.delete(bases, gaps), starts=starts - np.searchsorted(gaps, starts))
 
     def finish(self) -> None:
         if self._fastq and self._state[MODE] != READ_END:
@@ -95,6 +118,12 @@ class Scanner:
         return error.mended_by(option) if option else error
 
 
+def _whole_lines(text: bytes) -> tuple[str, bytes]:
+    """Split text into its finished lines and the start of the next."""
+    end = text.rfind(b"\n") + 1
+    return text[:end].decode(errors="replace"), text[end:]
+
+
 def _why_no_base(symbol: str, around: str, fastq: bool) -> tuple[str, str | None]:
     """Explain why a symbol is refused, and name any option that may help. `around` is the text near it."""
     line, _, below = around.partition("\n")
@@ -130,11 +159,23 @@ def fasta_pieces(source: Source, fastq: bool = False) -> Iterator[Piece]:
     scanner.finish()
 
 
-def clean_records(ids: list[str], sequences: Sequence[str], name: str, lines: Sequence[int] | None) -> Piece:
-    """Check and encode separate sequences, such as a table's cells. `lines` says where each came from."""
+def clean_records(
+    ids: list[str],
+    sequences: Sequence[str],
+    name: str,
+    lines: Sequence[int] | None,
+    headers: Sequence[str] = (),
+) -> Piece:
+    """Check and encode separate sequences, such as a table's cells. `lines` says where each came from.
+
+    `headers` are the records' whole header lines, if they have more than their ids.
+    """
     flat = (plain_spaces(sequence).replace("\n", " ").replace("\r", " ").lstrip() for sequence in sequences)
     # Behind a gap, a '>' or ';' is a stray symbol and cannot pass for a header or a comment.
-    text = "".join(f">\n-{cell}\n" if cell.startswith((">", ";")) else f">\n{cell}\n" for cell in flat)
+    cells = (f"-{cell}" if cell.startswith((">", ";")) else cell for cell in flat)
+    text = "".join(
+        f">{top[:_LONGEST_HEADER]}\n{cell}\n" for top, cell in zip(headers or ids, cells, strict=True)
+    )
     scanner = Scanner(name)
     try:
         pieces = [scanner.feed(text[at : at + CHUNK_BYTES]) for at in range(0, len(text) + 1, CHUNK_BYTES)]

@@ -15,7 +15,7 @@ from dihydro.formats.text import Source
 
 _KEYWORD = re.compile(r"\n(LOCUS|ORIGIN|//)(?!\S)")
 _ID = re.compile(r"\n(?:ACCESSION|VERSION) +(?!unknown)(\w\S*)")
-_TAXONOMY = re.compile(r"\n +ORGANISM .*((?:\n {6,}\S.*)+)")
+_ORGANISM = re.compile(r"\n +ORGANISM (.*(?:\n {6,}\S.*)*)")
 _FEATURE = re.compile(r"\n {5}(source|gene|tRNA) {2,}(\S.*(?:\n+ {6,}\S.*)*)")
 _QUALIFIER = re.compile(r'\n +/(\w+)(?:="([^"]*)"|=(.*))?')
 _SPAN = re.compile(r"<?(?<![\d.])(-?\d{1,18})\.\.>?(\d{1,18})")
@@ -30,14 +30,17 @@ class _Section(NamedTuple):
 
 
 def genbank_pieces(source: Source, remarks: list[str]) -> Iterator[Piece]:
-    """Parse `source`. A record's first piece carries its genes and its lineage."""
+    """Parse `source`. A record's first piece carries its genes, lineage and organism."""
     for record, line, bases in genbank_records(source):
         scanner, length = None, 0
         for section in bases:
             if scanner is None:
                 scanner = Scanner(source.name, section.line - 1)
-                yield annotated(scanner.feed(f">{record.id}\n"), {0: record}, source.name, remarks)
-            piece = scanner.feed(section.text)
+                piece = annotated(
+                    scanner.feed(f">{record.id}\n{section.text}"), {0: record}, source.name, remarks
+                )
+            else:
+                piece = scanner.feed(section.text)
             length += len(piece.bases)
             yield piece
         if not length and (len(record) or scanner is None):
@@ -108,7 +111,7 @@ def _header(text: str, name: str, line: int) -> Any:
         qualifiers = {key: [quoted or plain] for key, quoted, plain in _QUALIFIER.findall(feature[2])}
         features.append(SeqFeature(location, kind, qualifiers=qualifiers))
     record = SeqRecord(Seq(None, length), [locus, *_ID.findall(text)][-1], features=features)
-    record.annotations["taxonomy"] = _taxonomy(text)  # type: ignore[assignment]
+    record.annotations.update(_organism_and_taxonomy(text))
     return record
 
 
@@ -130,10 +133,11 @@ def _locus(text: str, source_end: str, name: str, line: int) -> tuple[str, int]:
     raise InputError("the name and the length run together; put a space between them", name, line)
 
 
-def _taxonomy(header: str) -> list[str]:
-    """The taxa under ORGANISM, whose own name may take further lines. Those have no semicolon."""
-    lines = found[1].strip().split("\n") if (found := _TAXONOMY.search(header)) else [""]
-    return next((line for line in lines if ";" in line), lines[-1]).split(";")
+def _organism_and_taxonomy(header: str) -> dict[str, Any]:
+    """Read the lines of ORGANISM. The name may take several, and the taxa begin where a semicolon shows."""
+    lines = found[1].split("\n") if (found := _ORGANISM.search(header)) else [""]
+    taxa = next((at for at in range(1, len(lines)) if ";" in lines[at]), max(len(lines) - 1, 1))
+    return {"organism": " ".join(lines[:taxa]), "taxonomy": "".join(lines[taxa:]).split(";")}
 
 
 def _location(written: str, length: int) -> Any:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from dihydro.errors import InputError
 from dihydro.formats.text import MAX_DOCUMENT_BYTES, Source, StrPath, open_source
@@ -47,11 +48,12 @@ class ModomicsRecord:
     """One molecule. `fields` has the header's own keys (`id`, `Name`, `Subtype`, `Species` and so on)."""
 
     id: str
+    header: str  # the whole line, without its '>'
     fields: dict[str, str]
     symbols: str  # as written, with any alignment gaps
     line: int
 
-    @property
+    @cached_property
     def sequence(self) -> str:
         """The parent bases, without gaps."""
         return parent_bases(self.symbols).replace("-", "")
@@ -170,4 +172,6 @@ def _record(header: str, parts: list[str], line: int) -> ModomicsRecord:
     old = _OLD_HEADER.match(header)
     pairs = zip(_OLD_FIELDS, old.groups(), strict=True) if old else _FIELD.findall(header[1:2000])
     name = "".join(header[1:].split(maxsplit=1)[:1])
-    return ModomicsRecord(name, {key: value.strip() for key, value in pairs}, "".join(parts), line)
+    return ModomicsRecord(
+        name, header[1:].strip(), {key: value.strip() for key, value in pairs}, "".join(parts), line
+    )

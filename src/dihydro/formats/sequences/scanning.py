@@ -6,14 +6,15 @@ from dihydro.kernels import kernel
 from dihydro.sequences import Bases, Indices, N, encode
 
 IUPAC = "ACGTUNRYSWKMBDHV"
-MAX_ID_BYTES = 10_000
+MAX_ID_BYTES = 10_000  # this much of a whole header line is kept, too
 
-# What a byte is. The codes of the bases come first, and AMBIGUOUS is the last: any IUPAC code rarer than N.
-AMBIGUOUS, _GAP, _SPACE, _NEWLINE, _DIGIT, _OTHER = range(N + 1, N + 7)
+# What a byte is. The codes of the bases come first, and then three that the scanner passes on like bases:
+# D and the dot, whose meanings depend on the header, and AMBIGUOUS for any other IUPAC code rarer than N.
+DOT, D, AMBIGUOUS, _GAP, _SPACE, _NEWLINE, _DIGIT, _OTHER = range(N + 1, N + 9)
 FASTA = np.full(256, _OTHER, np.uint8)
 FASTA[list((IUPAC + IUPAC.lower()).encode())] = AMBIGUOUS
 FASTA[list(b"ACGTUNacgtun")] = encode("ACGTUNacgtun")
-FASTA[list(b"-.")] = _GAP
+FASTA[list(b"Dd.-")] = D, D, DOT, _GAP
 FASTA[list(b" \t\v\f\x1a")] = _SPACE  # 0x1a ends a file from DOS
 FASTA[list(b"0123456789")] = _DIGIT
 FASTA[ord("\n")] = _NEWLINE
@@ -21,10 +22,12 @@ FASTQ = FASTA.copy()
 FASTQ[ord(".")] = N  # a base that the sequencer could not call
 
 # Where in a record the scanner is. READ_END is between two FASTQ reads.
-LINE_START, _AFTER_SPACE, _AFTER_BASE, _NUMBER, _ID, _SKIP, _PLUS, _QUALITY, READ_END = range(9)
+LINE_START, _AFTER_SPACE, _AFTER_BASE, _NUMBER, _ID, _DESCRIPTION, _SKIP, _PLUS, _QUALITY, READ_END = range(
+    10
+)
 # Why it stopped.
 _FINE, _BAD_SYMBOL, BAD_NUMBER, LONG_ID, BAD_QUALITY, NO_HEADER = range(6)
-# The places in `state`: the mode, the line, the record's bases and gaps so far, the length of the id or
+# The places in `state`: the mode, the line, the record's bases and gaps so far, the length of the header or
 # number being read, and that number's last digit.
 MODE, LINE, _SYMBOLS, _RUN, DIGIT = range(5)
 _GREATER, _AT, _SEMICOLON, _PLUS_SIGN, _ZERO, _LF = b">@;+0\n"
@@ -32,16 +35,23 @@ _GREATER, _AT, _SEMICOLON, _PLUS_SIGN, _ZERO, _LF = b">@;+0\n"
 
 @kernel
 def scan(
-    text: Bases, kinds: Bases, fastq: bool, state: Indices, bases: Bases, starts: Indices, ids: Bases
-) -> tuple[int, np.int64, np.int64, int, int]:
-    """Fill `bases`, `starts` and `ids` (one a line) from a chunk. `state` carries over to the next chunk.
+    text: Bases,
+    kinds: Bases,
+    fastq: bool,
+    state: Indices,
+    bases: Bases,
+    starts: Indices,
+    ids: Bases,
+    headers: Bases,
+) -> tuple[int, np.int64, np.int64, int, int, int]:
+    """Fill `bases`, `starts`, `ids` and `headers` (both one a line) from a chunk. `state` carries over.
 
-    Returns the fault, where it is, and how much of each of the three arrays was filled.
+    Returns the fault, where it is, and how much of each of the four arrays was filled.
     """
     mode, line, symbols, run, number = state[MODE], state[LINE], state[_SYMBOLS], state[_RUN], state[DIGIT]
     size, one = np.uint64(len(text)), np.uint64(1)  # unsigned indices need no check for wrap-around
     at = filled = np.uint64(0)
-    records = id_bytes = 0
+    records = id_bytes = header_bytes = 0
     fault = _FINE
     while at < size:
         byte = text[at]
@@ -75,8 +85,9 @@ def scan(
                 fault = _BAD_SYMBOL
         elif mode == _ID:
             while at < size and kinds[text[at]] != _SPACE and text[at] != _LF:
-                ids[id_bytes] = text[at]
+                ids[id_bytes] = headers[header_bytes] = text[at]
                 id_bytes += 1
+                header_bytes += 1
                 run += 1
                 at += one
             if run > MAX_ID_BYTES:
@@ -84,12 +95,23 @@ def scan(
             elif at == size:
                 break
             elif run > 0 or text[at] == _LF:
-                ids[id_bytes] = _LF
-                starts[records] = filled
-                id_bytes += 1
-                records += 1
-                mode, symbols = _SKIP, 0
+                mode = _DESCRIPTION
                 continue
+        elif mode == _DESCRIPTION:
+            while at < size and text[at] != _LF:
+                if run < MAX_ID_BYTES:
+                    headers[header_bytes] = text[at]
+                    header_bytes += 1
+                    run += 1
+                at += one
+            if at == size:
+                break
+            ids[id_bytes] = headers[header_bytes] = _LF
+            starts[records] = filled
+            id_bytes += 1
+            header_bytes += 1
+            records += 1
+            mode, symbols = LINE_START, 0
         elif mode == _SKIP or mode == _PLUS:  # noqa: SIM109
             while at < size and text[at] != _LF:
                 at += one
@@ -124,4 +146,4 @@ def scan(
         line += text[at] == _LF
         at += one
     state[MODE], state[LINE], state[_SYMBOLS], state[_RUN], state[DIGIT] = mode, line, symbols, run, number
-    return fault, np.int64(at), np.int64(filled), records, id_bytes
+    return fault, np.int64(at), np.int64(filled), records, id_bytes, header_bytes

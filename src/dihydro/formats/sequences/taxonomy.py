@@ -1,4 +1,4 @@
-"""What a GenBank or EMBL record says that it is, as a value of the option `lineage`."""
+"""What a GenBank or EMBL record says that it is: its organism, and a value of the option `lineage`."""
 
 import re
 from collections.abc import Mapping
@@ -10,6 +10,12 @@ _NO_ORGANISM = ("viruses", "other sequences", "artificial sequences")
 _NOT_NUCLEAR = re.compile(
     r"(chr_?)?(m|mt|mtdna|mito.*|c|cp|ct|pt|pltd|chlor.*|plast.*|api.*|un.*|)", re.IGNORECASE
 )
+
+
+def record_organism(record: Any) -> str:
+    """The organism of a Biopython record, by its `source` feature if it can: EMBL's OS adds a common name."""
+    source: Any = next((feature.qualifiers for feature in record.features if feature.type == "source"), {})
+    return "".join(source.get("organism") or record.annotations.get("organism") or "")
 
 
 def record_lineage(record: Any) -> str | None:

@@ -2,7 +2,6 @@
 
 import itertools
 import re
-import unicodedata
 
 import numpy as np
 import polars as pl
@@ -13,6 +12,7 @@ from dihydro.formats.read_summary import counted
 from dihydro.formats.sequences.centres import centre_sites
 from dihydro.formats.sequences.fasta import clean_records
 from dihydro.formats.sequences.modomics import modomics_records
+from dihydro.formats.sequences.organisms import NOT_GIVEN, tidy_name
 from dihydro.formats.tables.columns import TextTable, read_table
 from dihydro.formats.tables.layout import label_of
 from dihydro.formats.text import Source, StrPath, open_source
@@ -24,7 +24,6 @@ _LINEAGE_STEMS = {"eukar": "eukaryote", "bacter": "bacteria", "archae": "archaea
 _LINEAGE_STEMS |= dict.fromkeys(["plastid", "chloroplast"], "plastid")
 NO_MAP = "?"  # in the column d_positions
 _COMPLETE = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
-_NOT_GIVEN = ("", "-", "na", "n/a", "#n/a", "nan", "null", "none", "unknown")
 
 
 def read_labelled(path: StrPath, remarks: list[str] | None = None) -> pl.DataFrame:
@@ -110,14 +109,8 @@ def labelled_table(table: TextTable, name: str) -> pl.DataFrame:
         lineages = [_lineage(cell, name, line) for cell, line in zip(cells["lineage"], lines, strict=True)]
         columns["lineage"] = pl.Series(lineages, dtype=pl.String)
     for column in [column for column in cells if column not in columns]:
-        texts = [None if cell.lower() in _NOT_GIVEN else _tidy(cell) for cell in cells[column]]
-        columns[column] = pl.Series(texts, dtype=pl.String)
+        columns[column] = pl.Series(list(map(tidy_name, cells[column])), dtype=pl.String)
     return pl.DataFrame(columns)
-
-
-def _tidy(cell: str) -> str:
-    """One spelling for names that look the same, so that a species is one group."""
-    return unicodedata.normalize("NFC", " ".join(cell.split()))
 
 
 def _labels(cells: list[str], name: str, lines: list[int]) -> list[int | None]:
@@ -166,7 +159,7 @@ def _complete(cell: str, name: str, line: int) -> bool:
 def _lineage(cell: str, name: str, line: int) -> str | None:
     word = cell.lower()
     lineage = next((lineage for stem, lineage in _LINEAGE_STEMS.items() if word.startswith(stem)), None)
-    if lineage is None and word not in _NOT_GIVEN:
+    if lineage is None and word not in NOT_GIVEN:
         raise InputError(
             f"{cell!r} is no lineage; write one of {', '.join(LINEAGES)}, or nothing", name, line
         )
