@@ -146,7 +146,8 @@ def test_with_no_cache_no_run_claims_to_be_the_first():
 
 def test_compiling_is_announced_once_and_only_when_it_happens(tmp_path):
     script = (
-        "from dihydro.formats.reader import read_sequences; from dihydro.cli.common import announce_compiling;"
+        "from dihydro.formats.reader import read_sequences;"
+        "from dihydro.cli.common import announce_compiling;"
         "announce_compiling(); announce_compiling(); list(read_sequences('ACGU'))"
     )
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}

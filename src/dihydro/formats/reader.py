@@ -153,6 +153,6 @@ class _Reader:
                 raise LimitError(
                     f"more than the limit of {self.max_records:,} records; split the input", name
                 )
-            yield piece._replace(inputs={0: this}) if begins else piece
+            yield piece._replace(inputs={0: this} if begins else {}, headers="")
         if not bases:
             raise InputError("no sequence found; give at least one record that has bases", name)

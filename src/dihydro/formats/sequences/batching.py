@@ -25,7 +25,7 @@ class Piece(NamedTuple):
     lineages: Mapping[int, str] = {}
     organisms: Mapping[int, str] = {}
     inputs: Mapping[int, Input] = {}
-    headers: str = ""  # a line for each record: its FASTA header, or else its id. Batches do not keep them
+    headers: str = ""  # a line for each record: its FASTA header, or else its id. The reader drops them
 
 
 def join_pieces(pieces: Sequence[Piece]) -> Piece:

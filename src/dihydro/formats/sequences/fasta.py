@@ -34,7 +34,7 @@ class Scanner:
 
     def feed(self, chunk: str) -> Piece:
         data, first_line = chunk.encode(errors="replace"), int(self._state[LINE])
-        bases, ids, headers = np.empty((3, len(data)), np.uint8)
+        bases, ids, headers = (np.empty(len(data), np.uint8) for _ in range(3))
         starts = np.empty(len(data) // 2 + 1, np.int64)
         kinds = scanning.FASTQ if self._fastq else scanning.FASTA
         fault, at, filled, records, id_bytes, header_bytes = scanning.scan(
@@ -121,7 +121,7 @@ class Scanner:
 def _whole_lines(text: bytes) -> tuple[str, bytes]:
     """Split text into its finished lines and the start of the next."""
     end = text.rfind(b"\n") + 1
-    return text[:end].decode(errors="replace"), text[end:]
+    return str(memoryview(text)[:end], errors="replace"), text[end:]
 
 
 def _why_no_base(symbol: str, around: str, fastq: bool) -> tuple[str, str | None]:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 
 from dihydro.errors import UsageError
 from dihydro.formats.sequences.batching import Piece
@@ -25,9 +26,10 @@ _GTRNADB = re.compile(
     rf"(?:(?:{_COMPARTMENT}[-_])?tR(?:NA|X)-\w+-[ACGTUN]{{3}}\b|chr\w*\.trna\d+-)"
 )
 # mitotRNAdb and PtRNAdb, whose genes are often joined to GtRNAdb's: mtdbD00000534|Homo_sapiens|9606|Ala|TGC
-_ORGANELLE_DATABASE = re.compile(r"^\w+\|([A-Z][a-z]+_[^|\s]+)\|\w+\|\w+\|[ACGTUN]{3}\b")
+_MITOTRNADB = re.compile(r"^\w+\|([A-Z][a-z]+_[^|\s]+)\|\w+\|\w+\|[ACGTUN]{3}\b")
 
 
+@lru_cache(maxsize=1 << 16)  # names repeat, and then share one string
 def tidy_name(text: str) -> str | None:
     """Give names that look the same one spelling, and None for a placeholder such as NA."""
     name = unicodedata.normalize("NFC", " ".join(text.split()))
@@ -36,18 +38,24 @@ def tidy_name(text: str) -> str | None:
 
 def with_organisms(piece: Piece, names: dict[int, str]) -> Piece:
     """Name the organisms of some of a piece's records, in place of any names that they had."""
-    tidy = {name: tidy_name(name) for name in set(names.values())}
-    given = {record: name for record, written in names.items() if (name := tidy[written])}
+    given = {record: name for record, written in names.items() if (name := tidy_name(written))}
     return piece._replace(organisms={**piece.organisms, **given}) if given else piece
 
 
 def read_headers(piece: Piece) -> tuple[Piece, list[int]]:
     """Add the organisms and lineages that the headers state, and list the records that dihydro wrote."""
+    # Most files fail these quick tests, and are spared the patterns. One character is the quickest to seek.
+    text, ours = piece.headers, {}
     names: dict[int, str] = {}
-    for hint, style in [("tR", _GTRNADB), (".trna", _GTRNADB), ("|", _ORGANELLE_DATABASE)]:
-        names |= {record: found[1].replace("_", " ") for record, found in _matches(piece, style, hint)}
-    names |= {record: found[1].strip('" ') for record, found in _matches(piece, _MODIFIER, "rganism")}
-    ours = dict(_matches(piece, _OUR_HEADER, " tRNA"))
+    mentions_trna = "R" in text and "tR" in text
+    if mentions_trna or ("(" in text and ".trna" in text):
+        names |= {record: found[1].replace("_", " ") for record, found in _matches(piece, _GTRNADB)}
+    if "|" in text:
+        names |= {record: found[1].replace("_", " ") for record, found in _matches(piece, _MITOTRNADB)}
+    if "[" in text and "rganism" in text:
+        names |= {record: found[1].strip('" ') for record, found in _matches(piece, _MODIFIER)}
+    if mentions_trna:
+        ours = dict(_matches(piece, _OUR_HEADER))
     if not (names or ours):
         return piece, []
     names |= {record: found["organism"] for record, found in ours.items() if found["organism"]}
@@ -60,9 +68,9 @@ def read_headers(piece: Piece) -> tuple[Piece, list[int]]:
     return with_organisms(piece, names)._replace(lineages=lineages), list(ours)
 
 
-def _matches(piece: Piece, pattern: re.Pattern[str], hint: str = "") -> Iterator[tuple[int, re.Match[str]]]:
-    """The records whose headers match. Most files lack the text `hint`, and so cost next to nothing."""
-    headers = piece.headers.split("\n")[:-1] if hint in piece.headers else []
+def _matches(piece: Piece, pattern: re.Pattern[str]) -> Iterator[tuple[int, re.Match[str]]]:
+    """Each record whose header matches, with its match."""
+    headers = piece.headers.split("\n")[:-1]
     return ((record, found) for record, found in enumerate(map(pattern.search, headers)) if found)
 
 

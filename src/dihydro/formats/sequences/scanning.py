@@ -43,15 +43,15 @@ def scan(
     starts: Indices,
     ids: Bases,
     headers: Bases,
-) -> tuple[int, np.int64, np.int64, int, int, int]:
+) -> tuple[int, np.int64, np.int64, int, np.int64, np.int64]:
     """Fill `bases`, `starts`, `ids` and `headers` (both one a line) from a chunk. `state` carries over.
 
     Returns the fault, where it is, and how much of each of the four arrays was filled.
     """
     mode, line, symbols, run, number = state[MODE], state[LINE], state[_SYMBOLS], state[_RUN], state[DIGIT]
     size, one = np.uint64(len(text)), np.uint64(1)  # unsigned indices need no check for wrap-around
-    at = filled = np.uint64(0)
-    records = id_bytes = header_bytes = 0
+    at = filled = id_bytes = header_bytes = np.uint64(0)
+    records = 0
     fault = _FINE
     while at < size:
         byte = text[at]
@@ -86,8 +86,8 @@ def scan(
         elif mode == _ID:
             while at < size and kinds[text[at]] != _SPACE and text[at] != _LF:
                 ids[id_bytes] = headers[header_bytes] = text[at]
-                id_bytes += 1
-                header_bytes += 1
+                id_bytes += one
+                header_bytes += one
                 run += 1
                 at += one
             if run > MAX_ID_BYTES:
@@ -98,18 +98,20 @@ def scan(
                 mode = _DESCRIPTION
                 continue
         elif mode == _DESCRIPTION:
+            first = at
             while at < size and text[at] != _LF:
-                if run < MAX_ID_BYTES:
-                    headers[header_bytes] = text[at]
-                    header_bytes += 1
-                    run += 1
                 at += one
+            kept = np.uint64(min(np.int64(at - first), MAX_ID_BYTES - run))
+            for offset in range(kept):
+                headers[header_bytes + offset] = text[first + offset]
+            header_bytes += kept
+            run += np.int64(kept)
             if at == size:
                 break
             ids[id_bytes] = headers[header_bytes] = _LF
             starts[records] = filled
-            id_bytes += 1
-            header_bytes += 1
+            id_bytes += one
+            header_bytes += one
             records += 1
             mode, symbols = LINE_START, 0
         elif mode == _SKIP or mode == _PLUS:  # noqa: SIM109
@@ -146,4 +148,4 @@ def scan(
         line += text[at] == _LF
         at += one
     state[MODE], state[LINE], state[_SYMBOLS], state[_RUN], state[DIGIT] = mode, line, symbols, run, number
-    return fault, np.int64(at), np.int64(filled), records, id_bytes, header_bytes
+    return fault, np.int64(at), np.int64(filled), records, np.int64(id_bytes), np.int64(header_bytes)
