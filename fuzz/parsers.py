@@ -28,6 +28,8 @@ SEQUENCES = [
     "> tRNA | Ala | VGC | Escherichia coli | prokaryotic cytosol\n;GGGGCUAUAGCD--GG_\n",
     "tRNA-Asn\nGCGGAUUUAGCUCAGUUGGGAGAG\n\nseq 2\n1 gcggauuuag cucaguuggg\n",
     "ORIGIN\n        1 acgtacgtac acgt\n//\n",
+    ">a tRNA-Phe-GAA plastid [organism=[Zea] mays]\nAGDD.\nG\n>Zea_mays_tRNA-Ala-AGC-1-1 x\n.AD\n",
+    "ACGUACG\n;x\nGGGTCCC\n\nAAAUAAA\n",
 ]
 ALIGNMENTS = [
     "# STOCKHOLM 1.0\n#=GF ID x\n\na/1-6 AC..GU\nb     ac-~gu\n#=GC SS_cons <<..>>\n"
@@ -66,6 +68,7 @@ ANNOTATIONS = [
     "c.trna1 (104-1)\tLength: 104 bp\nPossible intron: 38-68 (67-37)\nSeq: GGGCgtg\n",
     ">c x\n2 genes found\n1   tRNA-Phe*  c[-2,92]\t34  \t(gaa)i(38,18)\n"
     ">g\nacgt\n2   mtRNA-Lys [770,46]\t(ttt)\n",
+    "#header\tstart\tstop\tscore\nc\t3230\t3304\t61.0\t2.0E-12\tUAA\tL2\tMetazoa_L2.cm\t+\n",
     "#bin\tchrom\n585\tc\t1\t76\ttrnF:part1\t0\t+\tPhe\n#1\t770\t46\tb\t0\t-\nc 5 90 cox1 0 +\nc\t5\t90\n",
     "c\t.\tgene\t1\t90\t.\t+\t.\tID=g;biotype=tRNA\nc\t.\tncRNA\t1\t90\t.\t+\t.\tID=t;Parent=g\n"
     "c\t.\texon\t1\t37\t.\t+\t.\tParent=t\nc\t.\texon\t56\t90\t.\t+\t.\tParent=t,g\n",
@@ -89,11 +92,12 @@ def check_sequences(data: bytes) -> None:
     summary = ReadSummary()
     alphabet = "modomics" if len(data) % 5 == 0 else "auto"
     for batch in read_sequences(io.BytesIO(data), alphabet=alphabet, batch_bases=9, summary=summary):
+        assert all(0 <= record < len(batch) for record in [*batch.organisms, *batch.lineages])
         offsets = batch.offsets.tolist()
         assert offsets == sorted(offsets) and len(offsets) == len(batch) + 1
         assert (offsets[0], offsets[-1]) == (0, len(batch.bases))
         assert batch.bases.max(initial=0) <= 4
-        assert all(name and not {*name} & {*"\t\n\r"} for name in batch.ids)
+        assert all(name and not {*name} & {*"\t\n\r"} for name in [*batch.ids, *batch.organisms.values()])
         _check_genes(batch.genes)
     assert summary.bases > 0
 

@@ -8,6 +8,7 @@ class DihydroError(Exception):
 
     A message reads the same in Python, on the command line and on the page, so it spells no flag. If the
     remedy is an option, `option` is its Python keyword, and each interface points to it in its own way.
+    Advice that suits only a shell is added with `add_note`, which the page does not show.
     """
 
     option: str | None = None

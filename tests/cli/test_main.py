@@ -1,13 +1,16 @@
 import contextlib
 import os
+import random
 import signal
 import subprocess
 import sys
 
 import pytest
 
+import dihydro
 from dihydro.cli import main as entry
 from dihydro.cli.main import main
+from dihydro.errors import DihydroError
 from dihydro.version import __version__
 
 FEATURES = ["features", "--encoder", "nac"]
@@ -170,3 +173,27 @@ def test_a_terminal_gets_an_aligned_table_without_the_users_escapes(tmp_path):
     os.close(screen)
     starts = [line[:22] for line in shown.decode().splitlines()]
     assert starts == ["sequence_id  position ", r"a\x1b[31m    2        ", "b            1        "]
+
+
+@posix
+def test_a_full_temporary_folder_is_named_and_not_the_output(tmp_path):
+    (tmp_path / "in.fa").write_text(">x\n" + "".join(random.Random(0).choices("ACGU", k=50_000)))
+    words = ["predict", str(tmp_path / "in.fa"), "--all", "-o", str(tmp_path / "out.tsv")]
+    main(words)  # the kernels need room too
+    script = (
+        "import resource, dihydro.waiting; from dihydro.cli.main import main; dihydro.waiting._IN_MEMORY = 0;"
+        f"resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)); raise SystemExit(main({words!r}))"
+    )
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert done.stderr.startswith(f"dihydro: error: the temporary folder {tmp_path} (TMPDIR")
+
+
+def test_only_the_command_advises_quotes(trnas, tmp_path, capsys):
+    (tmp_path / "in.fa").write_text(trnas["yeast-Phe"])
+    assert main(["variants", str(tmp_path / "in.fa"), "--change", "16U"]) != 0
+    assert "in quotes" in capsys.readouterr().err
+    with pytest.raises(DihydroError) as caught:
+        dihydro.variants(trnas["yeast-Phe"], change="16U")
+    assert "quotes" not in str(caught.value)

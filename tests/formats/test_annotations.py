@@ -167,7 +167,7 @@ def test_a_genbank_gene_that_is_not_in_one_piece_is_left_out_and_remarked_on(loc
     summary = ReadSummary()
     (batch,) = read_sequences(genbank(location, "2001..2072"), summary=summary)
     assert places(batch.genes) == {0: GENES["chr1"][1:]}
-    assert "left out 1 annotated tRNA in separate pieces (tRNA-Ala)" in summary.notes()[0]
+    assert "left out 1 annotated tRNA whose exons do not follow each other (tRNA-Ala)" in summary.notes()[0]
 
 
 @pytest.mark.parametrize(

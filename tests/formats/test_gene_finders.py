@@ -304,3 +304,28 @@ def test_an_id_that_begins_with_a_hash(contig, run):
     assert "BED cannot hold the id '#1'" in run(genome, None, "--format", "bed", status=2).err
     assert listed(run(genome, run(genome, None, "--format", "gff3").out)) == [PHE, LYS, SPLICED]
     assert listed(run(genome, "#1\t100\t176\tF\t0\t+\n")) == [PHE]
+
+
+def test_any_attribute_may_call_a_gene_pseudo(run, contig):
+    gff = (
+        "c PhATE trna 101 176 80 + . ID=a;note=pseudouridine\nc PhATE trna 301 373 21 - . ID=b;annot1=pseudo"
+    )
+    statuses = listed(run(fasta(contig), tabbed(gff)), "status")
+    assert [status == ("pseudogene",) for status in statuses] == [False, True]
+
+
+def test_an_exon_written_backwards_spoils_only_its_gene(run, contig):
+    gff = """c tRNAscan-SE tRNA 101 176 70 + . ID=sound
+    c tRNAscan-SE tRNA 501 591 70 + . ID=faulty
+    c tRNAscan-SE exon 501 537 . + . Parent=faulty
+    c tRNAscan-SE exon 591 556 . + . Parent=faulty"""
+    result = run(fasta(contig), tabbed(gff))
+    assert listed(result) == [PHE]
+    assert "left out 1 annotated tRNA whose exons do not follow each other (faulty)" in result.err
+
+
+@pytest.mark.parametrize("header", ["#header\tstart\tstop\tscore\tevalue\tAC\tAA\tmodel\tstrand\n", ""])
+def test_mitfi(header, run, contig):
+    rows = "c 101 176 61.0 2.0E-12 GAA F Metazoa_F.cm +\nc 301 373 52.0 1.0E-9 UUU K Metazoa_K.cm -"
+    result = run(fasta(contig), header + tabbed(rows))
+    assert (listed(result), listed(result, "gene")) == ([PHE, LYS], [("trnF",), ("trnK",)])

@@ -5,6 +5,7 @@ import gzip
 import io
 import lzma
 import random
+import textwrap
 
 import pandas as pd
 import polars as pl
@@ -178,3 +179,37 @@ def test_small_files_share_a_batch_and_keep_their_names(saved):
     files = [saved(f">{name}\n{bases}\n", f"{name}.fa") for name, bases in BOTH]
     (batch,) = read_sequences(files)
     assert {record: each.source for record, each in batch.inputs.items()} == dict(enumerate(map(str, files)))
+
+
+def pasted_windows(count, length=41):
+    sides = ("".join(random.Random(seed).choices("ACGU", k=length // 2)) for seed in range(2 * count))
+    return [f"{left}U{next(sides)}" for left in sides]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        pasted_windows(2),
+        pasted_windows(5000),
+        [*pasted_windows(3, 23), *pasted_windows(2)],
+        [*pasted_windows(9), "ACGU" * 7],
+        [sequence.removesuffix("CCA") + "CCA" for _, sequence in BOTH],
+    ],
+    ids=["two", "many", "two lengths", "one cut short", "mature tRNAs"],
+)
+def test_sequences_one_to_a_line_are_records(lines, records):
+    expected = [(f"sequence_{number}", line) for number, line in enumerate(lines, 1)]
+    assert records("\n".join(lines)) == expected
+    assert records("; mine\r\n" + " \r\n\r\n".join(lines).lower().replace("u", "t")) == expected
+
+
+def test_a_fault_among_pasted_windows_names_its_line(records):
+    with pytest.raises(InputError, match="line 11: '!' is no base"):
+        records("\n".join([*pasted_windows(9), "", "ACG!ACGUA"]))
+
+
+@pytest.mark.parametrize("width", [10, 41, 60, 61, 70, 75, 80])
+def test_a_wrapped_sequence_stays_whole(width, records):
+    for seed in range(30):
+        bases = "".join(random.Random(seed).choices("ACGU", k=76 + 7 * seed))
+        assert records(textwrap.fill(bases, width) + "\n") == [("sequence_1", bases)]

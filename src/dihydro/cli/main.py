@@ -136,6 +136,7 @@ def _report(error: BaseException) -> int:
         return error.code
     if isinstance(error, DihydroError):
         message = f"{error} (see {flag_of(error.option)})" if error.option else str(error)
+        message = "\n".join([message, *getattr(error, "__notes__", [])])
     elif isinstance(error, OSError) and error.strerror:
         message = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     elif isinstance(error, MemoryError):

@@ -27,6 +27,7 @@ class Kind(Enum):
     TRNASCAN = "tRNAscan-SE's table of genes"
     TRNASCAN_STRUCTURES = "tRNAscan-SE's file of structures"
     ARAGORN = "ARAGORN's list of genes"
+    MITFI = "MiTFi's table of genes"
 
 
 # These are sought in the first lines, once each run of delimiters and quotes there is made one space.
@@ -36,6 +37,7 @@ _MARKS = {
     Kind.STOCKHOLM: r"^# STOCKHOLM \d",
     Kind.CLUSTAL: r"^CLUSTAL\b|^(MUSCLE|PROBCONS|MSAPROBS|Kalign)\b.*alignment",
     Kind.GFF: r"^##gff-version|^[^#].* -?\d+ \d+ \S+ [-+.?] [.012] \w+[= ]",
+    Kind.MITFI: r"^#?header start stop score|\.cm [-+]$",
     Kind.TRNASCAN: r"^Name tRNA ?#|^\S+ \d+ -?\d+ -?\d+ \w+ [ACGTUN?]{3} \d+ \d+ ",
     Kind.TRNASCAN_STRUCTURES: r"^\S+\.trna?\d+ \(-?\d+--?\d+\) Length",
 }

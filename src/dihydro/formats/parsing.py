@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from dihydro.errors import InputError
 from dihydro.formats.annotations.trnascan import read_structures
 from dihydro.formats.kinds import Kind, identify
-from dihydro.formats.sequences.bare import bare_pieces
+from dihydro.formats.sequences.bare import bare_pieces, holds_one_to_a_line
 from dihydro.formats.sequences.batching import Piece
 from dihydro.formats.sequences.biopython import alignment_records, annotated, embl_records
 from dihydro.formats.sequences.embedded import gff_pieces
@@ -32,7 +32,9 @@ class Parser(NamedTuple):
 
     def file(self, source: Source) -> Iterator[Piece]:
         kind = identify(source)
-        if kind is Kind.MODOMICS or (self.modomics and kind in (Kind.FASTA, Kind.BARE)):
+        if kind is Kind.BARE and holds_one_to_a_line(source.preview):
+            yield from self._one_to_a_line(source)
+        elif kind is Kind.MODOMICS or (self.modomics and kind in (Kind.FASTA, Kind.BARE)):
             yield from self._modomics(source)
         elif kind in (Kind.FASTA, Kind.FASTQ):
             yield from fasta_pieces(source, fastq=kind is Kind.FASTQ)
@@ -70,6 +72,12 @@ class Parser(NamedTuple):
                     headers[i] = _on_one_line(record.description)
             piece = self._clean(ids, [_bases_of(each, name) for each in group], name, None, headers)
             yield annotated(piece, described, name, self.remarks)
+
+    def _one_to_a_line(self, source: Source) -> Iterator[Piece]:
+        rows = ((number, line) for number, line in source.lines() if line.strip()[:1] not in ("", ";"))
+        while group := list(itertools.islice(rows, _GROUP)):
+            numbers, sequences = map(list, zip(*group, strict=True))
+            yield self._clean([""] * len(group), sequences, source.name, numbers)
 
     def _modomics(self, source: Source) -> Iterator[Piece]:
         for group in _groups(modomics_records(source, any_header=self.modomics)):

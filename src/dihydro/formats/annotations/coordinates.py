@@ -41,9 +41,7 @@ class Line(NamedTuple):
 
     def span(self, start: int, end: int) -> Span:
         """Check the ends of a gene or exon. It may overhang its sequence, or end soon after the origin."""
-        # The part beyond the origin is short, and far shorter than the circle. Else the two were swapped.
-        swapped = start > end and (end > MARGIN or start < 2 * end)
-        if end <= 0 or start == end or swapped:
+        if not is_span(start, end):
             raise self.fault("the end lies before the start or before the sequence; correct the positions")
         return start, end
 
@@ -59,6 +57,13 @@ class Line(NamedTuple):
         if sum(later <= earlier for earlier, later in itertools.pairwise(bounds)) != (start > end):
             raise self.fault("an intron does not lie inside its gene; correct the positions")
         return list(zip(bounds[::2], bounds[1::2], strict=True))
+
+
+def is_span(start: int, end: int) -> bool:
+    """Whether these can be the ends of a gene or an exon, perhaps across the origin of a circle."""
+    # The part beyond the origin is short, and far shorter than the circle. Else the two were swapped.
+    swapped = start > end and (end > MARGIN or start < 2 * end)
+    return end > 0 and start != end and not swapped
 
 
 def strand_of(cell: str) -> str | None:
@@ -107,7 +112,7 @@ def kept_genes(genes: list[Gene], source: str, remarks: list[str]) -> list[Gene]
         names = list(filter(None, left_out))
         shown = ", ".join(name[:40] for name in names[:_NAMES_SHOWN]) + ", …" * (len(names) > _NAMES_SHOWN)
         remarks.append(
-            f"{source}: left out {counted(len(left_out), 'annotated tRNA')} in separate pieces"
-            f"{f' ({shown})' if shown else ''}; give the spliced sequence as a record of its own."
+            f"{source}: left out {counted(len(left_out), 'annotated tRNA')} whose exons do not follow each "
+            f"other{f' ({shown})' if shown else ''}; correct them, or give the spliced sequence as a record."
         )
     return [gene for gene in genes if gene.exons]

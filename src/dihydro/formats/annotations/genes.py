@@ -1,4 +1,4 @@
-"""The user's own tRNA genes: GFF3, GTF, BED, GenBank, EMBL, or the output of tRNAscan-SE or ARAGORN."""
+"""The user's tRNA genes: GFF3, GTF, BED, GenBank, EMBL, or the output of tRNAscan-SE, ARAGORN or MiTFi."""
 
 from typing import IO
 
@@ -8,6 +8,7 @@ from dihydro.formats.annotations.bed import bed_genes, has_bed_line
 from dihydro.formats.annotations.coordinates import Found, by_sequence, kept_genes
 from dihydro.formats.annotations.features import record_genes
 from dihydro.formats.annotations.gff import gff_genes
+from dihydro.formats.annotations.mitfi import mitfi_genes
 from dihydro.formats.annotations.trnascan import structure_genes, table_genes
 from dihydro.formats.kinds import Kind, identify
 from dihydro.formats.sequences.biopython import embl_records
@@ -20,6 +21,7 @@ _PARSERS = {
     Kind.TRNASCAN: table_genes,
     Kind.TRNASCAN_STRUCTURES: structure_genes,
     Kind.ARAGORN: aragorn_genes,
+    Kind.MITFI: mitfi_genes,
 }
 
 
@@ -56,5 +58,5 @@ def _parse(source: Source, remarks: list[str]) -> Found:
     if kind in (Kind.GENBANK, Kind.EMBL):
         records = embl_records(source) if kind is Kind.EMBL else (r for r, _, _ in genbank_records(source))
         return ((each.id, gene) for each in records for gene in record_genes(each, source.name, remarks))
-    formats = "GFF3, BED, GenBank, tRNAscan-SE's output, or ARAGORN's from batch mode"
+    formats = "GFF3, BED, GenBank, or the output of tRNAscan-SE, MiTFi or ARAGORN in batch mode"
     raise InputError(f"this is {kind.value}, not an annotation; give {formats}", source.name)

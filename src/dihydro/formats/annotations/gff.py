@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from dihydro.formats.annotations.coordinates import Found, Line, Span, spliced
+from dihydro.formats.annotations.coordinates import Found, Line, Span, is_span, spliced
+from dihydro.formats.annotations.features import PSEUDO
 from dihydro.formats.annotations.rows import data_rows
 from dihydro.formats.text import Source
 from dihydro.sequences import MARGIN, Gene
@@ -34,8 +35,12 @@ class _Feature(NamedTuple):
     attributes: dict[str, str]
 
     @property
+    def ends(self) -> tuple[int, int]:
+        return self.line.integer(self.cells[_START]) - 1, self.line.integer(self.cells[_END])
+
+    @property
     def span(self) -> Span:
-        return self.line.span(self.line.integer(self.cells[_START]) - 1, self.line.integer(self.cells[_END]))
+        return self.line.span(*self.ends)
 
     @property
     def length(self) -> int:
@@ -56,7 +61,8 @@ class _Feature(NamedTuple):
     def pseudogene(self) -> bool:
         flags = [self.attributes.get(key, "false").lower() for key in ("pseudo", "pseudogene")]
         words = [self.cells[_TYPE].lower(), self.attributes.get("status", ""), *self.biotypes]
-        return flags != ["false", "false"] or any("pseudo" in word for word in words)
+        remarked = any(value.lower() in PSEUDO for value in self.attributes.values())  # as in Note=pseudo
+        return remarked or flags != ["false", "false"] or any("pseudo" in word for word in words)
 
     @property
     def circular(self) -> bool:
@@ -157,6 +163,13 @@ def gff_genes(source: Source) -> Found:
 
 def _gene(lines: list[_Feature], parts: list[_Feature], parents: list[_Feature], length: int) -> Gene:
     """The gene of the lines with one ID. `length` is 0 unless the sequence is known to be circular."""
+    family = [*parents, lines[0]]
+    names = [feature.attributes.get(key) for key in _NAMES for feature in family]
+    name = next(filter(None, [*names, *map(lines[0].attributes.get, ["ID", "product"])]), None)
+    name = name and " ".join(unquote(name).split())
+    # An exon that is written backwards spoils only its own gene, which is left out with a remark.
+    if not all(is_span(*part.ends) for part in parts):
+        return Gene(".", (), name)
     exons = [part for part in parts if _PARTS[part.cells[_TYPE].lower()] == "exon"]
     introns = [part.span for part in parts if part not in exons]
     strands = sorted({line.line.strand(line.cells[_STRAND]) for line in lines + exons} - {"."}) or ["."]
@@ -165,12 +178,8 @@ def _gene(lines: list[_Feature], parts: list[_Feature], parents: list[_Feature],
         spans = lines[0].line.exons(spans[0], introns)
     if length:
         spans = [half for span in spans for half in _on_circle(span, length)]
-    family = [*parents, lines[0]]
-    names = [feature.attributes.get(key) for key in _NAMES for feature in family]
-    name = next(filter(None, [*names, *map(lines[0].attributes.get, ["ID", "product"])]), None)
     gene = spliced(strands[0], spans if len(strands) == 1 else [], length)
-    pseudogene = any(feature.pseudogene for feature in family)
-    return gene._replace(name=name and " ".join(unquote(name).split()), pseudogene=pseudogene)
+    return gene._replace(name=name, pseudogene=any(feature.pseudogene for feature in family))
 
 
 def _along_the_gene(spans: set[Span], lines: list[_Feature], length: int) -> list[Span]:
@@ -194,7 +203,7 @@ def _on_circle(span: Span, length: int) -> list[Span]:
 
 
 def _inside(inner: _Feature, outer: _Feature) -> bool:
-    return outer.span[0] <= inner.span[0] and inner.span[1] <= outer.span[1]
+    return outer.span[0] <= inner.ends[0] and inner.ends[1] <= outer.span[1]
 
 
 def _may_matter(cells: list[str]) -> bool:

@@ -1,4 +1,4 @@
-"""Sequences as people paste them: with no header, under a name that lacks its '>', or cut from GenBank."""
+"""Sequences as people paste them: with no header, one to a line, under a bare name, or cut from GenBank."""
 
 import itertools
 import re
@@ -12,6 +12,27 @@ from dihydro.formats.text import Source
 _ORIGIN = re.compile(r"\A(\s*)ORIGIN\b.*")
 _END_OF_RECORD = re.compile(r"^ *//\s*\Z", re.MULTILINE)
 _TWO_LINES_OF_BASES = re.compile(r"[ACGTUacgtu] *\n\s*[ACGTUacgtu]")
+_WINDOW = re.compile(r"[A-Za-z-]{5,}")
+_SHORTEST_TRNA = 55
+_BY_CHANCE = 5  # so many lines of a wrapped sequence may happen to have a U in the middle
+_LEAST_SHARE = 0.8  # of lines that look like windows or tRNAs: a list may have a few odd ones
+
+
+def holds_one_to_a_line(start: str) -> bool:
+    """Whether text with no header is a list of windows or of mature tRNAs, and not one wrapped sequence.
+
+    A wrapped line has an odd length and a U in the middle, or ends in CCA, only by chance.
+    """
+    lines = [line for line in map(str.strip, start.upper().split("\n")) if line and line[0] != ";"]
+    if len(lines) < 2 or ">" in start:
+        return False
+    plain = [line for line in lines if _WINDOW.fullmatch(line)]
+    windows = sum(len(line) % 2 == 1 and line[len(line) // 2] in "UTD" for line in plain)
+    trnas = sum(len(line) >= _SHORTEST_TRNA and line.endswith("CCA") for line in plain)
+    looks_wrapped = len({len(line) for line in lines[:-1]}) == 1 and len(lines[-1]) < len(lines[0])
+    if looks_wrapped and windows <= _BY_CHANCE:
+        windows = 0
+    return max(windows, trnas) >= _LEAST_SHARE * len(lines)
 
 
 def bare_pieces(source: Source, remarks: list[str]) -> Iterator[Piece]:

@@ -57,9 +57,10 @@ def _parse(text: str) -> _Change:
     matches = ((kind, re.fullmatch(pattern, written)) for kind, pattern in _EDITS.items())
     kind, edit = next(((kind, match.groupdict()) for kind, match in matches if match), (None, {}))
     if place is None or kind is None:
-        # Unquoted, a shell takes the > of m.3243A>G for a redirection.
-        cut = "; on a command line, put it in quotes" if re.search(r"\d[ACGTUN]+$", written) else ""
-        raise _refusal(text, f"write it like m.3243A>G, chr6:123AT>A, 20U>C, 47del or 20_21insU{cut}")
+        error = _refusal(text, "write it like m.3243A>G, chr6:123AT>A, 20U>C, 47del or 20_21insU")
+        if re.search(r"\d[ACGTUN]+$", written):
+            error.add_note("A shell takes the > for a redirection, so put the change in quotes.")
+        raise error
 
     first, ref = int(edit["first"]), edit.get("ref")
     last = int(edit["last"]) if edit["last"] else None
