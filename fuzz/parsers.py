@@ -198,7 +198,7 @@ def fuzz(target: str, seconds: str) -> None:
         with atheris.instrument_imports(
             include=["dihydro.formats"], exclude=["dihydro.formats.sequences.scanning"]
         ):
-            for module in "reader", "annotations.genes", "tables.labelled", "variants":
+            for module in "reader", "sequences.genbank", "annotations.genes", "tables.labelled", "variants":
                 importlib.import_module(f"dihydro.formats.{module}")
         attempt("sequences", b"ACGU")
         for number, sample in enumerate(TARGETS[target][1]):

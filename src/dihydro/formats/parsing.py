@@ -13,7 +13,6 @@ from dihydro.formats.sequences.batching import Piece
 from dihydro.formats.sequences.biopython import alignment_records, annotated, embl_records
 from dihydro.formats.sequences.embedded import gff_pieces
 from dihydro.formats.sequences.fasta import clean_records, fasta_pieces
-from dihydro.formats.sequences.genbank import genbank_pieces
 from dihydro.formats.sequences.modomics import checked_symbols, modomics_records, parent_bases
 from dihydro.formats.sequences.organisms import with_organisms
 from dihydro.formats.sources import Record
@@ -41,6 +40,8 @@ class Parser(NamedTuple):
         elif kind is Kind.BARE:
             yield from bare_pieces(source, self.remarks)
         elif kind is Kind.GENBANK:
+            from dihydro.formats.sequences.genbank import genbank_pieces  # other formats are spared Biopython
+
             yield from genbank_pieces(source, self.remarks)
         elif kind is Kind.GFF:
             yield from gff_pieces(source, self.remarks)

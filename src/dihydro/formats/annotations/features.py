@@ -19,7 +19,7 @@ def record_genes(record: Any, name: str, remarks: list[str]) -> list[Gene]:
             pseudogenes.add(_identity(feature))  # a tRNA need not repeat what its gene says
     genes = []
     for trna in trnas:
-        gene_name = next(filter(None, (_value(trna, key) for key in _NAMES)), None)
+        gene_name = next(filter(None, (_value(trna, key) for key in _NAMES if key in trna.qualifiers)), None)
         pseudogene = bool(PSEUDO & trna.qualifiers.keys() or (pseudogenes and _identity(trna) in pseudogenes))
         genes.append(_gene_at(trna.location, len(record))._replace(name=gene_name, pseudogene=pseudogene))
     return kept_genes(genes, name or record.id, remarks)

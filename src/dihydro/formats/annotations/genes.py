@@ -12,7 +12,6 @@ from dihydro.formats.annotations.mitfi import mitfi_genes
 from dihydro.formats.annotations.trnascan import structure_genes, table_genes
 from dihydro.formats.kinds import Kind, identify
 from dihydro.formats.sequences.biopython import embl_records
-from dihydro.formats.sequences.genbank import genbank_records
 from dihydro.formats.text import Source, StrPath, open_source
 from dihydro.sequences import Gene
 
@@ -56,7 +55,9 @@ def _parse(source: Source, remarks: list[str]) -> Found:
     if kind is Kind.BED or has_bed_line(source.preview):
         return bed_genes(source, remarks)
     if kind in (Kind.GENBANK, Kind.EMBL):
+        from dihydro.formats.sequences.genbank import genbank_records  # other formats are spared Biopython
+
         records = embl_records(source) if kind is Kind.EMBL else (r for r, _, _ in genbank_records(source))
-        return ((each.id, gene) for each in records for gene in record_genes(each, source.name, remarks))
+        return ((str(each.id), gene) for each in records for gene in record_genes(each, source.name, remarks))
     formats = "GFF3, BED, GenBank, or the output of tRNAscan-SE, MiTFi or ARAGORN in batch mode"
     raise InputError(f"this is {kind.value}, not an annotation; give {formats}", source.name)

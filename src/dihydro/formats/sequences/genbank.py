@@ -7,6 +7,10 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from Bio.Seq import Seq
+from Bio.SeqFeature import Location, SeqFeature
+from Bio.SeqRecord import SeqRecord
+
 from dihydro.errors import InputError
 from dihydro.formats.sequences.batching import Piece
 from dihydro.formats.sequences.biopython import annotated
@@ -18,6 +22,7 @@ _ID = re.compile(r"\n(?:ACCESSION|VERSION) +(?!unknown)(\w\S*)")
 _ORGANISM = re.compile(r"\n +ORGANISM (.*(?:\n {6,}\S.*)*)")
 _FEATURE = re.compile(r"\n {5}(source|gene|tRNA) {2,}(\S.*(?:\n+ {6,}\S.*)*)")
 _QUALIFIER = re.compile(r'\n +/(\w+)(?:="([^"]*)"|=(.*))?')
+_QUALIFIERS_BEGIN = re.compile(r"\n +/")
 _SPAN = re.compile(r"<?(?<![\d.])(-?\d{1,18})\.\.>?(\d{1,18})")
 
 
@@ -54,7 +59,7 @@ def genbank_pieces(source: Source, remarks: list[str]) -> Iterator[Piece]:
             raise InputError(reason, source.name, line)
 
 
-def genbank_records(source: Source) -> Iterator[tuple[Any, int, Iterator[_Section]]]:
+def genbank_records(source: Source) -> Iterator[tuple[SeqRecord, int, Iterator[_Section]]]:
     """Give each record as a `SeqRecord` with no bases, its first line, and the text of its bases."""
     sections = _sections(source)
     for locus in sections:
@@ -91,17 +96,13 @@ def _sections(source: Source) -> Iterator[_Section]:
             line += block.count("\n", start, end)
 
 
-def _header(text: str, name: str, line: int) -> Any:
-    from Bio.Seq import Seq
-    from Bio.SeqFeature import SeqFeature
-    from Bio.SeqRecord import SeqRecord
-
+def _header(text: str, name: str, line: int) -> SeqRecord:
     found = list(_FEATURE.finditer(text))
     whole = next((_SPAN.match(feature[2]) for feature in found if feature[1] == "source"), None)
     locus, length = _locus(text.partition("\n")[0], whole[2] if whole else "", name, line)
     features = []
     for feature in found:
-        kind, (place, *_) = feature[1], re.split(r"\n +/", feature[2], maxsplit=1)
+        kind, (place, *_) = feature[1], _QUALIFIERS_BEGIN.split(feature[2], maxsplit=1)
         if kind == "gene" and "/pseudo" not in feature[2]:
             continue
         location = None if kind == "source" else _location("".join(place.split()), length)
@@ -142,7 +143,6 @@ def _organism_and_taxonomy(header: str) -> dict[str, Any]:
 
 def _location(written: str, length: int) -> Any:
     """Biopython's location, or None if it cannot be read."""
-    from Bio.SeqFeature import Location
 
     def within_record(span: re.Match[str]) -> str:
         """Biopython refuses a start before the record, and warns of a span across the origin."""
