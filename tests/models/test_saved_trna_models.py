@@ -78,5 +78,7 @@ def test_known_enzymes_replace_the_guess_in_the_rows_and_positions_given(trnas):
     expected[0, model.metadata["positions"].index("16")] = 0
     assert guess.traits.min() > 0
     np.testing.assert_array_equal(known.traits, expected)
+    assert model.makes(known, "16").tolist() == [0, *model.makes(guess, "16")[1:]]
+    assert np.isnan(model.makes(known, "33")).all()
     older = dihydro.load_model(DATA / "version-1-trna.safetensors")
     assert older.with_enzymes(guess, np.array([0]), {"16": 0.0}) is guess

@@ -133,6 +133,9 @@ class Model(Protocol):
         that makes no such guess returns the classification unchanged.
         """
 
+    def makes(self, classification: Classification, label: str) -> Doubles:
+        """The probability that each molecule's organism makes D at a Sprinzl position, or NaN if unknown."""
+
     def arrays(self) -> Arrays: ...
 
 
@@ -143,6 +146,9 @@ class IgnoresEnzymes:
         self, classification: Classification, rows: Indices, makes: Mapping[str, Doubles | float]
     ) -> Classification:
         return classification
+
+    def makes(self, classification: Classification, label: str) -> Doubles:
+        return np.full(len(classification.classes), np.nan)
 
 
 class ConstantOutside(NamedTuple):

@@ -59,6 +59,12 @@ class TrnaModel:
             traits[rows, position] = np.where(np.isnan(known), traits[rows, position], known)
         return replace(classification, traits=traits)
 
+    def makes(self, classification: Classification, label: str) -> Doubles:
+        by_label = dict(
+            zip((LABELS[column] for column in self.positions), classification.traits.T, strict=True)
+        )
+        return by_label.get(label, np.full(len(classification.classes), np.nan))
+
     def score_columns(self, cloverleaves: Cloverleaves, organisms: Classification) -> Doubles:
         """P(D) by molecule and column, the last being for introns."""
         aligned, classes = shown(cloverleaves.aligned), organisms.classes
