@@ -1,4 +1,4 @@
-"""Run every benchmark, or those named, and print one Markdown table: `python -m benchmarks [TOPIC...]`."""
+"""Print benchmarks as one Markdown table: `python -m benchmarks [MODULE | MODULE.FUNCTION]...`, or all."""
 
 import importlib
 import os
@@ -15,5 +15,6 @@ every_topic = [path.stem for path in sorted(Path(__file__).parent.glob("[a-z]*.p
 
 print("| Work | dihydro | Peer | Ratio | Target | Met |\n" + "| --- " * 6 + "|")
 for topic in sys.argv[1:] or every_topic:
-    for *cells, met in importlib.import_module(f"benchmarks.{topic}").run():
+    module, _, part = topic.partition(".")
+    for *cells, met in getattr(importlib.import_module(f"benchmarks.{module}"), part or "run")():
         print("|", " | ".join([*cells, {True: "yes", False: "NO", None: ""}[met]]), "|", flush=True)

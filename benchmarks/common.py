@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,6 +49,17 @@ def race(work: str, amount: float, unit: str, ours: float, peer: str, theirs: fl
     ratio = theirs / ours
     rates = [f"{amount / seconds:,.0f} {unit}/s" for seconds in (ours, theirs)]
     return Row(work, rates[0], f"{peer}: {rates[1]}", f"{ratio:.1f}×", f"≥ {target:g}×", ratio >= target)
+
+
+def race_on_one_thread(
+    work: str, amount: float, unit: str, ours: Callable[..., object], peer: str, theirs: float, target: float
+) -> list[Row]:
+    """Race a peer that has one thread, and give our gain from more apart. `ours` takes `threads=`."""
+    one, more = (best_time(partial(ours, threads=threads), 3) for threads in (1, THREADS))
+    gain = Row(
+        f"The same on {THREADS} threads", f"{amount / more:,.0f} {unit}/s", ratio=f"{one / more:.1f}× ours"
+    )
+    return [race(f"{work}, on one thread", amount, unit, one, peer, theirs, target), gain]
 
 
 def quietly(*command: object) -> bytes:

@@ -5,14 +5,26 @@ import os
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pyaragorn
 
 import dihydro
-from benchmarks.common import COMMAND, THREADS, Row, best_time, distinct_trnas, peak_megabytes, quietly, race
-from benchmarks.reads import sequenced_reads
+from benchmarks.common import (
+    COMMAND,
+    THREADS,
+    Row,
+    best_time,
+    distinct_trnas,
+    peak_megabytes,
+    quietly,
+    race,
+    race_on_one_thread,
+)
+from benchmarks.reads import sequenced_reads, with_errors
 from benchmarks.trna_accuracy import ECOLI, INPUTS, YEAST_CDS, fasta
 from dihydro.sequences import LETTERS
 from dihydro.training.profile_estimation.sources import ALIGNMENT_COLUMNS, read_alignment
@@ -22,15 +34,17 @@ PHE = "GCGGAUUUAGCUCAGUUGGGAGAGCGCCAGACUGAAGAUCUGGAGGUCCUGUGUUCGAUCCACAGAAUUCGCA
 
 
 def run() -> list[Row]:
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        return [
-            _numbering(folder),
-            *_genome(folder),
-            *_other_input(folder),
-            *_start_up(folder),
-            *_memory(folder),
-        ]
+    return [*numbering(), *genome(), *other_input(), *start_up(), *memory(), *many_reads()]
+
+
+def _in_folder(part: Callable[[Path], list[Row]]) -> Callable[[], list[Row]]:
+    """Give a part of the benchmark a temporary folder."""
+
+    def run_part() -> list[Row]:
+        with tempfile.TemporaryDirectory() as folder:
+            return part(Path(folder))
+
+    return run_part
 
 
 def _write(path: Path, sequences: list[str]) -> Path:
@@ -38,7 +52,8 @@ def _write(path: Path, sequences: list[str]) -> Path:
     return path
 
 
-def _numbering(folder: Path) -> Row:
+@_in_folder
+def numbering(folder: Path) -> list[Row]:
     structure = "".join("(" if c in PAIRS else ")" if c in PAIRS.values() else "." for c in ALIGNMENT_COLUMNS)
     rows = [f"t{i} " + "".join((LETTERS + "-")[c] for c in t.columns) for i, t in enumerate(read_alignment())]
     (folder / "trna.sto").write_text(
@@ -50,28 +65,22 @@ def _numbering(folder: Path) -> Row:
     many = distinct_trnas(folder / "many.fa", few, 40 * len(trnas))
     theirs = best_time(lambda: quietly("cmalign", "--cpu", THREADS, folder / "trna.cm", few), 2)
     ours = best_time(lambda: dihydro.find_trnas(many, threads=THREADS), 3) / 40
-    return race("Number tRNAs, file to table", len(trnas), "tRNAs", ours, "cmalign", theirs, 50)
+    work = f"Number tRNAs, file to table, both on {THREADS} threads"
+    return [race(work, len(trnas), "tRNAs", ours, "cmalign", theirs, 50)]
 
 
-def _genome(folder: Path) -> list[Row]:
-    (genome,) = fasta(INPUTS / f"{ECOLI}.fna.gz").values()
-    path, finder = _write(folder / "genome.fa", [genome]), pyaragorn.RNAFinder(11, tmrna=False)
-    theirs = best_time(lambda: finder.find_rna(genome.encode()))
-    return [
-        race(
-            f"Find, number and score E. coli, from {kind}",
-            len(genome) / 1e6,
-            "Mb",
-            best_time(lambda source=source: dihydro.predict(source, threads=THREADS)),
-            "pyaragorn, finding alone",
-            theirs,
-            target,
-        )
-        for kind, source, target in [("FASTA", path, 5), ("gzipped FASTA", INPUTS / f"{ECOLI}.fna.gz", 2)]
-    ]
+@_in_folder
+def genome(folder: Path) -> list[Row]:
+    (bases,) = fasta(INPUTS / f"{ECOLI}.fna.gz").values()
+    finder = pyaragorn.RNAFinder(11, tmrna=False)
+    theirs = best_time(lambda: finder.find_rna(bases.encode()))
+    ours = partial(dihydro.predict, _write(folder / "genome.fa", [bases]))
+    work = "Find, number and score E. coli, from FASTA"
+    return race_on_one_thread(work, len(bases) / 1e6, "Mb", ours, "pyaragorn, finding alone", theirs, 5)
 
 
-def _other_input(folder: Path) -> list[Row]:
+@_in_folder
+def other_input(folder: Path) -> list[Row]:
     count = 45_000
     trnas = distinct_trnas(folder / "human.fa", INPUTS / "trnas/hg38-mito-and-nuclear-tRNAs.fa", count)
     cases = [
@@ -82,7 +91,8 @@ def _other_input(folder: Path) -> list[Row]:
     return [Row(work, f"{count / best_time(call, 2):,.0f} {unit}/s") for work, count, unit, call in cases]
 
 
-def _start_up(folder: Path) -> list[Row]:
+@_in_folder
+def start_up(folder: Path) -> list[Row]:
     one = _write(folder / "one.fa", [PHE])
     compileall.compile_dir(Path(dihydro.__file__).parent, quiet=1)  # as pip does, but for an editable install
     ours = best_time(lambda: quietly(*COMMAND, "predict", one), 10)
@@ -106,14 +116,19 @@ def _start_up(folder: Path) -> list[Row]:
     ]
 
 
-def _memory(folder: Path) -> list[Row]:
+@_in_folder
+def memory(folder: Path) -> list[Row]:
     path = folder / "large.fa"
     return [
         _peak("1 Gb in 250 Mb records", _chromosomes(path, records=4, megabases=250)),
         _peak("100 Mb with --all", _chromosomes(path, records=1, megabases=100), "--all"),
-        _peak("1 million reads of a tRNA run", _reads(path, 1_000_000)),
-        _peak("10 million of them", _reads(path, 10_000_000)),
+        _peak("1 million simulated reads of a tRNA run", _reads(path, thousands=1000)),
     ]
+
+
+@_in_folder
+def many_reads(folder: Path) -> list[Row]:
+    return [_peak("10 million of them", _reads(folder / "large.fa", thousands=10_000))]
 
 
 def _chromosomes(path: Path, records: int, megabases: int) -> Path:
@@ -128,11 +143,12 @@ def _chromosomes(path: Path, records: int, megabases: int) -> Path:
     return path
 
 
-def _reads(path: Path, count: int) -> Path:
-    """The thousand reads of a real run, over and over under new ids."""
-    reads = sequenced_reads()
+def _reads(path: Path, thousands: int) -> Path:
+    """The thousand reads of a real run, over and over, with new sequencing errors each time."""
+    reads, rng = sequenced_reads(), np.random.default_rng(0)
     with path.open("w") as file:
-        file.writelines(f">r{number}\n{reads[number % len(reads)]}\n" for number in range(count))
+        for copy in range(thousands):
+            file.writelines(f">r{copy}.{i}\n{read}\n" for i, read in enumerate(with_errors(reads, rng)))
     return path
 
 

@@ -6,7 +6,7 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,11 +15,12 @@ from Bio import SeqIO
 from Bio.SeqRecord import SeqRecord
 
 import dihydro
-from benchmarks.common import SHARED, THREADS, Row, best_time, quietly, race
+from benchmarks.common import SHARED, Row, quietly, race_on_one_thread
 from benchmarks.trna_accuracy import share_row
 from dihydro.sequences import Batch
 from dihydro.training.profile_estimation import estimate_parameters
 from dihydro.training.profile_estimation.sources import read_alignment, read_animal_genes
+from dihydro.trna.anticodons import AMINO_ACIDS, amino_acids
 from dihydro.trna.cloverleaves import Cloverleaves, find_cloverleaves
 from dihydro.trna.profile import build_profile
 from dihydro.trna.search import Scoring
@@ -32,13 +33,14 @@ HUMAN = MITOGENOMES / "Homo_sapiens_mitochondrion.gb"
 class Gene(NamedTuple):
     reverse: bool
     bases: frozenset[int]  # of its exons, 0-based
+    amino_acid: str
 
 
 class Tally(NamedTuple):
     genes: int
     found: int
     others: int  # hits that are no annotated gene
-    flipped: int  # of those found, how many on the strand opposite to the annotation's
+    flipped: int  # of those found, how many lie on the other strand than is annotated
 
 
 def mitogenomes() -> list[SeqRecord]:
@@ -50,15 +52,23 @@ def genus_of(genome: SeqRecord) -> str:
 
 
 def annotated(genome: SeqRecord) -> list[Gene]:
-    places = [feature.location for feature in genome.features if feature.type == "tRNA"]
-    return [Gene(place.strand == -1, frozenset(place)) for place in places]
+    return [
+        Gene(
+            gene.location.strand == -1,
+            frozenset(gene.location),
+            gene.qualifiers["product"][0].split("-")[1][:3],
+        )
+        for gene in genome.features
+        if gene.type == "tRNA"
+    ]
 
 
 def genes_of(found: Cloverleaves) -> list[Gene]:
     found = found.take(~found.pseudogene)
+    names = np.array([*AMINO_ACIDS, "?"])[amino_acids(found.aligned, np.True_, np.False_)]
     return [
-        Gene(bool(r), frozenset(sites[sites >= 0].tolist()))
-        for r, sites in zip(found.reverse, found.sites, strict=True)
+        Gene(bool(reverse), frozenset(sites[sites >= 0].tolist()), name)
+        for reverse, sites, name in zip(found.reverse, found.sites, names, strict=True)
     ]
 
 
@@ -67,11 +77,19 @@ def same_place(one: Gene, other: Gene, share: float = 0.5) -> bool:
 
 
 def tally(genes: list[Gene], hits: list[Gene], share: float = 0.5) -> Tally:
-    """A gene is found if it and a hit have over `share` of the shorter one in common."""
-    strands = [{hit.reverse for hit in hits if same_place(gene, hit, share)} for gene in genes]
-    found = sum(map(bool, strands))
-    flipped = sum(own == {not gene.reverse} for gene, own in zip(genes, strands, strict=True))
-    return Tally(len(genes), found, len(hits) - found, flipped)
+    """A gene is found if it and a hit have over `share` of the shorter one in common.
+
+    A hit on the other strand counts only if its anticodon is for the annotated amino acid. Chance seldom
+    gives that, so the annotation's strand is then taken to be wrong.
+    """
+    same_strand = flipped = 0
+    for gene in genes:
+        near = [hit for hit in hits if same_place(gene, hit, share)]
+        if any(hit.reverse == gene.reverse for hit in near):
+            same_strand += 1
+        elif any(hit.amino_acid == gene.amino_acid for hit in near):
+            flipped += 1
+    return Tally(len(genes), same_strand + flipped, len(hits) - same_strand - flipped, flipped)
 
 
 def total(tallies: Iterable[Tally]) -> Tally:
@@ -124,7 +142,7 @@ def animals_held_out(folds: int | None = None) -> dict[str, Tally]:
         scoring = scoring_without(held_out)
         for genus in held_out:
             tallies[genus] = total(
-                tally(annotated(own), genes_of(search(own, scoring))) for own in genomes[genus]
+                tally(annotated(genome), genes_of(search(genome, scoring))) for genome in genomes[genus]
             )
     return tallies
 
@@ -132,66 +150,64 @@ def animals_held_out(folds: int | None = None) -> dict[str, Tally]:
 def plastids() -> dict[str, Tally]:
     """A gene counts only if its exons are right."""
     genomes = [SeqIO.read(path, "genbank") for path in sorted(SHARED.glob("genomes/plastids/*"))]
-    return {genus_of(own): tally(annotated(own), genes_of(search(own)), share=0.9) for own in genomes}
+    return {
+        genus_of(genome): tally(annotated(genome), genes_of(search(genome)), share=0.9) for genome in genomes
+    }
 
 
-def _aragorn() -> list[Row]:
+def beside_aragorn() -> list[Row]:
     genomes = mitogenomes()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "genomes.fa")
         SeqIO.write(genomes, path, "fasta")
-        ours = best_time(lambda: dihydro.predict(path, threads=THREADS), 2)
         start = time.perf_counter()
         listed = quietly("aragorn", "-mt", "-w", path).decode().split(">")[1:]
         theirs = time.perf_counter() - start
+        work, ours = "Predict on animal mitochondrial genomes", partial(dihydro.predict, path)
+        speeds = race_on_one_thread(work, len(genomes), "genomes", ours, "aragorn -mt", theirs, 10)
     found = total(
-        tally(annotated(genome), _aragorn_genes(own, len(genome)))
-        for genome, own in zip(genomes, listed, strict=False)
+        tally(annotated(genome), _aragorn_genes(lines, len(genome)))
+        for genome, lines in zip(genomes, listed, strict=False)
     )
-    return [
-        Row("The same by aragorn -mt", "", f"{found.found} genes, and {found.others} other hits"),
-        race(
-            "Predict on animal mitochondrial genomes",
-            len(genomes),
-            "genomes",
-            ours,
-            "aragorn -mt",
-            theirs,
-            10,
-        ),
-    ]
+    result = (
+        f"{found.found} genes, {found.flipped} of them on the other strand, and {found.others} other hits"
+    )
+    return [Row("Animal mitochondrial genes found by aragorn -mt", "", result), *speeds]
 
 
 def _aragorn_genes(listed: str, size: int) -> list[Gene]:
     genes = []
-    for complement, first, last in re.findall(r"(c?)\[(-?\d+),(\d+)\]", listed):
+    for name, complement, first, last in re.findall(r"RNA-(\S+) +(c?)\[(-?\d+),(\d+)\]", listed):
         places = range(int(first) - 1, int(last) + size * (int(last) < int(first)))
-        genes.append(Gene(bool(complement), frozenset(place % size for place in places)))
+        genes.append(Gene(bool(complement), frozenset(place % size for place in places), name))
     return genes
 
 
 def run() -> list[Row]:
+    return [*accuracy(), *beside_aragorn()]
+
+
+def accuracy() -> list[Row]:
     by_genus = animals_held_out()
     animals = total(by_genus.values())
     nematodes = total(by_genus[genus] for genus in ("Meloidogyne", "Romanomermis"))
     human = scoring_without(["Homo"])
     genome = SeqIO.read(HUMAN, "genbank")
-    own = tally(annotated(genome), genes_of(search(genome, human)))
+    in_human = tally(annotated(genome), genes_of(search(genome, human)))
     return [
         share_row("Animal mitochondrial genes found, genus held out", (animals.found, animals.genes), 0.95),
         share_row(
             "Hits there that are annotated genes", (animals.found, animals.found + animals.others), 0.97
         ),
-        Row("Of those genes, on the other strand than annotated", str(animals.flipped)),
+        Row("Of those genes, on the annotated strand", str(animals.found - animals.flipped)),
         Row("Of those genes, the two nematodes'", f"{nematodes.found} of {nematodes.genes}"),
-        *_aragorn(),
-        _genes_row("Human mitochondrial genes, held out", own, least=22, most_others=0),
+        _genes_row("Human mitochondrial genes, held out", in_human, least=22, most_others=0),
         share_row("Their bases numbered as by Suzuki et al.", human_numbering(human), 0.95),
         *(_genes_row(f"Plastid genes, {genus}", found, 35, 1) for genus, found in plastids().items()),
     ]
 
 
 def _genes_row(work: str, found: Tally, least: int, most_others: int) -> Row:
-    result = f"{found.found} of {found.genes}, and {found.others} others"
+    result = f"{found.found} of {found.genes}, {found.flipped} on the other strand, and {found.others} others"
     met = found.found >= least and found.others <= most_others
     return Row(work, result, target=f"≥ {least}, and ≤ {most_others}", met=met)

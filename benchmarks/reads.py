@@ -4,6 +4,7 @@ import gzip
 import random
 import tempfile
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from Bio.Seq import reverse_complement
 from Bio.SeqIO.QualityIO import FastqGeneralIterator
 
 import dihydro
-from benchmarks.common import SHARED, THREADS, Row, best_time, race
+from benchmarks.common import SHARED, Row, best_time, race_on_one_thread
 from benchmarks.trna_accuracy import ECOLI, INPUTS, YEAST, Share, calls, fasta, labels_of, share_row
 from dihydro.sequences import Batch
 from dihydro.trna.cloverleaves import find_cloverleaves
@@ -20,6 +21,7 @@ from dihydro.trna.sprinzl import D_POSITIONS
 
 READS = SHARED / "reads/mimseq_hek_1.subset.fastq.gz"
 SHORTEST = 30
+ERROR_RATE = 0.01
 ADAPTER = "TGGAATTCTCGGGTGCCAAGGAACTCCAGTCACATCACGATCTCGTATGCC"  # of Illumina's small-RNA kit
 
 
@@ -37,11 +39,11 @@ def calls_kept(trnas: list[str], cuts: Iterable[slice], reverse: bool = False) -
         reads = [trna[cut] for trna in trnas]
         kept = every = 0
         found = calls(map(reverse_complement, reads) if reverse else reads)
-        for trna, own, called in zip(trnas, whole, found, strict=True):
+        for trna, expected, called in zip(trnas, whole, found, strict=True):
             covered = range(1, len(trna) + 1)[cut]  # the molecule's position of each base of the read
             covered = covered[::-1] if reverse else covered
-            kept += len(own & {covered[position - 1] for position in called})
-            every += len(own & set(covered))
+            kept += len(expected & {covered[position - 1] for position in called})
+            every += len(expected & set(covered))
         shares.append((kept, every))
     return shares
 
@@ -58,8 +60,10 @@ def sites_numbered(trnas: list[str], cuts: Iterable[slice]) -> list[Share]:
     for cut in cuts:
         same = [
             label == expected
-            for trna, labels, own in zip(trnas, whole, labels_of([trna[cut] for trna in trnas]), strict=True)
-            for base, expected, label in zip(trna[cut], labels[cut], own, strict=True)
+            for trna, labels, of_read in zip(
+                trnas, whole, labels_of([trna[cut] for trna in trnas]), strict=True
+            )
+            for base, expected, label in zip(trna[cut], labels[cut], of_read, strict=True)
             if base == "T" and expected in D_POSITIONS
         ]
         shares.append((sum(same), len(same)))
@@ -80,6 +84,15 @@ def sequenced_reads() -> list[str]:
     """Of a run on human tRNAs."""
     with gzip.open(READS, "rt") as file:
         return [bases for _, bases, _ in FastqGeneralIterator(file)]
+
+
+def with_errors(reads: list[str], rng: np.random.Generator) -> list[str]:
+    """The reads, with each base changed to another at `ERROR_RATE`."""
+    text = np.frombuffer("\n".join(reads).encode(), np.uint8).copy()
+    letters = np.frombuffer(b"ACGT", np.uint8)
+    errors = np.flatnonzero((rng.random(len(text)) < ERROR_RATE) & np.isin(text, letters))
+    text[errors] = letters[(letters.searchsorted(text[errors]) + rng.integers(1, 4, len(errors))) % 4]
+    return text.tobytes().decode().split("\n")
 
 
 def real_reads() -> Share:
@@ -103,7 +116,7 @@ def reads_between_genes(genome: Path, count: int, size: int = 100) -> list[str]:
         bounds = genes.filter(pl.col("sequence_id") == name).drop("sequence_id").to_numpy().ravel()
         edges = [0, *bounds, len(bases)]
         stretches += [bases[a : b - 1] for a, b in zip(edges[::2], edges[1::2], strict=True)]
-    every = [own[at : at + size] for own in stretches for at in range(0, len(own) - size, 7)]
+    every = [stretch[at : at + size] for stretch in stretches for at in range(0, len(stretch) - size, 7)]
     return random.Random(0).sample(every, min(count, len(every)))
 
 
@@ -111,21 +124,28 @@ def called_per_million(reads: list[str]) -> float:
     return 1e6 * dihydro.predict(reads)["sequence_id"].n_unique() / len(reads)
 
 
-def _speed(size: int, target: float) -> Row:
+def _speed(size: int, target: float) -> list[Row]:
     import pyaragorn
 
-    reads, finder = random_reads(200_000, 0.5, size), pyaragorn.RNAFinder(11, tmrna=False)
+    reads, finder = random_reads(100_000, 0.5, size), pyaragorn.RNAFinder(11, tmrna=False)
+    encoded = [read.encode() for read in reads]
+    theirs = best_time(lambda: [finder.find_rna(read) for read in encoded], 1)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "reads.fq")
         path.write_text("".join(f"@r{i}\n{read}\n+\n{'I' * size}\n" for i, read in enumerate(reads)))
-        ours = best_time(lambda: dihydro.predict(path, threads=THREADS), 3)
-    encoded = [read.encode() for read in reads]
-    theirs = best_time(lambda: [finder.find_rna(read) for read in encoded], 1)
-    work = f"Predict on {size}-nt reads with no tRNA"
-    return race(work, len(reads), "reads", ours, "pyaragorn", theirs, target)
+        work, ours = f"Predict on {size}-nt reads with no tRNA", partial(dihydro.predict, path)
+        return race_on_one_thread(work, len(reads), "reads", ours, "pyaragorn", theirs, target)
+
+
+def speed() -> list[Row]:
+    return [*_speed(100, 3), *_speed(50, 2), *_speed(76, 2), *_speed(150, 2)]
 
 
 def run() -> list[Row]:
+    return [*accuracy(), *speed()]
+
+
+def accuracy() -> list[Row]:
     trnas = cytosolic_trnas()
     rows = []
     for work, reverse in [("Calls kept", False), ("Calls kept on the reverse strand", True)]:
@@ -148,4 +168,4 @@ def run() -> list[Row]:
         rate = called_per_million(reads)
         work, result = f"Reads with no tRNA that get a call: {source}", f"{rate:.0f} in a million"
         rows.append(Row(work, result, target="≤ 20", met=rate <= 20))
-    return [*rows, _speed(100, 3), _speed(50, 2), _speed(76, 2), _speed(150, 2)]
+    return rows

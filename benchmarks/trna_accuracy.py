@@ -57,7 +57,7 @@ def calls(sequences: Iterable[str], **options: object) -> list[set[int]]:
 def numbering(held_out: bool) -> dict[bool, Share]:
     """Bases numbered as MODOMICS does, inside mitochondria and outside.
 
-    With `held_out`, each family fold is numbered with parameters estimated without any tRNA like its own.
+    With `held_out`, each family fold is numbered with parameters estimated without any tRNA like its called.
     """
     reference = pl.read_csv(SHARED / "reference/sprinzl.tsv", separator="\t")
     reference = reference.join(whole_trnas().select("id", "family_fold"), on="id")
@@ -132,19 +132,19 @@ def calls_kept() -> dict[str, Share]:
     sequences = whole_trnas().filter(pl.col("lineage") != "mitochondrion")["sequence"].to_list()
     whole = calls(sequences)
     flanked = calls(random_bases(rng, 25) + sequence + random_bases(rng, 25) for sequence in sequences)
-    flanked = [{position - 25 for position in own} for own in flanked]
+    flanked = [{position - 25 for position in called} for called in flanked]
     halves = calls(sequence[:35] for sequence in sequences)
-    d_loop = [{position for position in own if position <= 30} for own in whole]
+    d_loop = [{position for position in called if position <= 30} for called in whole]
     # A window that runs off the molecule goes on into random sequence, as one cut from a genome would.
     windows = [
         (random_bases(rng, 20) + sequence + random_bases(rng, 20))[position - 1 : position + 40]
-        for sequence, own in zip(sequences, whole, strict=True)
-        for position in sorted(own)
+        for sequence, called in zip(sequences, whole, strict=True)
+        for position in sorted(called)
     ]
     return {
         "flanks": (_shared(whole, flanked), sum(len(a | b) for a, b in zip(whole, flanked, strict=True))),
         "halves": (_shared(d_loop, halves), sum(map(len, d_loop))),
-        "windows": (sum(21 in own for own in calls(windows)), len(windows)),
+        "windows": (sum(21 in called for called in calls(windows)), len(windows)),
     }
 
 
@@ -187,13 +187,13 @@ def yeast_genome() -> dict[str, tuple[int, int, int]]:
     found = dihydro.find_trnas(genome).filter(status="gene").select("sequence_id", "start", "end", "strand")
     counts = {}
     for place, inside in [("nucleus", False), ("mitochondrion", True)]:
-        own = [gene for gene in genes if (gene[0] == "Mito") == inside]
+        annotated = [gene for gene in genes if (gene[0] == "Mito") == inside]
         hits = [hit for hit in found.rows() if (hit[0] == "Mito") == inside]
         right = sum(
             any(hit == name and start < middle < end and way == strand for hit, start, end, way in hits)
-            for name, middle, strand in own
+            for name, middle, strand in annotated
         )
-        counts[place] = len(own), right, len(hits) - right
+        counts[place] = len(annotated), right, len(hits) - right
     return counts
 
 

@@ -1,7 +1,7 @@
 """The search for cloverleaves: each kind is fitted in turn, and the best fits that do not overlap are kept.
 
 The constants in `shortcuts.py` only save time. Those in the other files decide what is found, and that
-includes the filters that drop a weak partial fit: looser ones let in more decayed copies and chance fits.
+includes the filters that drop a weak partial fit: looser ones find more decayed copies and renumber mutants.
 """
 
 from functools import cache
