@@ -12,6 +12,8 @@ Indices = NDArray[np.int64]
 
 LETTERS = "ACGUN"
 A, C, G, U, N = range(5)
+# The standard genetic code, with codons in A, C, G, U order.
+GENETIC_CODE = "KNKNTTTTRSRSIIMIQHQHPPPPRRRRLLLLEDEDAAAAGGGGVVVV*Y*YSSSS*CWCLFLF"
 
 # Bases of context on each side of a cut through a long record. It exceeds the widest window and the
 # longest tRNA gene, so no result depends on where the cuts fall.

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dihydro.lineages import LINEAGES
-from dihydro.sequences import Bases, Indices, N, encode
+from dihydro.sequences import GENETIC_CODE, Bases, Indices, N, encode
 from dihydro.trna.families import ROLES, bundled_families, family_scores
 from dihydro.trna.profile import BIT
 from dihydro.trna.sprinzl import COLUMN, columns_of
@@ -16,8 +16,7 @@ AMINO_ACIDS = (
 UNKNOWN = len(AMINO_ACIDS)
 ANTICODON = columns_of(["34", "35", "36"])
 
-# The standard genetic code, with codons in A, C, G, U order. A tRNA that reads a stop is a suppressor.
-GENETIC_CODE = "KNKNTTTTRSRSIIMIQHQHPPPPRRRRLLLLEDEDAAAAGGGGVVVV*Y*YSSSS*CWCLFLF"
+# A tRNA that reads a stop is a suppressor.
 _CODE = np.array(["ARNDCQEGHILKMFPSTWYVU*".index(letter) for letter in GENETIC_CODE])
 
 # By lineage. Bacteria and their organelles put a formyl group on the first methionine.

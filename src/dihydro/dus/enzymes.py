@@ -1,0 +1,125 @@
+"""An organism's enzymes, and the positions that they make D at. `docs/enzymes.md` gives the reasons."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dihydro.dus.genes import DusGene
+from dihydro.dus.profiles import SUBFAMILIES
+
+Status = Literal["found", "absent", "damaged", "unknown"]
+
+POSITIONS = ("16", "17", "20", "20a", "20b", "47")
+_DAMAGED_WORKS = 0.9  # a broken gene in an assembly is more often an error of sequencing than a dead enzyme
+# Beside DusC, DusB is taken to be like that of E. coli, which makes no D20 when DusA is knocked out.
+_SPECIALIST_MAKES_20 = 0.2
+_LEAST_ODDS = 0.5  # not finding a gene in an incomplete genome at most halves the odds of its D
+
+
+class Activity(NamedTuple):
+    """Whether a bacterium makes D at one position."""
+
+    probability: float | None  # None where the genes leave it to the guess from tRNAs
+    enzyme: str | None  # the one that makes any D there, or None if that is not known
+    odds: float = 1.0  # by which the odds of that guess are multiplied
+
+    def given(self, guess: float | NDArray[np.float64]) -> float | NDArray[np.float64]:
+        """The probability, where the tRNAs alone suggest `guess`."""
+        if self.probability is not None:
+            return self.probability
+        return guess * self.odds / (guess * self.odds + 1 - guess)
+
+
+@dataclass(frozen=True)
+class Enzymes:
+    """What is known of one genome's Dus. The default is that nothing is."""
+
+    statuses: Mapping[str, Status] = field(default_factory=lambda: dict.fromkeys(SUBFAMILIES, "unknown"))
+    basis: Literal["stated", "complete", "incomplete", "mixture", "trnas"] = "trnas"
+    completeness: float = 0.0  # the share of a genome that the input is estimated to hold
+    genes: tuple[DusGene, ...] = ()
+    strays: tuple[DusGene, ...] = ()  # genes in the input that cannot be credited to this genome
+    archaeal: bool = False
+
+    @classmethod
+    def stated(cls, names: Iterable[str]) -> "Enzymes":
+        """Exactly these of `SUBFAMILIES`, as a user says."""
+        present = set(names)
+        return cls({name: "found" if name in present else "absent" for name in SUBFAMILIES}, "stated", 1.0)
+
+    @cached_property
+    def activities(self) -> dict[str, Activity]:
+        """For each of `POSITIONS` in a bacterium."""
+        dus_a, dus_b, dus_c = (self.statuses[name] for name in SUBFAMILIES)
+        has_b, has_c = dus_b in ("found", "damaged"), dus_c in ("found", "damaged")
+        if dus_a in ("found", "damaged") or dus_b == "absent":
+            at_20 = self._made_by("DusA")
+        elif dus_a == "absent" and has_b and has_c:
+            at_20 = Activity(_SPECIALIST_MAKES_20, "DusB")
+        elif dus_a == "absent":
+            at_20 = self._made_by("DusB")
+        elif has_c:
+            at_20 = self._made_by("DusA")
+        else:  # either may make it, so DusB is enough to settle that it is made
+            at_20 = self._made_by("DusB")._replace(enzyme=None)
+        at_47 = self._made_by("DusB") if at_20.enzyme == "DusB" else at_20 if at_20.enzyme is None else _NEVER
+        made = self._made_by("DusC"), self._made_by("DusB"), at_20, at_20, _rarely(at_20), _rarely(at_47)
+        return dict(zip(POSITIONS, made, strict=True))
+
+    @cached_property
+    def note(self) -> str:
+        """A few plain sentences on what the verdict rests on."""
+        if self.basis == "stated":
+            return f"Its enzymes were stated: {_listed(self._with('found')) or 'no Dus'}."
+        if self.basis == "trnas" and self.archaeal:
+            return "Its genome would show whether it has a Dus."
+        if self.basis == "trnas":
+            return "Its enzymes were guessed from its tRNAs. Its genome would settle them."
+        if self.basis == "mixture":
+            return "The input mixes several genomes, so a Dus gene cannot be credited to any one of them."
+        holds = self._with("found")
+        holds += [f"a damaged {name} (which may be an error of sequencing)" for name in self._with("damaged")]
+        holds += ["a Dus of no clear subfamily"] * self._has_unassigned
+        extent = "complete" if self.basis == "complete" else f"about {self.completeness:.0%} complete"
+        sentences = [f"The genome looks {extent}, and holds {_listed(holds) or 'no Dus gene'}."]
+        if self.strays:
+            sentences.append("A Dus gene on a contig that may be another organism's was not counted.")
+        if self.archaeal and self.genes:
+            sentences.append("This archaeon is likely to make D, but nobody knows at which positions.")
+        elif self._with("unknown") and not self.archaeal:
+            unknown = _listed(self._with("unknown"))
+            sentences.append(f"That leaves {unknown} open, so the guess from its tRNAs stands there.")
+        return " ".join(sentences)
+
+    @property
+    def _has_unassigned(self) -> bool:
+        return any(gene.subfamily is None for gene in self.genes)
+
+    def _with(self, status: Status) -> list[str]:
+        return [name for name in SUBFAMILIES if self.statuses[name] == status]
+
+    def _made_by(self, enzyme: str) -> Activity:
+        status = self.statuses[enzyme]
+        if status in ("found", "damaged"):
+            return Activity(1.0 if status == "found" else _DAMAGED_WORKS, enzyme)
+        if self._has_unassigned:  # nobody knows where that one acts
+            return Activity(None, None)
+        if status == "absent":
+            return _NEVER
+        return Activity(None, enzyme, 1 - (1 - _LEAST_ODDS) * self.completeness)
+
+
+_NEVER = Activity(0.0, None)
+
+
+def _rarely(activity: Activity) -> Activity:
+    """At a position where few bacteria are known to have D, genes can rule it out but cannot promise it."""
+    return Activity(None, activity.enzyme) if (activity.probability or 0) > _SPECIALIST_MAKES_20 else activity
+
+
+def _listed(words: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

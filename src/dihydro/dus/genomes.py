@@ -1,0 +1,160 @@
+"""Sort an organism's records into genomes, judge how complete each is, and say which enzymes it has.
+
+Completeness and mixture are read from single-copy marker genes, as in CheckM (Parks et al., Genome Res 2015,
+25:1043), and a stray contig is told by its composition.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dihydro.dus.enzymes import Enzymes, Status
+from dihydro.dus.evidence import Evidence
+from dihydro.dus.genes import DusGene
+from dihydro.dus.profiles import MARKERS, SUBFAMILIES, UNIVERSAL_MARKERS
+from dihydro.dus.screen import CODONS, RESIDUES
+from dihydro.sequences import COMPLEMENT, Bases, N, encode
+
+Rows = NDArray[Any]  # of `evidence.RECORD`, one for each record
+
+_COMPLETE = 0.85  # the share of the markers that a whole genome shows, at least
+_MIXED = 0.2  # the share of its markers that one genome has twice, at most
+_AMINO_ACIDS, _MIN_AMINO_ACIDS = 20, 19  # that a whole draft has tRNAs for. Assemblers lose those beside rRNA
+_SECOND_CHROMOSOME_BASES = 100_000  # a shorter record beside a finished chromosome may be anyone's
+# Two compositions are alike within a distance that allows for the chance variation of a short contig.
+_DISTANCE, _DISTANCE_BY_CHANCE = 0.005, 2.0
+
+_GUESSED = {archaeal: Enzymes(archaeal=archaeal) for archaeal in (False, True)}
+
+
+class Genomes(NamedTuple):
+    """The enzymes that hold for each record of one organism or file."""
+
+    overall: Enzymes  # of the organism, and of any record that `by_record` lacks
+    by_record: Mapping[int, Enzymes] = {}
+
+
+def infer_enzymes(
+    evidence: Evidence, anticodons: Bases, *, archaeal: bool = False, mixed: bool = False
+) -> Genomes:
+    """Judge the evidence of an organism's records, given the anticodons of its tRNAs other than Sec.
+
+    Records that are known to be of another lineage must be left out. `mixed` says that the tRNAs are of several
+    organisms, and then only finished chromosomes are judged.
+    """
+    if not len(evidence.records):
+        return Genomes(_GUESSED[archaeal])
+    judge = _Judge(evidence.genes, anticodons, archaeal)
+    rows = _whole_records(evidence.records)
+    is_chromosome = judge.share(rows["markers"]) >= _COMPLETE
+    chromosomes, others = rows[is_chromosome], rows[~is_chromosome]
+    mixed = mixed or len(chromosomes) > 1 or judge.is_mixed(rows)
+    if not len(chromosomes):
+        return Genomes(judge.mixture() if mixed else judge.draft(rows))
+
+    could_be_of = np.array([judge.could_be_of(others, chromosome) for chromosome in chromosomes])
+    is_second = (could_be_of.sum(axis=0) == 1) & (others["length"] >= _SECOND_CHROMOSOME_BASES)
+    by_record = {}
+    for chromosome, alike in zip(chromosomes, could_be_of, strict=True):
+        own = np.append(others[alike & is_second], chromosome)
+        enzymes = judge.finished(own, others[alike & ~is_second], others[~alike & (not mixed)])
+        by_record |= dict.fromkeys(own["record"].tolist(), enzymes)
+    foreign = others[~could_be_of.any(axis=0)]
+    if not mixed:
+        return Genomes(enzymes, dict.fromkeys(foreign["record"].tolist(), _GUESSED[archaeal]))
+    # What is unlike every chromosome may be one more genome, as in a file with one of two chromosomes.
+    if not judge.is_mixed(foreign) and (enzymes := judge.draft(foreign)).basis == "complete":
+        by_record |= dict.fromkeys(foreign["record"][foreign["markers"].any(axis=1)].tolist(), enzymes)
+    return Genomes(judge.mixture(), by_record)
+
+
+class _Judge:
+    """Gives the verdict on groups of one organism's records."""
+
+    def __init__(self, genes: Iterable[DusGene], anticodons: Bases, archaeal: bool) -> None:
+        self.archaeal = archaeal
+        self.marker_count = len(UNIVERSAL_MARKERS if archaeal else MARKERS)
+        codons = COMPLEMENT[anticodons[:, ::-1].clip(max=N)]
+        self.amino_acids = len(set(CODONS[tuple(codons.T)].tolist()) - {RESIDUES.index("X")})
+        reads_uga = (codons == encode("UGA")).all(axis=1).any()
+        self.genes: dict[int, list[DusGene]] = defaultdict(list)
+        for gene in genes:
+            is_stopped = gene.has_uga and not reads_uga
+            self.genes[gene.record].append(gene._replace(state="damaged") if is_stopped else gene)
+
+    def share(self, markers: NDArray[Any]) -> Any:
+        """The share of this lineage's markers that are present, along the last axis."""
+        return (markers[..., : self.marker_count] > 0).mean(axis=-1)
+
+    def is_mixed(self, rows: Rows) -> bool:
+        """Whether too many markers come in two forms. Contigs that overlap repeat one with the same score."""
+        scores = rows["markers"]
+        best = scores.max(axis=0, initial=0)
+        repeated = ((scores > 0) & (scores != best)).any(axis=0)
+        return bool(self.share(repeated) > _MIXED * self.share(best))
+
+    def could_be_of(self, rows: Rows, chromosome: Rows) -> NDArray[np.bool_]:
+        """Which records are like a chromosome in composition, and do not repeat its markers."""
+        repeated = self.share(np.minimum(rows["markers"], chromosome["markers"]))
+        return _are_alike(rows, chromosome["composition"]) & (repeated <= _MIXED)
+
+    def mixture(self) -> Enzymes:
+        strays = tuple(gene for genes in self.genes.values() for gene in genes)
+        return Enzymes(basis="mixture", strays=strays, archaeal=self.archaeal)
+
+    def finished(self, own: Rows, doubtful: Rows, foreign: Rows) -> Enzymes:
+        """A chromosome, with its second one if it has any."""
+        return self._verdict(own, doubtful, foreign, True, float(self.share(own["markers"].max(axis=0))))
+
+    def draft(self, rows: Rows) -> Enzymes:
+        """Contigs of one genome. A Dus on a contig that is unlike those with markers or tRNAs is in doubt."""
+        anchors = rows[rows["has_trna"] | rows["markers"].any(axis=1)]
+        if not len(anchors):
+            return _GUESSED[self.archaeal]
+        typical = np.average(anchors["composition"].astype(np.float64), axis=0, weights=anchors["length"])
+        alike = _are_alike(rows, typical)
+        markers = float(self.share(rows["markers"].max(axis=0)))
+        complete = markers >= _COMPLETE and self.amino_acids >= _MIN_AMINO_ACIDS
+        completeness = min(markers, self.amino_acids / _AMINO_ACIDS)
+        return self._verdict(rows[alike], rows[~alike], rows[:0], complete, completeness)
+
+    def _verdict(self, own: Rows, doubtful: Rows, foreign: Rows, complete: bool, share: float) -> Enzymes:
+        genes, possible = self._genes_on(own), self._genes_on(doubtful)
+        statuses: dict[str, Status] = {}
+        for name in SUBFAMILIES:
+            if states := {gene.state for gene in genes if gene.subfamily == name}:
+                statuses[name] = "damaged" if states == {"damaged"} else "found"
+            else:
+                may_have = not complete or any(name in gene.subfamilies for gene in genes + possible)
+                statuses[name] = "unknown" if may_have else "absent"
+        strays = possible + self._genes_on(foreign)
+        return Enzymes(
+            statuses, "complete" if complete else "incomplete", share, genes, strays, self.archaeal
+        )
+
+    def _genes_on(self, rows: Rows) -> tuple[DusGene, ...]:
+        return tuple(
+            sorted(gene for record in rows["record"].tolist() for gene in self.genes.get(record, ()))
+        )
+
+
+def _whole_records(parts: Rows) -> Rows:
+    """One row for each record, from the rows of its parts."""
+    parts = parts[np.argsort(parts["record"], kind="stable")]
+    firsts = np.unique(parts["record"], return_index=True)[1]
+    rows = parts[firsts]
+    for name in ("has_trna", "markers"):
+        rows[name] = np.maximum.reduceat(parts[name], firsts)
+    rows["length"] = np.add.reduceat(parts["length"], firsts)
+    counts = np.add.reduceat(parts["composition"] * parts["length"][:, None].astype(np.float32), firsts)
+    rows["composition"] = counts / rows["length"][:, None]
+    return rows
+
+
+def _are_alike(rows: Rows, composition: NDArray[np.floating]) -> NDArray[np.bool_]:
+    """Which records could be of a genome with this composition, by the squared Hellinger distance."""
+    differences = np.sqrt(rows["composition"], dtype=np.float32) - np.sqrt(composition, dtype=np.float32)
+    return (differences**2).sum(axis=1) <= _DISTANCE + _DISTANCE_BY_CHANCE / np.sqrt(rows["length"])

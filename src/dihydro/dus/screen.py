@@ -1,0 +1,110 @@
+"""A fast search of all six frames for stretches that are like a profile, by seed and ungapped extension.
+
+It is the method of BLAST (Altschul et al., J Mol Biol 1990, 215:403). It finds the marker genes, and the few
+places that are worth HMMER's time.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dihydro.kernels import kernel
+from dihydro.sequences import COMPLEMENT, GENETIC_CODE, LETTERS, Bases, Batch, Indices, N
+
+Residues = NDArray[np.uint8]  # indices in RESIDUES
+
+RESIDUES = "ACDEFGHIKLMNPQRSTVWYX"  # in HMMER's order. X is a stop, or a codon with an unknown base
+SEED_RESIDUES = 4
+SCORE_PER_BIT = 8
+MAX_DROP = 12 * SCORE_PER_BIT  # an extension ends when it falls this far below its best score
+_RESIDUE_COUNT, _BASE_COUNT = len(RESIDUES), len(LETTERS)
+
+
+def _codon_tables() -> tuple[Residues, Residues]:
+    """The residue of three bases on the plus and on the minus strand. UGA is Trp, as in Mollicutes."""
+    plus = np.full((_BASE_COUNT,) * 3, RESIDUES.index("X"), np.uint8)
+    plus[:N, :N, :N].flat = [RESIDUES.index(letter) for letter in GENETIC_CODE.replace("*", "X")]
+    plus[tuple(map(LETTERS.index, "UGA"))] = RESIDUES.index("W")
+    return plus, plus[np.ix_(COMPLEMENT, COMPLEMENT, COMPLEMENT)].T.copy()
+
+
+CODONS, _MINUS_CODONS = _codon_tables()
+
+
+class Screen(NamedTuple):
+    """Profiles laid end to end. Before and after each is a column that ends any extension."""
+
+    scores: NDArray[np.int8]  # [column, residue]
+    starts: Indices  # each profile's first column
+    thresholds: Indices  # [column]: the score that a match needs
+    seeds: NDArray[np.int16]  # [word of SEED_RESIDUES]: the column where it fits best, or 0 for no seed
+
+
+class Matches(NamedTuple):
+    """Stretches of one strand that are like a profile. A stretch is listed once for each seed in it."""
+
+    records: Indices
+    profiles: Indices
+    scores: Indices
+    diagonals: Indices  # where the profile's first column would lie, counted along that strand of the record
+
+    def take(self, rows: NDArray[np.bool_]) -> "Matches":
+        return Matches(*(values[rows] for values in self))
+
+
+def translate(bases: Bases, reverse: bool = False) -> Residues:
+    """The residue of the codon that starts at each base of a strand, so a frame is every third one."""
+    return _translate(bases, _MINUS_CODONS.ravel())[::-1] if reverse else _translate(bases, CODONS.ravel())
+
+
+def find_matches(batch: Batch, reverse: bool, screen: Screen) -> Matches:
+    """Search the three frames of one strand."""
+    residues = np.ascontiguousarray(translate(batch.bases, reverse))
+    sites, columns, scores = _extend_seeds(residues, screen.seeds, screen.scores, screen.thresholds)
+    profiles = np.searchsorted(screen.starts, columns, side="right") - 1
+    records = batch.records_of(len(batch.bases) - 1 - sites if reverse else sites)
+    before = len(batch.bases) - batch.offsets[records + 1] if reverse else batch.offsets[records]
+    return Matches(records, profiles, scores, sites - before - 3 * (columns - screen.starts[profiles]))
+
+
+@kernel
+def _translate(bases: Bases, codons: Residues) -> Residues:
+    residues = np.empty(max(len(bases) - 2, 0), np.uint8)
+    first, second, third = bases, bases[1:], bases[2:]
+    for site in range(len(residues)):
+        residues[site] = (first[site] * _BASE_COUNT + second[site]) * _BASE_COUNT + third[site]
+    for site in range(len(residues)):
+        residues[site] = codons[residues[site]]
+    return residues
+
+
+@kernel
+def _extend_seeds(
+    residues: Residues, seeds: NDArray[np.int16], scores: NDArray[np.int8], thresholds: Indices
+) -> tuple[Indices, Indices, Indices]:
+    words = np.empty(max(len(residues) - 3 * (SEED_RESIDUES - 1), 0), np.uint32)
+    first, second, third, fourth = residues, residues[3:], residues[6:], residues[9:]
+    for site in range(len(words)):
+        pair = first[site] * _RESIDUE_COUNT + second[site]
+        words[site] = (pair * _RESIDUE_COUNT + third[site]) * _RESIDUE_COUNT + fourth[site]
+
+    sites, seeded = np.empty(len(words), np.int64), 0
+    for site in range(len(words)):  # with no branch, which the processor could not foresee
+        sites[seeded] = site
+        seeded += seeds[words[site]] > 0
+
+    columns, totals, matched = np.empty(seeded, np.int64), np.empty(seeded, np.int64), 0
+    for site in sites[:seeded]:
+        seed_column, total = seeds[words[site]], 0
+        for step, offset in ((1, 0), (-1, -1)):
+            column, at, score, best = seed_column + offset, site + 3 * offset, 0, 0
+            while 0 <= at < len(residues) and score > best - MAX_DROP:
+                score += scores[column, residues[at]]
+                best = max(best, score)
+                column, at = column + step, at + 3 * step
+            total += best
+        if total >= thresholds[seed_column]:
+            sites[matched], columns[matched], totals[matched] = site, seed_column, total
+            matched += 1
+    return sites[:matched].copy(), columns[:matched], totals[:matched]
