@@ -22,7 +22,7 @@ RECORD = np.dtype(
         ("record", np.int64),
         ("length", np.int64),
         ("has_trna", np.bool_),
-        ("markers", np.int16, len(MARKERS)),  # the best score of each, or 0
+        ("markers", np.bool_, len(MARKERS)),
         ("composition", np.float16, _TRIPLETS),  # the share of each triplet on both strands
     ]
 )
@@ -55,7 +55,7 @@ class Evidence(NamedTuple):
 
 
 def find_evidence(batch: Batch, trna_records: Indices, profiles: Profiles | None = None) -> Evidence:
-    """Search a batch, whose `trna_records` hold tRNAs. Each record is taken for a whole one, maybe a circle."""
+    """Search a batch, whose `trna_records` hold tRNAs. Each record is taken for whole, and maybe a circle."""
     lengths = np.diff(batch.offsets)
     searched = lengths >= MIN_RECORD_BASES
     if not searched.any():
@@ -68,8 +68,7 @@ def find_evidence(batch: Batch, trna_records: Indices, profiles: Profiles | None
     for reverse in (False, True):
         matches = find_matches(batch, reverse, profiles.screen)
         markers = matches.profiles - len(SUBFAMILIES)
-        of_markers = matches.take(markers >= 0)
-        np.maximum.at(rows["markers"], (of_markers.records, markers[markers >= 0]), of_markers.scores)
+        rows["markers"][matches.records[markers >= 0], markers[markers >= 0]] = True
         dus_matches.append(matches.take((markers < 0) & searched[matches.records]))
     genes = genes_at(batch, dus_matches, profiles)
 

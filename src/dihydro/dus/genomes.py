@@ -23,6 +23,7 @@ Rows = NDArray[Any]  # of `evidence.RECORD`, one for each record
 _COMPLETE = 0.85  # the share of the markers that a whole genome shows, at least
 _MIXED = 0.2  # the share of its markers that one genome has twice, at most
 _AMINO_ACIDS, _MIN_AMINO_ACIDS = 20, 19  # that a whole draft has tRNAs for. Assemblers lose those beside rRNA
+_MIN_BINNED_BASES = 2500  # a shorter contig that repeats a marker is often an assembler's leftover
 _SECOND_CHROMOSOME_BASES = 100_000  # a shorter record beside a finished chromosome may be anyone's
 # Two compositions are alike within a distance that allows for the chance variation of a short contig.
 _DISTANCE, _DISTANCE_BY_CHANCE = 0.005, 2.0
@@ -42,8 +43,8 @@ def infer_enzymes(
 ) -> Genomes:
     """Judge the evidence of an organism's records, given the anticodons of its tRNAs other than Sec.
 
-    Records that are known to be of another lineage must be left out. `mixed` says that the tRNAs are of several
-    organisms, and then only finished chromosomes are judged.
+    Records that are known to be of another lineage must be left out. `mixed` says that the tRNAs are of
+    several organisms, and then only finished chromosomes are judged.
     """
     if not len(evidence.records):
         return Genomes(_GUESSED[archaeal])
@@ -57,7 +58,7 @@ def infer_enzymes(
 
     could_be_of = np.array([judge.could_be_of(others, chromosome) for chromosome in chromosomes])
     is_second = (could_be_of.sum(axis=0) == 1) & (others["length"] >= _SECOND_CHROMOSOME_BASES)
-    by_record = {}
+    by_record: dict[int, Enzymes] = {}
     for chromosome, alike in zip(chromosomes, could_be_of, strict=True):
         own = np.append(others[alike & is_second], chromosome)
         enzymes = judge.finished(own, others[alike & ~is_second], others[~alike & (not mixed)])
@@ -85,20 +86,18 @@ class _Judge:
             is_stopped = gene.has_uga and not reads_uga
             self.genes[gene.record].append(gene._replace(state="damaged") if is_stopped else gene)
 
-    def share(self, markers: NDArray[Any]) -> Any:
+    def share(self, markers: NDArray[np.bool_]) -> Any:
         """The share of this lineage's markers that are present, along the last axis."""
-        return (markers[..., : self.marker_count] > 0).mean(axis=-1)
+        return markers[..., : self.marker_count].mean(axis=-1)
 
     def is_mixed(self, rows: Rows) -> bool:
-        """Whether too many markers come in two forms. Contigs that overlap repeat one with the same score."""
-        scores = rows["markers"]
-        best = scores.max(axis=0, initial=0)
-        repeated = ((scores > 0) & (scores != best)).any(axis=0)
-        return bool(self.share(repeated) > _MIXED * self.share(best))
+        """Whether more markers are repeated than one genome would explain."""
+        copies = rows["markers"][rows["length"] >= _MIN_BINNED_BASES].sum(axis=0)
+        return bool(self.share(copies > 1) > _MIXED * self.share(copies > 0))
 
     def could_be_of(self, rows: Rows, chromosome: Rows) -> NDArray[np.bool_]:
         """Which records are like a chromosome in composition, and do not repeat its markers."""
-        repeated = self.share(np.minimum(rows["markers"], chromosome["markers"]))
+        repeated = self.share(rows["markers"] & chromosome["markers"])
         return _are_alike(rows, chromosome["composition"]) & (repeated <= _MIXED)
 
     def mixture(self) -> Enzymes:
@@ -107,7 +106,7 @@ class _Judge:
 
     def finished(self, own: Rows, doubtful: Rows, foreign: Rows) -> Enzymes:
         """A chromosome, with its second one if it has any."""
-        return self._verdict(own, doubtful, foreign, True, float(self.share(own["markers"].max(axis=0))))
+        return self._verdict(own, doubtful, foreign, True, float(self.share(own["markers"].any(axis=0))))
 
     def draft(self, rows: Rows) -> Enzymes:
         """Contigs of one genome. A Dus on a contig that is unlike those with markers or tRNAs is in doubt."""
@@ -116,7 +115,7 @@ class _Judge:
             return _GUESSED[self.archaeal]
         typical = np.average(anchors["composition"].astype(np.float64), axis=0, weights=anchors["length"])
         alike = _are_alike(rows, typical)
-        markers = float(self.share(rows["markers"].max(axis=0)))
+        markers = float(self.share(rows["markers"].any(axis=0)))
         complete = markers >= _COMPLETE and self.amino_acids >= _MIN_AMINO_ACIDS
         completeness = min(markers, self.amino_acids / _AMINO_ACIDS)
         return self._verdict(rows[alike], rows[~alike], rows[:0], complete, completeness)
@@ -147,7 +146,7 @@ def _whole_records(parts: Rows) -> Rows:
     firsts = np.unique(parts["record"], return_index=True)[1]
     rows = parts[firsts]
     for name in ("has_trna", "markers"):
-        rows[name] = np.maximum.reduceat(parts[name], firsts)
+        rows[name] = np.logical_or.reduceat(parts[name], firsts)
     rows["length"] = np.add.reduceat(parts["length"], firsts)
     counts = np.add.reduceat(parts["composition"] * parts["length"][:, None].astype(np.float32), firsts)
     rows["composition"] = counts / rows["length"][:, None]

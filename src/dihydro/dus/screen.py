@@ -24,7 +24,8 @@ _RESIDUE_COUNT, _BASE_COUNT = len(RESIDUES), len(LETTERS)
 def _codon_tables() -> tuple[Residues, Residues]:
     """The residue of three bases on the plus and on the minus strand. UGA is Trp, as in Mollicutes."""
     plus = np.full((_BASE_COUNT,) * 3, RESIDUES.index("X"), np.uint8)
-    plus[:N, :N, :N].flat = [RESIDUES.index(letter) for letter in GENETIC_CODE.replace("*", "X")]
+    standard = [RESIDUES.index(letter) for letter in GENETIC_CODE.replace("*", "X")]
+    plus[:N, :N, :N] = np.reshape(standard, (N, N, N))
     plus[tuple(map(LETTERS.index, "UGA"))] = RESIDUES.index("W")
     return plus, plus[np.ix_(COMPLEMENT, COMPLEMENT, COMPLEMENT)].T.copy()
 
@@ -46,7 +47,6 @@ class Matches(NamedTuple):
 
     records: Indices
     profiles: Indices
-    scores: Indices
     diagonals: Indices  # where the profile's first column would lie, counted along that strand of the record
 
     def take(self, rows: NDArray[np.bool_]) -> "Matches":
@@ -55,56 +55,61 @@ class Matches(NamedTuple):
 
 def translate(bases: Bases, reverse: bool = False) -> Residues:
     """The residue of the codon that starts at each base of a strand, so a frame is every third one."""
-    return _translate(bases, _MINUS_CODONS.ravel())[::-1] if reverse else _translate(bases, CODONS.ravel())
+    return _translate(bases, (_MINUS_CODONS if reverse else CODONS).ravel(), reverse)
 
 
 def find_matches(batch: Batch, reverse: bool, screen: Screen) -> Matches:
     """Search the three frames of one strand."""
-    residues = np.ascontiguousarray(translate(batch.bases, reverse))
-    sites, columns, scores = _extend_seeds(residues, screen.seeds, screen.scores, screen.thresholds)
+    residues = translate(batch.bases, reverse)
+    sites, words = _find_seeds(residues, screen.seeds)
+    columns = screen.seeds[words[sites]].astype(np.int64)
+    matched = _extend(residues, sites, columns, screen.scores) >= screen.thresholds[columns]
+    sites, columns = sites[matched], columns[matched]
     profiles = np.searchsorted(screen.starts, columns, side="right") - 1
     records = batch.records_of(len(batch.bases) - 1 - sites if reverse else sites)
     before = len(batch.bases) - batch.offsets[records + 1] if reverse else batch.offsets[records]
-    return Matches(records, profiles, scores, sites - before - 3 * (columns - screen.starts[profiles]))
+    return Matches(records, profiles, sites - before - 3 * (columns - screen.starts[profiles]))
 
 
 @kernel
-def _translate(bases: Bases, codons: Residues) -> Residues:
+def _translate(bases: Bases, codons: Residues, reverse: bool) -> Residues:
     residues = np.empty(max(len(bases) - 2, 0), np.uint8)
     first, second, third = bases, bases[1:], bases[2:]
     for site in range(len(residues)):
-        residues[site] = (first[site] * _BASE_COUNT + second[site]) * _BASE_COUNT + third[site]
+        at = np.uint64(len(residues) - 1 - site if reverse else site)  # unsigned indices are faster
+        residues[site] = (first[at] * _BASE_COUNT + second[at]) * _BASE_COUNT + third[at]
     for site in range(len(residues)):
         residues[site] = codons[residues[site]]
     return residues
 
 
 @kernel
-def _extend_seeds(
-    residues: Residues, seeds: NDArray[np.int16], scores: NDArray[np.int8], thresholds: Indices
-) -> tuple[Indices, Indices, Indices]:
+def _find_seeds(residues: Residues, seeds: NDArray[np.int16]) -> tuple[Indices, NDArray[np.uint32]]:
+    """The sites of the seeds, and the word that starts at every site."""
     words = np.empty(max(len(residues) - 3 * (SEED_RESIDUES - 1), 0), np.uint32)
     first, second, third, fourth = residues, residues[3:], residues[6:], residues[9:]
     for site in range(len(words)):
         pair = first[site] * _RESIDUE_COUNT + second[site]
         words[site] = (pair * _RESIDUE_COUNT + third[site]) * _RESIDUE_COUNT + fourth[site]
-
-    sites, seeded = np.empty(len(words), np.int64), 0
+    sites, count = np.empty(len(words), np.int64), np.uint64(0)
     for site in range(len(words)):  # with no branch, which the processor could not foresee
-        sites[seeded] = site
-        seeded += seeds[words[site]] > 0
+        sites[count] = site
+        count += np.uint64(seeds[words[site]] > 0)
+    return sites[:count], words
 
-    columns, totals, matched = np.empty(seeded, np.int64), np.empty(seeded, np.int64), 0
-    for site in sites[:seeded]:
-        seed_column, total = seeds[words[site]], 0
+
+@kernel
+def _extend(residues: Residues, sites: Indices, columns: Indices, scores: NDArray[np.int8]) -> Indices:
+    """The score of the best stretch with no gap around each seed."""
+    totals = np.empty(len(sites), np.int64)
+    for seed in range(len(sites)):
+        total = 0
         for step, offset in ((1, 0), (-1, -1)):
-            column, at, score, best = seed_column + offset, site + 3 * offset, 0, 0
-            while 0 <= at < len(residues) and score > best - MAX_DROP:
-                score += scores[column, residues[at]]
+            column, site, score, best = columns[seed] + offset, sites[seed] + 3 * offset, 0, 0
+            while 0 <= site < len(residues) and score > best - MAX_DROP:
+                score += scores[np.uint64(column), residues[np.uint64(site)]]
                 best = max(best, score)
-                column, at = column + step, at + 3 * step
+                column, site = column + step, site + 3 * step
             total += best
-        if total >= thresholds[seed_column]:
-            sites[matched], columns[matched], totals[matched] = site, seed_column, total
-            matched += 1
-    return sites[:matched].copy(), columns[:matched], totals[:matched]
+        totals[seed] = total
+    return totals

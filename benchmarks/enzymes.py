@@ -1,0 +1,210 @@
+"""Dus genes and the verdicts on enzymes: held-out genomes, broken genes, drafts, strays and speed."""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from benchmarks.common import SHARED, Row, best_time
+from dihydro.dus.enzymes import Enzymes
+from dihydro.dus.evidence import Evidence, find_evidence
+from dihydro.dus.genomes import infer_enzymes
+from dihydro.dus.profiles import SUBFAMILIES, Profiles
+from dihydro.formats.reader import read_sequences
+from dihydro.sequences import Bases, Batch, Indices, N
+from dihydro.training.dus_profiles import gather_families, profile_arrays
+from dihydro.trna.anticodons import ANTICODON
+from dihydro.trna.cloverleaves import find_cloverleaves
+from dihydro.trna.sprinzl import COLUMN
+
+RAGOUT = Path("/usr/share/doc/ragout/examples")  # Debian's ragout-examples
+SMALT = Path("/usr/share/doc/smalt/test/data")  # and smalt-examples
+ECOLI = SHARED / "inputs/ecoli/GCF_000005845.2_ASM584v2_genomic.fna.gz"
+CONTIG_BASES = 20_000
+# The genera of the genomes and of Swiss-Prot's proteins, outside the Pseudomonadota. Each group is left out whole.
+PHYLA = [
+    {"Bacillus", "Staphylococcus", "Clostridium", "Mycoplasma", "Hepatoplasmataceae"},
+    {"Corynebacterium", "Olsenella", "Mycobacterium"},
+    {"Akkermansia", "Chlamydia"},
+    {"Aquifex"},
+    {"Meiothermus", "Thermus"},
+    {"Methanobrevibacter"},
+    {"Sulfolobus"},
+]
+ARCHAEA = ("Methanobrevibacter", "Sulfolobus")
+
+
+class Genome(NamedTuple):
+    """Records with their tRNAs, which are found once however the records are cut afterwards."""
+
+    genus: str
+    batch: Batch
+    trna_sites: Indices
+    anticodons: Bases
+
+    def cut(self, first: int) -> "Genome":
+        offsets = np.union1d(self.batch.offsets, np.arange(first, len(self.batch.bases), CONTIG_BASES))
+        return self._replace(batch=Batch(self.batch.bases, offsets, [""] * (len(offsets) - 1)))
+
+    def evidence(self, profiles: Profiles | None = None) -> Evidence:
+        return find_evidence(self.batch, self.batch.records_of(self.trna_sites), profiles)
+
+    def enzymes(self, evidence: Evidence, records: Indices | None = None) -> Enzymes:
+        """The verdict on some of the records, or on all."""
+        records = np.arange(len(self.batch)) if records is None else records
+        kept = evidence.take(np.isin(evidence.records["record"], records))
+        anticodons = self.anticodons[np.isin(self.batch.records_of(self.trna_sites), records)]
+        return infer_enzymes(kept, anticodons, archaeal=self.genus in ARCHAEA).overall
+
+
+@cache
+def read_genome(path: Path) -> Genome:
+    (batch,) = read_sequences(path, batch_bases=10**8)
+    found = find_cloverleaves(batch)
+    found = found.take(~found.pseudogene & ~found.fragment & (found.aligned[:, COLUMN["5a"]] >= N))
+    genus = {"ecoli": "Escherichia", "mycoplasma": "Mycoplasma"}.get(
+        path.parent.name, path.name.split("_")[0]
+    )
+    return Genome(genus, batch, found.first, found.aligned[:, ANTICODON])
+
+
+def run() -> Iterator[Row]:
+    table = pl.read_csv(SHARED / "reference/dus-genes.tsv", separator="\t")
+    yield from _held_out(table)
+    complete = [read_genome(SHARED / name) for name in table.filter(complete="yes")["genome"]]
+    yield from _in_contigs(complete)
+    yield _drafts()
+    yield from _broken_genes(complete)
+    yield from _strays(complete)
+    yield from _speed()
+
+
+def _count(work: str, right: int, total: int, target: bool = True) -> Row:
+    return Row(work, f"{right} of {total}", target="all" * target, met=right == total if target else None)
+
+
+def _held_out(table: pl.DataFrame) -> Iterator[Row]:
+    families = gather_families()
+    profiles_without = cache(lambda genera: Profiles.of(profile_arrays(families, genera)))
+    same: dict[str, list[bool]] = {"genus": [], "phylum": []}
+    for row in table.iter_rows(named=True):
+        genome = read_genome(SHARED / row["genome"])
+        genera = {genome.genus, "Shigella"} if genome.genus == "Escherichia" else {genome.genus}
+        groups = [("genus", genera), *(("phylum", group) for group in PHYLA if genome.genus in group)]
+        for rank, left_out in groups:
+            enzymes = genome.enzymes(genome.evidence(profiles_without(frozenset(left_out))))
+            found = [gene.subfamily or "unassigned" for gene in enzymes.genes if gene.state == "intact"]
+            counted = all(found.count(name) == row[name] for name in (*SUBFAMILIES, "unassigned"))
+            same[rank].append(counted and (enzymes.basis == "complete") == (row["complete"] == "yes"))
+    for rank, results in same.items():
+        work = f"Genomes with the expected Dus genes and completeness, {rank} left out"
+        yield _count(work, sum(results), len(results), target=rank == "genus")
+
+
+def _in_contigs(genomes: list[Genome]) -> Iterator[Row]:
+    rng = np.random.default_rng(0)
+    same, lost = [], {0.5: [], 0.8: [], 0.9: []}
+    for genome in genomes:
+        whole = genome.enzymes(genome.evidence()).statuses
+        present = [name for name in SUBFAMILIES if whole[name] == "found"]
+        for first in rng.integers(CONTIG_BASES, size=5):
+            contigs = genome.cut(first)
+            evidence, count = contigs.evidence(), len(contigs.batch)
+            same.append(contigs.enzymes(evidence).statuses == whole)
+            for share, absences in lost.items():
+                for _ in range(20):
+                    part = contigs.enzymes(evidence, rng.permutation(count)[: round(share * count)])
+                    absences += [part.statuses[name] == "absent" for name in present]
+    yield _count(
+        "Genomes in 20-kb contigs that give what the whole gives", sum(same), len(same), target=False
+    )
+    for share, absences in lost.items():
+        row = Row(f"Enzymes declared absent, with {share:.0%} of those contigs", f"{np.mean(absences):.1%}")
+        yield row._replace(target="≤ 2%", met=bool(np.mean(absences) <= 0.02)) if share == 0.5 else row
+
+
+def _drafts() -> Row:
+    finished = {
+        "E.Coli": "MG1655-K12",
+        "H.Pylori": "SJM180",
+        "S.Aureus": "USA300_FPR3757",
+        "V.Cholerae": "H1",
+    }
+    same = 0
+    for species, strain in finished.items():
+        paths = [
+            *(RAGOUT / species).glob("*_contigs.fasta.gz"),
+            RAGOUT / species / f"references/{strain}.fasta.gz",
+        ]
+        draft, whole = (genome.enzymes(genome.evidence()).statuses for genome in map(read_genome, paths))
+        same += draft == whole
+    return _count("Real drafts that give what the finished genome gives", same, len(finished))
+
+
+def _broken_genes(genomes: list[Genome]) -> Iterator[Row]:
+    """A base is deleted at every 20th place of each gene, and a contig is broken there."""
+    shifted, cut = [], []
+    for genome in genomes:
+        for gene in (gene for gene in genome.evidence().genes if gene.subfamily):
+            before = genome.batch.offsets[gene.record]
+            bases = genome.batch.bases[before + gene.start - 2001 : before + gene.end + 2000]
+            for site in range(2000, len(bases) - 2000, 20):
+                mutant = Batch(np.delete(bases, site), np.array([0, len(bases) - 1]), [""])
+                shifted.append(_states(mutant, gene.subfamily))
+                cut.append(_states(Batch(bases, np.array([0, site, len(bases)]), ["", ""]), gene.subfamily))
+    for work, right in [
+        ("Frameshifts after which the gene is damaged", [states == {"damaged"} for states in shifted]),
+        ("Frameshifts after which it is still seen", [bool(states) for states in shifted]),
+        ("Contig breaks after which it is still found", [bool(states - {"damaged"}) for states in cut]),
+    ]:
+        yield _count(work, sum(right), len(right), target=False)
+
+
+def _states(batch: Batch, subfamily: str) -> set[str]:
+    genes = find_evidence(batch, np.empty(0, np.int64)).genes
+    return {gene.state for gene in genes if gene.subfamily == subfamily}
+
+
+def _strays(genomes: list[Genome]) -> Iterator[Row]:
+    """Each bacterium that lacks a subfamily is given a contig with another genome's gene of it."""
+    contigs = []
+    for genome in genomes:
+        for gene in genome.evidence().genes:
+            middle = genome.batch.offsets[gene.record] + gene.start
+            bases = genome.batch.bases[middle - CONTIG_BASES // 2 :][:CONTIG_BASES]
+            evidence = find_evidence(Batch(bases, np.array([0, len(bases)]), [""]), np.empty(0, np.int64))
+            contigs.append((gene.subfamily, evidence))
+    for kind, hosts in [("finished genome", genomes), ("draft", [genome.cut(0) for genome in genomes])]:
+        statuses = []
+        for host in (host for host in hosts if host.genus not in ARCHAEA):
+            own = host.evidence()
+            lacking = [name for name, status in host.enzymes(own).statuses.items() if status == "absent"]
+            for name, stray in (contig for contig in contigs if contig[0] in lacking):
+                both = Evidence.joined([own, stray.shifted(len(host.batch))])
+                statuses.append(infer_enzymes(both, host.anticodons).overall.statuses[name])
+        shares = (
+            f"{statuses.count(status) / len(statuses):.0%} {status}"
+            for status in ("absent", "unknown", "found")
+        )
+        yield Row(f"A stray contig's enzyme, in a {kind}", ", ".join(shares))
+
+
+def _speed() -> Iterator[Row]:
+    for name, path in {
+        "E. coli": ECOLI,
+        "Caulobacter, rich in G and C": SHARED / "genomes/prokaryotes/Caulobacter_crescentus.fa.gz",
+        "yeast": SHARED / "genomes/yeast/Saccharomyces_cerevisiae.R64-1-1.dna.toplevel.fa.gz",
+        "human DNA": SMALT / "hs37chrXtrunc.fa.gz",
+    }.items():
+        batches = list(islice(read_sequences(path), 50))
+        seconds = best_time(
+            lambda batches=batches: [find_evidence(batch, np.array([0])) for batch in batches], 3
+        )
+        bases = sum(len(batch.bases) for batch in batches)
+        yield Row(
+            f"Search {name} for Dus and marker genes, on one thread", f"{seconds / bases * 1e9:.1f} ns a base"
+        )
