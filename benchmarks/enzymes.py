@@ -25,7 +25,7 @@ RAGOUT = Path("/usr/share/doc/ragout/examples")  # Debian's ragout-examples
 SMALT = Path("/usr/share/doc/smalt/test/data")  # and smalt-examples
 ECOLI = SHARED / "inputs/ecoli/GCF_000005845.2_ASM584v2_genomic.fna.gz"
 CONTIG_BASES = 20_000
-# The genera of the genomes and of Swiss-Prot's proteins, outside the Pseudomonadota. Each group is left out whole.
+# Phyla other than Pseudomonadota, with their genera among the genomes and Swiss-Prot's proteins.
 PHYLA = [
     {"Bacillus", "Staphylococcus", "Clostridium", "Mycoplasma", "Hepatoplasmataceae"},
     {"Corynebacterium", "Olsenella", "Mycobacterium"},

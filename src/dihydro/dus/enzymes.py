@@ -12,6 +12,7 @@ from dihydro.dus.genes import DusGene
 from dihydro.dus.profiles import SUBFAMILIES
 
 Status = Literal["found", "absent", "damaged", "unknown"]
+Basis = Literal["stated", "complete", "incomplete", "mixture", "trnas"]
 
 POSITIONS = ("16", "17", "20", "20a", "20b", "47")
 _DAMAGED_WORKS = 0.9  # a broken gene in an assembly is more often an error of sequencing than a dead enzyme
@@ -39,7 +40,7 @@ class Enzymes:
     """What is known of one genome's Dus. The default is that nothing is."""
 
     statuses: Mapping[str, Status] = field(default_factory=lambda: dict.fromkeys(SUBFAMILIES, "unknown"))
-    basis: Literal["stated", "complete", "incomplete", "mixture", "trnas"] = "trnas"
+    basis: Basis = "trnas"
     completeness: float = 0.0  # the share of a genome that the input is estimated to hold
     genes: tuple[DusGene, ...] = ()
     strays: tuple[DusGene, ...] = ()  # genes in the input that cannot be credited to this genome

@@ -16,9 +16,8 @@ CLEAR_RATIO = 1.5  # a subfamily is clear if its score is this many times the ne
 _MIN_PIECE_BITS = 5  # of a stretch that goes on from the rest of a gene in another frame
 _SLACK = 300  # bases by which insertions and deletions may move a gene's parts from where a profile puts them
 _GENE_BASES = 1000
-# So many columns at each end of a profile vary too much for their loss to be damage.
-_LOOSE_START, _LOOSE_END = 15, 30
-_MIN_COVERAGE = 0.65  # of a profile's columns, that an intact gene aligns to
+_LOOSE_END = 25  # so many of a profile's last columns vary too much for their loss to be damage
+_MIN_COVERAGE = 0.7  # the share of a profile that an intact gene aligns to
 _MIN_ACROSS = 30  # bases on each side of the origin that show that a record is a circle
 _STARTS, _STOPS = {"AUG", "GUG", "UUG"}, {"UAA", "UAG"}
 _LETTERS = np.frombuffer(RESIDUES.encode(), np.uint8)
@@ -126,7 +125,7 @@ def _gene_in(window: _Window, by_subfamily: list[list[_Piece]], profiles: Profil
     pieces, bits = sorted(by_subfamily[ranked[0]]), totals[ranked[0]]
     if bits < MIN_CUT_BITS:
         return None
-    state, has_uga = _state(window, pieces, profiles.hmms[ranked[0]].M)
+    state, has_uga = _state(window, pieces, profiles.hmms[ranked[0]].consensus)
     if bits < MIN_BITS and state != "cut":
         return None
 
@@ -141,10 +140,11 @@ def _gene_in(window: _Window, by_subfamily: list[list[_Piece]], profiles: Profil
     return DusGene(window.record, start, end, "+-"[window.reverse], fitting, state, round(bits, 1), has_uga)
 
 
-def _state(window: _Window, pieces: list[_Piece], columns: int) -> tuple[State, bool]:
-    """Whether one reading frame holds all of the profile but its loose ends, and whether that has a UGA."""
-    first, last = pieces[0], pieces[-1]
-    start = first.diagonal + 3 * _LOOSE_START
+def _state(window: _Window, pieces: list[_Piece], consensus: str) -> tuple[State, bool]:
+    """Whether one reading frame holds the gene from its first conserved residue on, and if that has a UGA."""
+    first, last, columns = pieces[0], pieces[-1], len(consensus)
+    conserved = next(column for column, residue in enumerate(consensus) if residue.isupper())
+    start = first.diagonal + 3 * conserved
     end = last.end + 3 * (columns - _LOOSE_END - last.end_column)
     text = decode(window.bases)
     codons = {text[site : site + 3] for site in range(start, end, 3)}
@@ -152,7 +152,8 @@ def _state(window: _Window, pieces: list[_Piece], columns: int) -> tuple[State, 
     opener = next((codon for codon in upstream if codon in _STARTS | _STOPS), "AUG")
     if (
         all((piece.start - start) % 3 == 0 for piece in pieces)
-        and last.end_column - first.first_column >= _MIN_COVERAGE * columns
+        and first.first_column <= conserved
+        and last.end_column >= _MIN_COVERAGE * columns
         and opener in _STARTS
         and not codons & _STOPS
     ):

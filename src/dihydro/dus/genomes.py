@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dihydro.dus.enzymes import Enzymes, Status
+from dihydro.dus.enzymes import Basis, Enzymes, Status
 from dihydro.dus.evidence import Evidence
 from dihydro.dus.genes import DusGene
 from dihydro.dus.profiles import MARKERS, SUBFAMILIES, UNIVERSAL_MARKERS
@@ -129,15 +129,12 @@ class _Judge:
             else:
                 may_have = not complete or any(name in gene.subfamilies for gene in genes + possible)
                 statuses[name] = "unknown" if may_have else "absent"
-        strays = possible + self._genes_on(foreign)
-        return Enzymes(
-            statuses, "complete" if complete else "incomplete", share, genes, strays, self.archaeal
-        )
+        basis: Basis = "complete" if complete else "incomplete"
+        return Enzymes(statuses, basis, share, genes, possible + self._genes_on(foreign), self.archaeal)
 
     def _genes_on(self, rows: Rows) -> tuple[DusGene, ...]:
-        return tuple(
-            sorted(gene for record in rows["record"].tolist() for gene in self.genes.get(record, ()))
-        )
+        records = sorted(self.genes.keys() & rows["record"].tolist())
+        return tuple(gene for record in records for gene in sorted(self.genes[record]))
 
 
 def _whole_records(parts: Rows) -> Rows:

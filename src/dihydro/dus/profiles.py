@@ -45,8 +45,7 @@ class Profiles:
         """A search changes these, so it must take copies."""
         from pyhmmer.plan7 import HMMFile
 
-        with HMMFile(io.BytesIO(self.hmm_file)) as file:
-            return [hmm.to_profile().to_optimized() for hmm in file]
+        return [hmm.to_profile(multihit=False).to_optimized() for hmm in HMMFile(io.BytesIO(self.hmm_file))]
 
 
 @cache

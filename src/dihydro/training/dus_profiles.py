@@ -32,7 +32,7 @@ _MARKER_COLUMNS = 60  # a marker is known by its best conserved stretch
 _DUS_BITS, _DUS_SEEDS = 28, 2e-3
 _MARKER_BITS, _MARKER_SEEDS = 50, 2e-4
 
-_AMINO = Alphabet.amino()
+_AMINO: Any = Alphabet.amino()
 _BACKGROUND = np.asarray(Background(_AMINO).residue_frequencies)
 
 
@@ -65,8 +65,7 @@ def profile_arrays(families: Mapping[str, Family], without: Iterable[str] = ()) 
     emissions = []
     for name, family in families.items():
         members = [member for member in family.members if member.genus not in left_out]
-        alignment = hmmalign(family.guide, _block(members), trim=True, digitize=True, cpus=1)
-        alignment.name = name
+        alignment = _align(name, family.guide, members)
         sharp = _build(alignment, effective_number=_SCREEN_SEQUENCES)
         columns = np.asarray(sharp.match_emissions)[1:]
         if name in SUBFAMILIES:
@@ -133,9 +132,7 @@ def _markers(proteins: list[Protein]) -> dict[str, Family]:
             hits = Pipeline(_AMINO, E=1e-20, F1=2e-3, F2=1e-6, F3=1e-8).search_hmm(guide, block)
             best = {protein.genus: protein for protein in [proteins[int(hit.name)] for hit in hits][::-1]}
             members = list(best.values())
-            alignment = hmmalign(guide, _block(members), trim=True, digitize=True, cpus=1)
-            alignment.name = name
-            guide = _build(alignment)
+            guide = _build(_align(name, guide, members))
         families[name] = Family(guide, members)
     return families
 
@@ -191,7 +188,13 @@ def _block(proteins: list[Protein]) -> DigitalSequenceBlock:
     return DigitalSequenceBlock(_AMINO, [text.digitize(_AMINO) for text in texts])
 
 
-def _build(alignment: DigitalMSA, **settings: Any) -> HMM:
+def _align(name: str, guide: HMM, proteins: list[Protein]) -> Any:
+    alignment = hmmalign(guide, _block(proteins), trim=True, digitize=True, cpus=1)
+    alignment.name = name
+    return alignment
+
+
+def _build(alignment: DigitalMSA, **settings: Any) -> Any:  # an HMM, whose type stub lacks its arrays
     hmm = Builder(_AMINO, **settings).build_msa(alignment, Background(_AMINO))[0]
     hmm.creation_time = hmm.command_line = None  # so that the file is the same each time
     return hmm
