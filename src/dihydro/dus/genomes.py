@@ -86,7 +86,7 @@ class _Judge:
             is_stopped = gene.has_uga and not reads_uga
             self.genes[gene.record].append(gene._replace(state="damaged") if is_stopped else gene)
 
-    def share(self, markers: NDArray[np.bool_]) -> Any:
+    def share(self, markers: Any) -> Any:
         """The share of this lineage's markers that are present, along the last axis."""
         return markers[..., : self.marker_count].mean(axis=-1)
 
