@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from dihydro.features.transformer import WindowEncoder
     from dihydro.models.bundled import load_model
     from dihydro.models.file import save_model
-    from dihydro.prediction.api import find_trnas, number_trnas, predict, to_pandas, variants
+    from dihydro.prediction.api import find_trnas, number_trnas, organisms, predict, to_pandas, variants
     from dihydro.prediction.numbered import Trna
     from dihydro.training.datasets import load_data
     from dihydro.training.evaluation import evaluate
@@ -27,6 +27,7 @@ _HOMES = {
     "predict": "prediction.api",
     "find_trnas": "prediction.api",
     "number_trnas": "prediction.api",
+    "organisms": "prediction.api",
     "variants": "prediction.api",
     "to_pandas": "prediction.api",
     "Trna": "prediction.numbered",
@@ -43,7 +44,7 @@ _HOMES = {
 __all__ = [
     "DihydroError", "DihydroWarning", "InputError", "ModelError", "Recipe", "TrainingError", "Trna",
     "UsageError", "WindowEncoder", "__version__", "evaluate", "feature_table", "find_trnas", "load_data",
-    "load_model", "number_trnas", "predict", "save_model", "to_pandas", "train", "variants",
+    "load_model", "number_trnas", "organisms", "predict", "save_model", "to_pandas", "train", "variants",
 ]  # fmt: skip
 
 

@@ -43,7 +43,7 @@ def test_version_and_help(capsys):
 
 
 @pytest.mark.parametrize(
-    ("command", "usage"), [("predict", "INPUT..."), ("train", "[DATA...]"), ("data fetch", "[NAME]...")]
+    ("command", "usage"), [("features", "INPUT..."), ("train", "[DATA...]"), ("data fetch", "[NAME]...")]
 )
 def test_help_names_arguments_without_their_types(command, usage, capsys):
     assert main([*command.split(), "--help"]) == 0

@@ -126,10 +126,10 @@ def predicts_like(saved, command):
 
     def check(path, text=CLEAN, alphabet="auto"):
         clean = saved(text, "clean.fa")
-        expected = command(clean)[1].replace(str(clean), str(path))
+        expected = command(clean)[1].replace(str(clean), str(path)).replace(clean.name, path.name)
         assert command(path, "--alphabet", alphabet)[:2] == (0, expected)
-        sites = dihydro.predict(path, all_sites=True, alphabet=alphabet).drop("source")
-        assert sites.equals(dihydro.predict(str(clean), all_sites=True).drop("source"))
+        sites = dihydro.predict(path, all_sites=True, alphabet=alphabet).drop("source", "organism")
+        assert sites.equals(dihydro.predict(str(clean), all_sites=True).drop("source", "organism"))
         assert len(sites) == text.count("U")
 
     return check
@@ -151,9 +151,13 @@ def test_the_extension_does_not_matter(name, pack, saved, predicts_like):
 def test_standard_input(saved, command, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(gzip.compress(CLEAN.encode()))))
     path = saved(CLEAN)
-    assert command("-")[:2] == (0, command(path)[1].replace(str(path), "-"))
+    assert command("-")[:2] == (0, command(path)[1].replace(str(path), "-").replace(path.name, ""))
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(CLEAN.encode())))
-    assert dihydro.predict("-").drop("source").equals(dihydro.predict(CLEAN).drop("source"))
+    assert (
+        dihydro.predict("-")
+        .drop("source", "organism")
+        .equals(dihydro.predict(CLEAN).drop("source", "organism"))
+    )
 
 
 @pytest.mark.parametrize(

@@ -82,7 +82,7 @@ def test_an_unfitted_gene_of_a_long_record_is_named_once_by_its_own_place(noise)
 
 def test_a_gene_with_a_long_intron_across_the_origin_is_found_in_either_order(shared):
     one, other = (
-        dihydro.find_trnas(shared / f"cases/order{number}.fa.gz").drop("source").sort("gene")
+        dihydro.find_trnas(shared / f"cases/order{number}.fa.gz").drop("source", "organism").sort("gene")
         for number in "12"
     )
     assert len(one) == 37

@@ -3,6 +3,7 @@
 import io
 import warnings
 
+import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
@@ -13,6 +14,7 @@ import dihydro
 from dihydro import waiting
 from dihydro.cli.main import main
 from dihydro.formats.reader import read_sequences
+from dihydro.prediction.numbered import trnas_of
 from dihydro.prediction.options import Options
 from dihydro.prediction.runs import Prediction
 
@@ -43,7 +45,7 @@ def contig(dna, noise):
         ("Dus2", ["16", "47"]),
         ("dus1, DUS3", ["20"]),
         (["Dus3"], ["16", "20"]),
-        ("DusA (E. coli)", ["16", "20", "47"]),
+        ("DusA", ["16", "20", "47"]),
     ],
 )
 def test_a_knock_out_loses_its_enzymes_sites_alone(trnas, without, left):
@@ -65,7 +67,7 @@ def test_a_knock_out_leaves_sites_of_unknown_enzymes_and_counts_them(trnas, tmp_
         "mt20",
     ]
     assert "1 fewer than with Dus2" in err
-    assert "the enzyme is unknown, as in organelles: 1 site" in err
+    assert "the enzyme is unknown: 1 site" in err
 
 
 def test_an_unknown_enzyme_is_refused(trnas):
@@ -185,3 +187,54 @@ def test_results_are_the_same_when_batches_wait_on_disk(contig, trnas, monkeypat
     on_disk, same_counts = results()
     assert on_disk.equals(in_memory)
     assert same_counts == counts
+
+
+def test_the_table_of_bases_spells_the_mature_trnas_and_has_predicts_scores(contig, trnas, tmp_path, capfd):
+    path = fasta(tmp_path / "in.fa", c=contig, half=trnas["human-Lys"][:35])
+    table = dihydro.find_trnas(path, per_base=True)
+    assert table.columns == [
+        "gene", "mature_position", "base", "sprinzl", "sequence_id", "position", "strand", "score", "call",
+        "organism", "source",
+    ]  # fmt: skip
+    assert main(["trnas", path, "--format", "fasta"]) == 0
+    spelled = table.group_by("gene").agg(pl.col("base").str.join().str.replace_all("U", "T"))
+    assert dict(spelled.rows()) == read_fasta(capfd.readouterr().out)
+
+    added = table.filter(pl.col("position").is_null())
+    assert added["sprinzl"].to_list() == ["74", "75", "76", "-1", "74", "75", "76"]
+    for base, position, strand in table.drop_nulls("position").select("base", "position", "strand").rows():
+        there = contig[position - 1]
+        assert base.replace("U", "T") == (there if strand == "+" else reverse_complement(there))
+
+    columns = ["gene", "mature_position", "sprinzl", "position", "score", "call"]
+    sites = dihydro.predict(path, all_sites=True, context="trna").drop_nulls("mature_position")
+    assert table.filter(base="U")[columns].sort("position").equals(sites[columns])
+    assert table.filter(pl.col("base") != "U")["score"].is_null().all()
+
+
+def test_context_narrows_a_listing_before_the_highest_are_chosen(contig):
+    every = dihydro.predict({"c": contig}, all_sites=True)
+    assert dihydro.predict({"c": contig}, all_sites=True, context="trna").equals(every.filter(context="trna"))
+    best_outside = every.filter(context="other").sort("score", descending=True, maintain_order=True).head(3)
+    assert dihydro.predict({"c": contig}, top=3, context=["other", "pseudogene"]).equals(best_outside)
+    with pytest.raises(dihydro.UsageError, match="unknown context 'mrna'"):
+        dihydro.predict(contig, context="mrna")
+
+
+def test_under_centre_a_drawing_shows_only_the_calls_that_are_counted(trnas):
+    run = Prediction(options=Options(centre=True))
+    (scored,) = run.scored(read_sequences({"window": trnas["yeast-Phe"][:33]}))
+    assert trnas_of(scored, np.arange(1))[0].calls == ["17"]
+    assert run.summary.counts.calls == 1
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_file_that_the_annotation_does_not_cover_is_searched(contig, dna, tmp_path, order):
+    covered = fasta(tmp_path / "covered.fa", plasmid=dna["yeast-Phe"], c=contig)
+    other = fasta(tmp_path / "other.fa", d=contig)
+    (tmp_path / "genes.bed").write_text("c\t300\t387\tlysine\t0\t-\n")
+    with pytest.warns(
+        dihydro.DihydroWarning, match=r"annotates .*covered.fa. The search was used for .*other.fa"
+    ):
+        found = dihydro.find_trnas([covered, other][::order], annotation=tmp_path / "genes.bed")
+    assert sorted(found["gene"]) == ["d_301_Lys-UUU", "d_688_His-GUG", "lysine"]

@@ -9,7 +9,7 @@ import pytest
 import dihydro
 from benchmarks import lineage as benchmark
 from benchmarks.trna_accuracy import fasta
-from dihydro.prediction import organism
+from dihydro.prediction import census
 
 EXAMPLE = Path(__file__).parents[2] / "examples/trnas.fa"
 
@@ -61,9 +61,9 @@ def test_each_scores_a_molecule_whatever_is_beside_it(trnas):
     assert scores(trnas, lineage="each").equals(apart)
 
 
-@pytest.mark.parametrize("max_sample", [organism.MAX_SAMPLE, 10])
+@pytest.mark.parametrize("max_sample", [census.MAX_SAMPLE, 10])
 def test_order_and_threads_play_no_part(sets, monkeypatch, max_sample):
-    monkeypatch.setattr(organism, "MAX_SAMPLE", max_sample)
+    monkeypatch.setattr(census, "MAX_SAMPLE", max_sample)
     records = list((fasta(sets["coli"]) | fasta(sets["subtilis"]) | fasta(EXAMPLE)).items())
     expected = scores(dict(records), threads=1)
     for seed in range(3):
@@ -85,7 +85,7 @@ def test_a_score_its_lineage_and_its_enzyme_agree(sets):
     called = dihydro.predict([*sets.values(), EXAMPLE], lineage="each")
     assert "archaea" not in called["lineage"]
     named = called.drop_nulls("enzyme")
-    assert named["enzyme"].str.contains("E. coli").equals(named["lineage"] == "bacteria")
+    assert named["enzyme"].str.contains("Dus[ABC]").equals(named["lineage"] == "bacteria")
 
 
 @pytest.mark.parametrize("lineage", ["auto", "bacteria"])

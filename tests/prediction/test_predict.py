@@ -34,13 +34,13 @@ def test_the_known_sites_and_their_enzymes_are_called(trnas):
     )
     assert sites.columns == [
         "sequence_id", "position", "strand", "context", "trna", "sprinzl", "lineage", "enzyme", "score",
-        "call", "gene", "mature_position", "source",
+        "call", "gene", "mature_position", "source", "isotype", "organism",
     ]  # fmt: skip
     assert sites.select("sequence_id", "position", "trna", "lineage", "enzyme").rows() == [
         ("yeast-Phe", 16, "Phe-GAA", "eukaryote", "Dus1"),
         ("yeast-Phe", 17, "Phe-GAA", "eukaryote", "Dus1"),
-        ("ecoli-Phe", 16, "Phe-GAA", "bacteria", "DusC (E. coli)"),
-        ("ecoli-Phe", 20, "Phe-GAA", "bacteria", "DusA (E. coli)"),
+        ("ecoli-Phe", 16, "Phe-GAA", "bacteria", "DusC"),
+        ("ecoli-Phe", 20, "Phe-GAA", "bacteria", "DusA"),
         ("human-Lys", 16, "Lys-UUU", "eukaryote", "Dus1"),
         ("human-Lys", 20, "Lys-UUU", "eukaryote", "Dus2"),
         ("human-Lys", 47, "Lys-UUU", "eukaryote", "Dus3"),
@@ -160,7 +160,7 @@ def test_results_do_not_depend_on_batches_or_threads(trnas, genome, model):
 def test_a_gene_is_found_once_wherever_the_record_is_cut(trnas):
     dense = "".join(trnas["ecoli-Phe"] + noise(i, i % 40) for i in range(9000))
     search = TrnaSearch(Options())
-    found = pl.concat(search.tables(read_sequences({"dense": dense, "no": "ACGU"}, batch_bases=7_001)))
+    found = pl.concat(search.trnas(read_sequences({"dense": dense, "no": "ACGU"}, batch_bases=7_001)))
     assert len(found) == found["start"].n_unique() == search.summary.counts.trnas == 9000
     assert search.summary.counts.records_with_trna == 1
 
@@ -203,7 +203,7 @@ class TestAnnotation:
     def test_a_gene_annotated_twice_is_listed_once_and_half_a_gene_is_counted(self, genome, bed):
         spans = [(9000, 9076), (8997, 9078), (9000, 9040)]
         search = TrnaSearch(Options(annotation=bed(*(["chr", *span, "x", 0, "+"] for span in spans))))
-        assert pl.concat(search.tables(read_sequences({"chr": genome})))["start"].to_list() == [9001]
+        assert pl.concat(search.trnas(read_sequences({"chr": genome})))["start"].to_list() == [9001]
         assert search.summary.counts.unfitted == 1
 
     def test_a_gene_wholly_past_the_end_is_refused(self, bed):

@@ -2,6 +2,7 @@ import gzip
 import re
 from dataclasses import replace
 
+import polars as pl
 import pytest
 
 import dihydro
@@ -65,7 +66,9 @@ def test_the_table_is_the_library_s_for_every_listing(report, model, flags, keyw
         records = {"window": window, "in-trna": PHE[:33], "whole": PHE[:65]}
     page = report(records, *flags, "--model", model)
     listed = table(part(page, "sites"))
-    assert listed == as_text(dihydro.predict(records, model=model, **keywords), listed)
+    assert listed == as_text(
+        dihydro.predict(records, model=model, **keywords).with_columns(organism=pl.lit("in.fa")), listed
+    )
     assert {"sequence_id", "position", "score", "call"} <= set(listed[0])
     assert len(drawings(part(page, "tracks"))) == (0 if "centre" in keywords else 2)
     assert ("makes many false calls" in words(page)) == (model != "default" and "centre" not in keywords)

@@ -14,14 +14,12 @@ import typer
 if TYPE_CHECKING:
     import polars as pl
 
-Inputs = Annotated[
-    list[Path],
-    typer.Argument(
-        metavar="INPUT...",
-        help="FASTA, FASTQ, GenBank, EMBL, an alignment or a table, compressed or not; - for standard input.",
-        show_default=False,
-    ),
-]
+INPUTS = typer.Argument(
+    metavar="INPUT...",
+    help="FASTA, FASTQ, GenBank, EMBL, an alignment or a table, compressed or not; - for standard input.",
+    show_default=False,
+)
+Inputs = Annotated[list[Path], INPUTS]
 Output = Annotated[
     Path | None,
     typer.Option(
@@ -78,8 +76,9 @@ def note(text: str) -> None:
 def input_bytes(inputs: Sequence[Path]) -> int | None:
     """The total that the reader's `progress` adds up to, or None if an input is a pipe."""
     with suppress(OSError):
-        if all(path.is_file() for path in inputs):
-            return sum(path.stat().st_size for path in inputs)
+        present = [path for path in inputs if path.exists() or str(path) == "-"]
+        if all(path.is_file() for path in present):
+            return sum(path.stat().st_size for path in present)
     return None
 
 

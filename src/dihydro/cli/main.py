@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 # Each is a module of this package, with a function of the same name or a Typer `app` of subcommands.
 COMMANDS = (
-    "predict", "trnas", "variants", "features", "train", "evaluate", "reproduce", "data", "models", "serve",
+    "predict", "organisms", "trnas", "variants", "features", "train", "evaluate", "reproduce", "data",
+    "models", "serve",
 )  # fmt: skip
 
 BAD_DATA, BAD_USAGE = 1, 2

@@ -1,13 +1,18 @@
 """`dihydro predict`: which uridines are D."""
 
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from dihydro.cli.common import Alphabet, Centre, Inputs, Output, Threads, emit, input_bytes, note, progress
+from dihydro.cli.common import INPUTS, Alphabet, Centre, Output, Threads, emit, input_bytes, note, progress
 from dihydro.errors import UsageError
 from dihydro.lineages import LINEAGES
+
+if TYPE_CHECKING:
+    from dihydro.prediction.runs import Prediction
+    from dihydro.sequences import Batch
 
 Lineage = Annotated[
     str,
@@ -30,15 +35,59 @@ Annotation = Annotated[
         help="Use these tRNA genes (GFF3, BED, GenBank, tRNAscan-SE or ARAGORN) instead of searching.",
     ),
 ]
+AnyInputs = Annotated[list[Path] | None, INPUTS]  # none are needed beside --inputs-from
+InputsFrom = Annotated[
+    Path | None,
+    typer.Option("--inputs-from", metavar="FILE", help="Also read the files listed here, one a line."),
+]
+SkipBadInputs = Annotated[
+    bool, typer.Option("--skip-bad-inputs", help="Go on past a file that cannot be read, and say why.")
+]
+OrganismFrom = Annotated[
+    str | None,
+    typer.Option(
+        "--organism-from",
+        metavar="REGEX",
+        help="Pick each record's organism out of its header: the first group, or else the whole match.",
+    ),
+]
+Enzymes = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--enzymes",
+        metavar="DusA,DusB|none",
+        help="All the Dus enzymes that the bacterium has, in place of those read from its genome or guessed.",
+    ),
+]
 
 
-def files_among(annotation: Path | None, model: str) -> list[Path]:
+def all_inputs(inputs: list[Path] | None, inputs_from: Path | None) -> list[Path]:
+    if inputs_from is None:
+        if not inputs:
+            raise UsageError("name at least one input file, or - for standard input")
+        return inputs
+    from dihydro.formats.sources import read_input_list
+
+    return [*(inputs or []), *read_input_list(inputs_from)]
+
+
+def save_report(
+    run: "Prediction", model: str, inputs: list[Path], alphabet: str, batches: Iterable["Batch"], *where: Any
+) -> None:
+    """`where` is the output, and the files that it may not replace."""
+    from dihydro.report.sites import SiteReport
+
+    names = ["standard input" if str(path) == "-" else path.name for path in inputs]
+    SiteReport(run, Path(model).name, names, alphabet).save(batches, *where)
+
+
+def files_among(*options: Path | str | None) -> list[Path]:
     """Those of the options that name files, which no output may replace."""
-    return [path for path in (annotation, Path(model)) if path and path.is_file()]
+    return [Path(value) for value in options if value and Path(value).is_file()]
 
 
 def predict(
-    inputs: Inputs,
+    inputs: AnyInputs = None,
     output: Output = None,
     format: Annotated[
         str | None,
@@ -56,12 +105,24 @@ def predict(
     ] = None,
     top: Annotated[int | None, typer.Option("--top", metavar="N", help="List the N highest scores.")] = None,
     centre: Centre = False,
+    context: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--context",
+            metavar="NAME[,NAME...]",
+            help="List only the sites in trna, fragment, pseudogene or other.",
+        ),
+    ] = None,
     without: Annotated[
         list[str] | None,
         typer.Option(
             "--without", metavar="ENZYME[,ENZYME...]", help="The map in a knock-out, such as of Dus2."
         ),
     ] = None,
+    enzymes: Enzymes = None,
+    organism_from: OrganismFrom = None,
+    inputs_from: InputsFrom = None,
+    skip_bad_inputs: SkipBadInputs = False,
     strand: Strand = "both",
     annotation: Annotation = None,
     alphabet: Alphabet = "auto",
@@ -72,19 +133,19 @@ def predict(
     from dihydro.prediction.options import Options
     from dihydro.prediction.runs import Prediction
 
-    options = Options(lineage, all_sites, min_score, top, centre, strand, annotation, threads, without or ())
-    run = Prediction(model, options)
-    protected = [*inputs, *files_among(annotation, model)]
+    options = Options(
+        lineage, all_sites, min_score, top, centre, strand, annotation, threads, organism_from,
+        skip_bad_inputs, without or (), enzymes, context,
+    )  # fmt: skip
+    run, inputs = Prediction(model, options), all_inputs(inputs, inputs_from)
+    protected = [*inputs, *files_among(annotation, model, inputs_from)]
     written_as = format_of(output, format)
-    if written_as == "fasta" and (all_sites or min_score is not None or top or centre):
+    if written_as == "fasta" and (all_sites or min_score is not None or top or centre or context):
         raise UsageError("FASTA shows whole tRNAs with their calls, so leave out the choice of sites to list")
     with progress("Predicting", input_bytes(inputs)) as advance:
         batches = run.read(inputs, alphabet, advance)
         if written_as == "html":
-            from dihydro.report.sites import SiteReport
-
-            names = ["standard input" if str(path) == "-" else path.name for path in inputs]
-            SiteReport(run, Path(model).name, names, alphabet).save(batches, output, protected)
+            save_report(run, model, inputs, alphabet, batches, output, protected)
         else:
             tables = run.fasta(batches) if written_as == "fasta" else run.listed(run.results(batches))
             emit(tables, output, format, protected)

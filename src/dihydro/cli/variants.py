@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from dihydro.cli.common import Alphabet, Output, Threads, emit, input_bytes, note, progress
-from dihydro.cli.predict import Annotation, Lineage, ModelName, Strand, files_among
+from dihydro.cli.predict import Annotation, Enzymes, Lineage, ModelName, Strand, files_among
 from dihydro.errors import UsageError
 
 
@@ -39,6 +39,7 @@ def variants(
     ] = None,
     model: ModelName = "default",
     lineage: Lineage = "auto",
+    enzymes: Enzymes = None,
     strand: Strand = "both",
     annotation: Annotation = None,
     alphabet: Alphabet = "auto",
@@ -57,7 +58,7 @@ def variants(
         raise UsageError("give one reference; join several files into one first")
     if reference == "-" == str(vcf):
         raise UsageError("only one of the reference and the VCF can come from standard input")
-    options = Options(lineage, strand=strand, annotation=annotation, threads=threads)
+    options = Options(lineage, strand=strand, annotation=annotation, threads=threads, enzymes=enzymes)
     run = VariantRun(model, options, vcf=vcf, change=[*change, *words] if change else None, saturate=saturate)
     inputs = [Path(reference)]
     protected = [*inputs, *filter(None, [vcf]), *files_among(annotation, model)]

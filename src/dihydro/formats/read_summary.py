@@ -1,5 +1,6 @@
 """What was read, and what about it the user should know."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -59,3 +60,9 @@ class ReadSummary:
 def counted(count: int, noun: str) -> str:
     """For example `1 record` or `1,200 records`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(words: Sequence[str], most: int = 6) -> str:
+    """For example `a, b and c`, or past `most` of them `a, b and 7 more`."""
+    *others, last = words if len(words) <= most else [*words[: most - 1], f"{len(words) - most + 1:,} more"]
+    return f"{', '.join(others)} and {last}" if others else last

@@ -6,8 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from dihydro.dus.evidence import Evidence
 from dihydro.sequences import Batch, Indices, Input
 from dihydro.trna.cloverleaves import Cloverleaves
+
+_FEW_GENES = 200
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,7 @@ class Records:
     offsets: Indices  # the place where each starts, and last where they end
     inputs: Mapping[int, Input]  # by the index of each one's first record here
     lineages: Mapping[int, str]  # what the file says of a record
+    organisms: Mapping[int, str]  # the name that it gives a record's organism
     uridines: int  # on the strand given
     batch_count: int  # how many batches they were read in
 
@@ -58,6 +62,7 @@ class Genes:
 
     records: Records
     unfitted: list[str]  # annotated genes that hold no cloverleaf, as a note names them
+    evidence: Evidence  # their Dus genes, and what shows whether a genome is complete
     # Each of the rest has an entry for each gene.
     sequences: Batch  # its bases from 5′ to 3′, with introns and whatever flanks were asked for
     cloverleaves: Cloverleaves  # as they lie in `sequences`
@@ -84,3 +89,8 @@ class Genes:
     def places_of(self, sites: Indices, genes: Indices) -> Indices:
         """The same as places among `records`."""
         return self.records.offsets[self.record_of][genes] + self.positions_of(sites, genes) - 1
+
+
+def are_few(genes: Genes) -> bool:
+    """Whether the work on these genes is mostly Python's own steps, and so gains nothing from threads."""
+    return len(genes) < _FEW_GENES

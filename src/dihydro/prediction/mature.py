@@ -1,10 +1,13 @@
 """Mature tRNAs: spliced, with the CCA that is added to every tRNA and the G-1 that is added to tRNA-His."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from dihydro.prediction.columns import lineage_names, texts
+from dihydro.prediction.grouping import Group
 from dihydro.prediction.naming import Named, UniqueNames
 from dihydro.prediction.score import Sites
 from dihydro.sequences import A, Bases, C, G, Indices, U
@@ -41,10 +44,21 @@ def mature_positions(named: Named, sites: Sites) -> pl.Series:
     return column.set(column == 0, None)
 
 
+def organisms_in_fasta(groups: Sequence[Group]) -> pl.Series:
+    """The name to write for each organism, so that they are told apart when the file is read again."""
+    names = pl.Series(
+        [group.name if len(groups) > 1 else group.given_name for group in groups], dtype=pl.String
+    )
+    return names.zip_with(names.is_null(), UniqueNames().give(names.fill_null("")))
+
+
 def fasta_records(
-    named: Named, rows: Indices, unique: UniqueNames, calls: Sites | None = None
+    named: Named, rows: Indices, unique: UniqueNames, organisms: pl.Series, calls: Sites | None = None
 ) -> pl.DataFrame:
-    """The id, description and sequence of these tRNAs: with `calls` as D, or else in DNA letters."""
+    """The id, description and sequence of these tRNAs: with `calls` as D, or else in DNA letters.
+
+    `organisms` has the name to write for each organism of the run, if any.
+    """
     mature = mature_alignment(named)
     if calls is not None:
         spliced = calls.take(calls.columns != INTRON_COLUMN)
@@ -57,11 +71,12 @@ def fasta_records(
     names = named.names[rows].with_columns(
         lineage=lineage_names(named.classification.lineages[rows]),
         part=texts(["fragment"], np.where(named.cloverleaves.fragment[rows], 0, -1)),
+        organism="[organism=" + organisms.gather(named.organism_of[rows]) + "]",
     )
     kind = pl.concat_str(pl.lit("tRNA"), "isotype", "anticodon", separator="-", ignore_nulls=True)
     return names.select(
         # The annotations of two inputs may use one name, but the ids of a reference must differ.
-        id=unique.give(names["gene"].str.replace_all(r"\s+", "_")),
-        description=pl.concat_str(kind, "part", "lineage", separator=" ", ignore_nulls=True),
+        id=unique.give(names["gene"]),
+        description=pl.concat_str(kind, "part", "lineage", "organism", separator=" ", ignore_nulls=True),
         sequence=pl.Series(sequences, dtype=pl.String),
     )

@@ -1,4 +1,4 @@
-"""The third stage: what each tRNA is called. It follows the organism, whose genetic code it needs."""
+"""The fourth stage: what each tRNA is called. It follows the organism, whose genetic code it needs."""
 
 from dataclasses import dataclass
 from itertools import product
@@ -8,7 +8,7 @@ import polars as pl
 
 from dihydro.lineages import LINEAGES
 from dihydro.prediction.columns import texts
-from dihydro.prediction.organism import Inferred
+from dihydro.prediction.inference import Inferred
 from dihydro.sequences import LETTERS, Indices, N
 from dihydro.trna.anticodons import AMINO_ACIDS, ANTICODON, amino_acids, isotype_names
 from dihydro.trna.cloverleaves import Cloverleaves
@@ -65,7 +65,7 @@ def name_genes(inferred: Inferred, unique: UniqueNames) -> Named:
     # An annotation's name need be unique only in its own input, so that every strain keeps its alaT.
     annotated = pl.Series(inferred.annotated_names, dtype=pl.String)
     scopes = np.where(annotated.is_null().to_numpy(), 0, records.input_numbers(record_of))
-    genes = unique.give(annotated.fill_null(genes), scopes)
+    genes = unique.give(annotated.fill_null(genes).str.replace_all(r"\s+", "_"), scopes)  # as FASTA needs
     return Named(**vars(inferred), names=pl.DataFrame({**identity, "gene": genes, "alone": alone}))
 
 

@@ -3,8 +3,6 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cache
-from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +11,9 @@ from dihydro.drawing.cloverleaf_svg import draw_cloverleaf
 from dihydro.formats.output.files import atomic_file
 from dihydro.formats.output.writers import round_scores
 from dihydro.formats.read_summary import counted
-from dihydro.lineages import LINEAGES, lineage_index
+from dihydro.lineages import LINEAGES
 from dihydro.models.calls import CALL_THRESHOLD
-from dihydro.prediction.enzymes import ENZYMES, enzyme_names, enzymes_at
+from dihydro.prediction.enzymes import enzymes_by_position, lost_positions
 from dihydro.prediction.score import Scored
 from dihydro.prediction.trna_table import labels_along, steps_from_five_prime, structures
 from dihydro.sequences import Indices, decode
@@ -53,6 +51,10 @@ class Trna:
     source: str | None = field(default=None, repr=False)
     pseudogene: bool = field(default=False, repr=False)
     without: tuple[str, ...] = field(default=(), repr=False)  # the enzymes that were knocked out
+    organism: str | None = field(default=None, repr=False)
+    # The organism's enzyme for each Sprinzl position where that is known, and the positions knocked out.
+    enzymes: Mapping[str, str] = field(default_factory=dict, repr=False, hash=False)
+    knocked_out: tuple[str, ...] = field(default=(), repr=False)
 
     @property
     def name(self) -> str:
@@ -113,24 +115,6 @@ class Trnas(list[Trna]):
         return f"<p>{counted(len(self), 'tRNA')}.{more}</p><div>{drawings}</div>"
 
 
-@cache
-def enzymes_by_position(lineage: str | None) -> Mapping[str, str]:
-    """As the column `enzyme` names them."""
-    names = enzyme_names(_enzymes(lineage))
-    return {label: name for label, name in zip(LABELS, names, strict=True) if name}
-
-
-@cache
-def knocked_out(lineage: str | None, without: tuple[str, ...]) -> frozenset[str]:
-    """The Sprinzl positions that these enzymes act on."""
-    lost = np.isin(_enzymes(lineage), [ENZYMES.index(name) for name in without])
-    return frozenset(compress(LABELS, lost))
-
-
-def _enzymes(lineage: str | None) -> Indices:
-    return enzymes_at(np.full(len(LABELS), lineage_index(lineage)), np.arange(len(LABELS)))
-
-
 def column_scores(scored: Scored) -> np.ndarray:
     """[cloverleaf, column of LABELS]: the score as it is written, or NaN where there is no uridine."""
     sites = scored.by_molecule
@@ -169,6 +153,9 @@ def trnas_of(scored: Scored, rows: Indices, without: Iterable[str] = ()) -> list
             source=scored.records.input_of(record).source,
             pseudogene=bool(found.pseudogene[at]),
             without=tuple(without),
+            organism=scored.organism_names[int(scored.organism_of_record[record])],
+            enzymes=enzymes_by_position(scored.makers[row]),
+            knocked_out=lost_positions(scored.makers[row], without),
         )
         trnas.append(trna)
     return trnas

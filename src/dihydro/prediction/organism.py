@@ -1,150 +1,183 @@
-"""The second stage: what organism each tRNA comes from.
+"""An organism as a run found it. The summary, the `organisms` table and the report all read this."""
 
-It takes two passes. `Census.add` sees all the genes of a run and keeps a sample of each input's tRNAs. Only
-then does `Census.classify` give each record one class, from its own tRNAs and its input's sample.
-
-A sample holds each distinct molecule once, however many copies or reads it has. If there are too many, it
-holds those with the lowest hashes. So memory is flat, and no result depends on the order of the records.
-"""
-
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
-from numpy.typing import NDArray
 
-from dihydro.kernels import map_in_order
-from dihydro.lineages import LINEAGE_CHOICES
-from dihydro.models.protocol import Classification, LineageModel, Pool, Sample
-from dihydro.models.trna.molecule import shown
-from dihydro.prediction.genes import Genes
-from dihydro.sequences import Bases, Indices
-from dihydro.trna.sprinzl import LABELS
+from dihydro.dus.enzymes import Enzymes
+from dihydro.dus.genes import DusGene
+from dihydro.formats.read_summary import counted, listed
+from dihydro.lineages import LINEAGES
+from dihydro.prediction.enzymes import BACTERIAL_ENZYMES, Makers
+from dihydro.prediction.grouping import Group
+from dihydro.prediction.inference import Inference, Inferred
+from dihydro.prediction.score import Scored, Sites
+from dihydro.sequences import Indices, Input
+from dihydro.trna.sprinzl import COLUMN, D_POSITIONS, INTRON_COLUMN
 
-MAX_SAMPLE = 2000  # molecules of an input or a record: more than a genome's distinct tRNAs
-_POOLED_AT_ONCE = 128  # inputs: many small ones share the fixed cost of a call
-_IN_EUKARYOTE = ("cytosol", "mitochondrion", "plastid")
 
-Hashes = NDArray[np.uint64]
+class TrnaSet(NamedTuple):
+    """An organism's tRNAs of one lineage, such as those of its cytosol or of its mitochondria."""
+
+    lineage: str | None
+    trnas: int  # whole ones and fragments, but no pseudogenes
+    fragments: int
+    mixed: bool  # they cannot all be one organism's, and so did not inform each other
+    makers: Makers  # for each of D_POSITIONS: see `enzymes.py`
+    # By Sprinzl position. Both are 0 unless the run scored the tRNAs.
+    calls: Mapping[str, int]
+    uridines: Mapping[str, int]
+    enzymes: Enzymes | None  # of a prokaryote
+    dus_genes: list[str]  # each one's subfamily and place, as in `DusB chr:101-1066(+)`
+    basis: str  # what the verdict on its enzymes rests on, in a sentence or two
+
+    @property
+    def enzyme_verdict(self) -> str:
+        return f"{self.basis} Found: {listed(self.dus_genes)}." if self.dus_genes else self.basis
+
+    @property
+    def note(self) -> str:
+        """What to know in reading its counts."""
+        sentences = [self.basis]
+        if self.mixed:
+            sentences.append("These tRNAs cannot all be one organism's.")
+        if self.fragments:
+            sentences.append(f"The tRNAs include {counted(self.fragments, 'fragment')}.")
+        return " ".join(filter(None, sentences))
 
 
 @dataclass(frozen=True)
-class Inferred(Genes):
-    classification: Classification
+class Organism:
+    name: str | None  # as the input gives it, or else the file's
+    is_named: bool  # by the input
+    input: Input  # the first that holds it
+    sets: list[TrnaSet]  # from the largest down. An organism with no tRNA has none
+    problem: str | None = None  # why its file was skipped
+
+    @classmethod
+    def skipped(cls, input_: Input, problem: str) -> "Organism":
+        return cls(Group(input_, None).name, False, input_, [], problem.rstrip("."))
+
+    @property
+    def label(self) -> str:
+        """What a message calls it."""
+        if not self.is_named:
+            return self.input.name
+        return f"{self.name} in {self.input.name}" if self.input.source else str(self.name)
+
+    @property
+    def lineages(self) -> dict[str, int]:
+        """How many tRNAs were taken for each lineage."""
+        return {each.lineage: each.trnas for each in self.sets if each.lineage}
+
+    @property
+    def is_mixed(self) -> bool:
+        return any(each.mixed for each in self.sets)
+
+    @property
+    def is_archaeon_with_dus(self) -> bool:
+        return any(each.enzymes and each.enzymes.archaeal and each.enzymes.genes for each in self.sets)
+
+    def lacks(self, enzyme: str) -> bool:
+        """Whether it is known to have no such enzyme, by its genes or by its lineage."""
+        if enzyme in BACTERIAL_ENZYMES:
+            may_have = (each.enzymes and each.enzymes.statuses[enzyme] != "absent" for each in self.sets)
+        else:
+            may_have = (each.enzymes is None for each in self.sets)
+        return bool(self.lineages) and not any(may_have)
 
 
-class _Molecules(NamedTuple):
-    aligned: Bases  # as the model sees them
-    stated: Indices  # the index in LINEAGE_CHOICES of what the option or the file says
-    inputs: Indices  # the number of each one's input
-    hashes: Hashes  # of `aligned` and `stated`
-
-    def take(self, rows: Indices) -> "_Molecules":
-        return _Molecules(self.aligned[rows], self.stated[rows], self.inputs[rows], self.hashes[rows])
+def taken_for(lineages: Mapping[str, int]) -> str:
+    """For example `eukaryote (432 tRNAs) and mitochondrion (22)`."""
+    (first, most), *rest = sorted(lineages.items(), key=lambda pair: (-pair[1], pair[0]))
+    return listed([f"{first} ({counted(most, 'tRNA')})", *(f"{name} ({count:,})" for name, count in rest)])
 
 
-class Census:
-    """The tRNAs of a whole run. Call `add` for all its genes, then `close`, and then `classify`."""
+class _Counts(NamedTuple):
+    """The fields of `TrnaSet`, each by organism and lineage."""
 
-    def __init__(self, model: LineageModel, lineage: str) -> None:
-        self.model, self.lineage = model, lineage
-        self.pooling = None if lineage == "each" else model.pooling
-        self._samples: list[_Molecules] = []  # the first is merged, and the others have come since
-        self._input_count = 0
-        self._pool: Pool | None = None
+    trnas: Indices
+    fragments: Indices
+    mixed: Indices
+    makers: Makers
+    calls: Indices
+    uridines: Indices
 
-    def add(self, genes: Genes) -> None:
-        if self.pooling is None:
-            return
-        self._input_count = max(each.number for each in genes.records.inputs.values()) + 1
-        molecules = self._molecules(genes)
-        rows = _sample_of_records(genes, molecules.hashes)
-        self._samples.append(molecules.take(rows[~genes.cloverleaves.pseudogene[rows]]))
-        # Merging only when the size has doubled keeps the time linear.
-        merged, *since = (len(sample.hashes) for sample in self._samples)
-        if sum(since) > max(merged, MAX_SAMPLE):
-            self._merge()
 
-    def close(self, threads: int) -> None:
-        """Pool each input's sample."""
-        if (pooling := self.pooling) is None:
-            return
-        molecules = self._merge()
+class Tally:
+    """Counts the genes and calls of each organism and lineage as they go by. The lineage -1 is unknown."""
 
-        def pool(first: int) -> Pool:
-            count = min(_POOLED_AT_ONCE, self._input_count - first)
-            block = molecules.take(np.arange(*np.searchsorted(molecules.inputs, [first, first + count])))
-            return pooling.pool(Sample(block.aligned, block.stated, block.inputs - first), count)
+    def __init__(self, inference: Inference, positions: Sequence[str]) -> None:
+        self.inference, self.positions = inference, positions
+        self._position_of_column = np.full(INTRON_COLUMN + 1, -1)
+        self._position_of_column[[COLUMN[label] for label in positions]] = range(len(positions))
 
-        pools = map_in_order(pool, range(0, self._input_count, _POOLED_AT_ONCE), threads)
-        self._pool, self._samples = Pool.joined(list(pools)), []
-
-    def classify(self, genes: Genes) -> Classification:
-        """What each gene's record is taken for. Several threads may call this at once."""
-        if self.pooling is None or self._pool is None or not len(genes):
-            return self.model.classify_alone(genes.cloverleaves, self.lineage)
-        molecules = self._molecules(genes)
-        rows = _sample_of_records(genes, molecules.hashes)
-        records, starts, record_of_row = np.unique(
-            genes.record_of[rows], return_index=True, return_inverse=True
+    @cached_property
+    def _counts(self) -> _Counts:
+        """Made on first use, when the number of organisms is known."""
+        shape = len(self.inference.groups), len(LINEAGES) + 1
+        trnas, fragments, mixed = np.zeros((3, *shape), np.int64)
+        calls, uridines = np.zeros((2, *shape, len(self.positions)), np.int64)
+        return _Counts(
+            trnas, fragments, mixed, np.zeros((*shape, len(D_POSITIONS)), np.uint8), calls, uridines
         )
 
-        # Records of one input with equal samples, such as equal reads, are classified once.
-        fingerprints = np.add.reduceat(_scrambled(molecules.hashes[rows]), starts)
-        fingerprints += molecules.inputs[rows[starts]].astype(np.uint64)
-        _, examples, example_of = np.unique(fingerprints, return_index=True, return_inverse=True)
-        needed = np.flatnonzero(np.isin(record_of_row, examples))
-        needed = needed[np.argsort(example_of[record_of_row[needed]], kind="stable")]
+    def add_genes(self, genes: Inferred) -> None:
+        working = ~genes.cloverleaves.pseudogene
+        sets = genes.organism_of[working], genes.classification.lineages[working]
+        np.add.at(self._counts.trnas, sets, 1)
+        np.add.at(self._counts.fragments, sets, genes.cloverleaves.fragment[working])
+        np.add.at(self._counts.mixed, sets, genes.classification.mixed[working])
+        np.bitwise_or.at(self._counts.makers, sets, genes.makers[working])
 
-        chosen = molecules.take(rows[needed])
-        sample = Sample(chosen.aligned, chosen.stated, chosen.inputs)
-        classified = self.pooling.classify(
-            sample, example_of[record_of_row[needed]], self._pool, self.lineage
+    def add_scores(self, scored: Scored) -> None:
+        def count(sites: Sites, counts: np.ndarray) -> None:
+            genes, positions = sites.molecules, self._position_of_column[sites.columns]
+            np.add.at(
+                counts, (scored.organism_of[genes], scored.classification.lineages[genes], positions), 1
+            )
+
+        sites = scored.by_molecule
+        working = ~scored.cloverleaves.pseudogene[sites.molecules]
+        sites = sites.take(working & (self._position_of_column[sites.columns] >= 0))
+        count(sites, self._counts.uridines)
+        count(sites.calls(), self._counts.calls)
+
+    def organisms(self) -> list[Organism]:
+        """By their numbers."""
+        sets: list[list[TrnaSet]] = [[] for _ in self.inference.groups]
+        for number, lineage in np.argwhere(self._counts.trnas).tolist():
+            sets[number].append(self._set(number, lineage))
+        return [
+            Organism(
+                group.name,
+                group.given_name is not None,
+                group.input,
+                sorted(its_sets, key=lambda each: (-each.trnas, each.lineage or "")),
+            )
+            for group, its_sets in zip(self.inference.groups, sets, strict=True)
+        ]
+
+    def _set(self, number: int, lineage: int) -> TrnaSet:
+        at, enzymes = (number, lineage), self.inference.enzymes_of(number, lineage)
+        genes = [self._described(gene) for gene in enzymes.genes] if enzymes else []
+        strays = [f"{self._described(gene)} not counted" for gene in enzymes.strays] if enzymes else []
+        return TrnaSet(
+            (*LINEAGES, None)[lineage],
+            int(self._counts.trnas[at]),
+            int(self._counts.fragments[at]),
+            bool(self._counts.mixed[at]),
+            self._counts.makers[at],
+            dict(zip(self.positions, self._counts.calls[at].tolist(), strict=True)),
+            dict(zip(self.positions, self._counts.uridines[at].tolist(), strict=True)),
+            enzymes,
+            genes + strays,
+            self.inference.basis_of(number, lineage),
         )
-        return classified.take(example_of[np.searchsorted(records, genes.record_of)])
 
-    def _merge(self) -> _Molecules:
-        every = _Molecules(*map(np.concatenate, zip(*self._samples, strict=True)))
-        self._samples = [every.take(_sample(every.inputs, every.hashes))]
-        return self._samples[0]
-
-    def _molecules(self, genes: Genes) -> _Molecules:
-        stated = np.full(len(genes.records), LINEAGE_CHOICES.index(self.lineage))
-        for record, said in genes.records.lineages.items():
-            if self.lineage == "auto" or (self.lineage == "eukaryote" and said in _IN_EUKARYOTE):
-                stated[record] = LINEAGE_CHOICES.index(said)
-        aligned, stated = shown(genes.cloverleaves.aligned), stated[genes.record_of]
-        hashes = np.einsum("rc,c->r", np.column_stack([aligned, stated.astype(np.uint8)]), _multipliers())
-        return _Molecules(aligned, stated, genes.records.input_numbers(genes.record_of), hashes)
-
-
-def _sample_of_records(genes: Genes, hashes: Hashes) -> Indices:
-    """The rows that stand for each record: its whole tRNAs, else its fragments, else its pseudogenes."""
-    ranks = np.select([genes.cloverleaves.pseudogene, genes.cloverleaves.fragment], [2, 1], 0)
-    best_rank = np.full(len(genes.records), 2)
-    np.minimum.at(best_rank, genes.record_of, ranks)
-    rows = np.flatnonzero(ranks == best_rank[genes.record_of])
-    return rows[_sample(genes.record_of[rows], hashes[rows])]
-
-
-def _sample(groups: Indices, hashes: Hashes) -> Indices:
-    """The rows of each group's distinct molecules, up to `MAX_SAMPLE`, sorted by group and then by hash."""
-    rows = np.lexsort([hashes, groups])
-    is_copy = np.zeros(len(rows), np.bool_)
-    is_copy[1:] = (np.diff(groups[rows]) == 0) & (np.diff(hashes[rows]) == 0)
-    rows = rows[~is_copy]
-    rank_in_group = np.arange(len(rows)) - np.searchsorted(groups[rows], groups[rows])
-    return rows[rank_in_group < MAX_SAMPLE]
-
-
-def _scrambled(hashes: Hashes) -> Hashes:
-    """Hashed again. The hash is linear, so sums of it would not notice two molecules swapping a base."""
-    return pl.Series(hashes).hash().to_numpy()
-
-
-@cache
-def _multipliers() -> Hashes:
-    """The hash's factor for each column and for the stated lineage, the same in every NumPy release."""
-    return np.random.PCG64(0).random_raw(len(LABELS) + 1)
+    def _described(self, gene: DusGene) -> str:
+        place = f"{self.inference.prokaryotes.record_ids[gene.record]}:{gene.start}-{gene.end}({gene.strand})"
+        return f"{gene.subfamily or 'unassigned'} {place}" + f" {gene.state}" * (gene.state != "intact")

@@ -12,7 +12,9 @@ from dihydro.sequences import Batch
 
 def scores_outside(model: Model, options: Options) -> bool:
     """Whether a uridine outside tRNA could be listed or called. By default none can, which saves time."""
-    return model.outside.ceiling >= min(options.least_score, CALL_THRESHOLD) * NEARLY
+    return (
+        options.lists("other") and model.outside.ceiling >= min(options.least_score, CALL_THRESHOLD) * NEARLY
+    )
 
 
 def score_outside(scored: Scored, batch: Batch, model: Model, options: Options) -> Sites:

@@ -2,21 +2,28 @@
 
 import warnings
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from dihydro.errors import DihydroWarning
-from dihydro.formats.read_summary import ReadSummary, counted
-from dihydro.lineages import LINEAGES
+from dihydro.formats.read_summary import ReadSummary, counted, listed
 from dihydro.models.protocol import Judgement
-from dihydro.prediction.enzymes import UNKNOWN_ENZYME, enzymes_at
+from dihydro.prediction.enzymes import bits_of, makers_at
 from dihydro.prediction.naming import Named
+from dihydro.prediction.organism import Organism, Tally, taken_for
 from dihydro.prediction.score import Scored
-from dihydro.sequences import Input
 
 _GENES_NAMED = 10
-_INPUTS_NAMED = 20
+_ORGANISMS_NAMED = 20
+
+
+class Note(NamedTuple):
+    text: str
+    is_warning: bool  # the user should act on it, and so a caller of the library is warned
 
 
 @dataclass
@@ -31,83 +38,103 @@ class Counts:
     calls: int = 0
     other_calls: int = 0
     knocked_out: int = 0  # calls that the option `without` took away
-    unknown_enzyme: int = 0  # calls that no knock-out can take away
+    unknown_enzyme: int = 0  # calls that it left only because their enzyme is unknown
 
 
 @dataclass
 class SearchSummary:
-    """Of the tRNAs found. It is final once the last batch has been added."""
+    """Of the tRNAs found. It is final once the last genes have been added."""
 
     read: ReadSummary = field(default_factory=ReadSummary)
     counts: Counts = field(default_factory=Counts)
-    # For each input that holds tRNAs or fragments: how many were taken for each lineage.
-    lineages: dict[Input, Counter[str]] = field(default_factory=dict)
+    tells_enzymes: bool = True  # a search for tRNAs alone reads no Dus genes
+    tally: Tally = field(init=False, repr=False)  # the run sets it as it begins
     _unfitted: list[str] = field(default_factory=list)
 
     def add_genes(self, named: Named) -> None:
-        records, found, counts = named.records, named.cloverleaves, self.counts
-        working = ~found.pseudogene
-        counts.trnas += int((working & ~found.fragment).sum())
-        counts.fragments += int((working & found.fragment).sum())
+        found, counts = named.cloverleaves, self.counts
+        counts.trnas += int((~found.pseudogene & ~found.fragment).sum())
+        counts.fragments += int((~found.pseudogene & found.fragment).sum())
         counts.pseudogenes += int(found.pseudogene.sum())
         counts.unfitted += len(named.unfitted)
         self._unfitted += named.unfitted[: _GENES_NAMED - len(self._unfitted)]
         counts.records_with_trna += len(np.unique(named.record_of[~found.fragment]))
+        self.tally.add_genes(named)
 
-        lineages = named.classification.lineages
-        known = working & (lineages >= 0)
-        tally = np.zeros((len(records.inputs), len(LINEAGES)), np.int64)
-        np.add.at(tally, (records.input_indices(named.record_of[known]), lineages[known]), 1)
-        inputs = list(records.inputs.values())
-        for at, lineage in np.argwhere(tally).tolist():
-            self.lineages.setdefault(inputs[at], Counter())[LINEAGES[lineage]] += int(tally[at, lineage])
-
-    def headline(self) -> str:
-        return f"Found {self._found(self.counts.pseudogenes, 0)}."
-
-    def verdicts(self) -> list[str]:
-        """A line for each input, on what it was taken for. Past the first few, the rest share a line."""
-        inputs = list(self.lineages.items())
-        named = [(each.name, tally) for each, tally in inputs[:_INPUTS_NAMED]]
-        if rest := inputs[_INPUTS_NAMED:]:
-            named.append((counted(len(rest), "more file"), sum((tally for _, tally in rest), Counter())))
-        return [f"{name}: taken for {taken_for(tally)}." for name, tally in named]
-
-    def notes(self) -> list[str]:
-        notes = []
-        if without := self.read.records - self.counts.records_with_trna:
-            notes.append(f"Not a tRNA, and holding none: {counted(without, 'record')}.")
-        if self.counts.fragments:
-            notes.append(f"Only a prediction lists fragments: {self.counts.fragments:,} here.")
-        return notes + self._input_notes()
+    @cached_property
+    def organisms(self) -> list[Organism]:
+        """In the order of the inputs, with one for each file that was skipped."""
+        skipped = [Organism.skipped(each, reason) for each, reason in self.read.skipped.items()]
+        return sorted([*self.tally.organisms(), *skipped], key=lambda organism: organism.input.number)
 
     def lines(self) -> list[str]:
         """All that the command prints."""
         return [self.headline(), *self.verdicts(), *self.notes()]
 
+    def headline(self) -> str:
+        return f"Found {self._found(self.counts.pseudogenes, 0)}."
+
+    def verdicts(self) -> list[str]:
+        """What each organism was taken for, and its enzymes. Past the first few, the rest share a line."""
+        organisms = [organism for organism in self.organisms if organism.lineages]
+        lines = []
+        for organism in organisms[:_ORGANISMS_NAMED]:
+            lines.append(f"{organism.label}: taken for {taken_for(organism.lineages)}.")
+            if self.tells_enzymes:
+                lines += [f"  {each.enzyme_verdict}" for each in organism.sets if each.enzymes]
+        if rest := organisms[_ORGANISMS_NAMED:]:
+            lineages = Counter[str]()
+            for organism in rest:
+                lineages.update(organism.lineages)
+            lines.append(f"{counted(len(rest), 'more organism')}: taken for {taken_for(lineages)}.")
+        return lines
+
+    def notes(self) -> list[str]:
+        return [note.text for note in self._notes()]
+
     def warn(self) -> None:
-        """Give the notes to the caller of the function that calls this."""
-        for note in self.notes():
-            warnings.warn(note, DihydroWarning, stacklevel=3)
+        """Give the warnings among the notes to the caller of the function that calls this."""
+        for note in self._notes():
+            if note.is_warning:
+                warnings.warn(note.text, DihydroWarning, stacklevel=3)
+
+    def _notes(self) -> Iterator[Note]:
+        if without := self.read.records - self.counts.records_with_trna:
+            text = f"Not a tRNA, and holding none: {counted(without, 'record')}."
+            yield Note(text, is_warning=not self.counts.records_with_trna)
+        if self.counts.fragments:
+            yield Note(
+                f"Only a prediction lists fragments: {self.counts.fragments:,} here.", is_warning=False
+            )
+        yield from self._input_notes()
+
+    def _input_notes(self) -> Iterator[Note]:
+        if mixed := [each for each in self.organisms if each.is_mixed]:
+            yield Note(
+                f"The tRNAs of {_labels(mixed)} cannot all be one organism's, so they were not pooled. "
+                "For the best calls, name each record's organism, or give each its own file.",
+                is_warning=True,
+            )
+        if self.counts.unfitted:
+            genes, names = counted(self.counts.unfitted, "annotated gene"), ", ".join(self._unfitted)
+            if more := self.counts.unfitted - len(self._unfitted):
+                names += f" and {more:,} more"
+            text = f"{genes} with no whole cloverleaf as annotated; check the bounds of the exons: {names}."
+            yield Note(text, is_warning=True)
+        skipped = [f"Skipped {each.name}: {reason}." for each, reason in self.read.skipped.items()]
+        if more := len(skipped[_ORGANISMS_NAMED:]):
+            skipped[_ORGANISMS_NAMED:] = [f"Skipped {counted(more, 'more file')}."]
+        yield from (Note(text, is_warning=True) for text in skipped)
+        to_act_on = self.read.warnings()
+        yield from (Note(text, text in to_act_on) for text in self.read.notes())
 
     def _found(self, pseudogenes: int, fragments: int) -> str:
         more = [
             counted(n, noun) for n, noun in [(fragments, "tRNA fragment"), (pseudogenes, "pseudogene")] if n
         ]
-        found = _joined([counted(self.counts.trnas, "tRNA"), *more])
-        return f"{found} in {counted(self.read.records, 'record')}"
-
-    def _input_notes(self) -> list[str]:
-        if not self.counts.unfitted:
-            return self.read.notes()
-        names = ", ".join(self._unfitted)
-        if more := self.counts.unfitted - len(self._unfitted):
-            names += f" and {more:,} more"
-        genes = counted(self.counts.unfitted, "annotated gene")
-        return [
-            f"{genes} with no whole cloverleaf as annotated; check the bounds of the exons: {names}.",
-            *self.read.notes(),
-        ]
+        return (
+            f"{listed([counted(self.counts.trnas, 'tRNA'), *more])} in {counted(self.read.records, 'record')}"
+        )
 
 
 @dataclass
@@ -116,14 +143,16 @@ class Summary(SearchSummary):
 
     judgement: Judgement = "none"  # the model's, outside tRNA
     without: tuple[str, ...] = ()
+    enzymes_stated: bool = False
 
     def add_scores(self, scored: Scored) -> None:
         counts, calls = self.counts, scored.in_trna.calls()
-        enzymes = enzymes_at(scored.classification.lineages[calls.molecules], calls.columns)
         counts.uridines += len(scored.in_trna.places)
         counts.calls += len(calls.places)
         counts.knocked_out += scored.knocked_out
-        counts.unknown_enzyme += int((enzymes == UNKNOWN_ENZYME).sum())
+        makers = makers_at(scored.makers, calls.molecules, calls.columns)
+        counts.unknown_enzyme += int(((makers == 0) | (makers & bits_of(self.without) != 0)).sum())
+        self.tally.add_scores(scored)
 
     def add_outside(self, uridines: int, calls: int) -> None:
         self.counts.uridines += uridines
@@ -139,21 +168,43 @@ class Summary(SearchSummary):
             calls += f", {counts.knocked_out:,} fewer than with {' and '.join(self.without)}"
         return f"Found {self._found(counts.pseudogenes, counts.fragments)}. {calls}."
 
-    def notes(self) -> list[str]:
-        counts, notes = self.counts, []
+    def _notes(self) -> Iterator[Note]:
+        counts = self.counts
         if counts.other_uridines:
-            notes.append(f"{counted(counts.other_uridines, 'uridine')} outside tRNA: {self._outside()}.")
-        if archaeal := sum(tally["archaea"] for tally in self.lineages.values()):
-            notes.append(
-                f"{counted(archaeal, 'tRNA')} taken as archaeal: the training archaea, nearly all "
-                "halophiles, have no D, but some others do. If the organism is no archaeon, give its lineage."
+            text = f"{counted(counts.other_uridines, 'uridine')} outside tRNA: {self._outside()}."
+            # It is no news of a genome, but it explains an empty result.
+            yield Note(text, is_warning=self.judgement == "calls" or not counts.trnas + counts.fragments)
+        if archaeal := sum(organism.lineages.get("archaea", 0) for organism in self.organisms):
+            yield Note(
+                f"{counted(archaeal, 'tRNA')} taken as archaeal, where no position of D is established, "
+                "so none is called. If the organism is no archaeon, give its lineage.",
+                is_warning=False,
             )
-        if self.without and counts.unknown_enzyme:
-            sites = counted(counts.unknown_enzyme, "site")
-            notes.append(
-                f"Still called in the knock-out because the enzyme is unknown, as in organelles: {sites}."
+        if with_dus := [organism for organism in self.organisms if organism.is_archaeon_with_dus]:
+            text = f"An archaeon with a Dus is likely to make D, but gets no calls: {_labels(with_dus)}."
+            yield Note(text, is_warning=True)
+        if self.enzymes_stated and not any("bacteria" in organism.lineages for organism in self.organisms):
+            text = (
+                "The stated enzymes were not used, as no tRNA was taken for a bacterium's. Give the lineage."
             )
-        return notes + self._input_notes()
+            yield Note(text, is_warning=True)
+        yield from self._knock_out_notes()
+        yield from self._input_notes()
+
+    def _knock_out_notes(self) -> Iterator[Note]:
+        for enzyme in self.without:
+            if lacking := [organism for organism in self.organisms if organism.lacks(enzyme)]:
+                text = (
+                    f"There is no {enzyme} in {_labels(lacking)}, so knocking it out changes nothing there."
+                )
+                yield Note(text, is_warning=True)
+        if self.without and self.counts.unknown_enzyme:
+            yield Note(
+                f"Still called in the knock-out because the enzyme is unknown: "
+                f"{counted(self.counts.unknown_enzyme, 'site')}. That is so in organelles, and at 20 and 20a "
+                "of a bacterium until its genome or its enzymes are given.",
+                is_warning=True,
+            )
 
     def _outside(self) -> str:
         if self.judgement == "ranks":
@@ -165,12 +216,5 @@ class Summary(SearchSummary):
         return "a window model is unreliable there, though it called none here"
 
 
-def taken_for(lineages: Counter[str]) -> str:
-    """For example `eukaryote (432 tRNAs) and mitochondrion (22)`."""
-    (first, most), *rest = sorted(lineages.items(), key=lambda pair: (-pair[1], pair[0]))
-    return _joined([f"{first} ({counted(most, 'tRNA')})", *(f"{name} ({count:,})" for name, count in rest)])
-
-
-def _joined(words: list[str]) -> str:
-    *others, last = words
-    return f"{', '.join(others)} and {last}" if others else last
+def _labels(organisms: Iterable[Organism]) -> str:
+    return listed([organism.label for organism in organisms])

@@ -1,4 +1,4 @@
-"""The fourth stage: a score for each uridine of each gene."""
+"""The fifth stage: a score for each uridine of each gene."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from dihydro.features.sums import Doubles
 from dihydro.formats.output.writers import round_scores
 from dihydro.models.calls import CALL_THRESHOLD
 from dihydro.models.protocol import Model, TrnaUridines
-from dihydro.prediction.enzymes import ENZYMES, enzymes_at
+from dihydro.prediction.enzymes import are_lost, makers_at
 from dihydro.prediction.naming import Named
 from dihydro.prediction.options import Options
 from dihydro.sequences import Batch, Indices, U
@@ -57,8 +57,7 @@ def score(named: Named, model: Model, options: Options) -> Scored:
         is_centre = places == centres[named.record_of[uridines.molecules]]
         wild_type, indices = wild_type.take(is_centre), indices[is_centre]
 
-    enzymes = enzymes_at(named.classification.lineages[wild_type.molecules], wild_type.columns)
-    lost = np.isin(enzymes, [ENZYMES.index(name) for name in options.without])
+    lost = are_lost(makers_at(named.makers, wild_type.molecules, wild_type.columns), options.without)
     by_molecule = wild_type._replace(scores=np.where(lost, 0, wild_type.scores))
     # A uridine of the minus strand is an A of the record, so no place has one on both strands.
     once = np.unique(by_molecule.places, return_index=True)[1]

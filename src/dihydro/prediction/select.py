@@ -1,4 +1,4 @@
-"""The fifth stage: which sites are listed, and in what order."""
+"""The sixth stage: which sites are listed, and in what order."""
 
 from collections.abc import Iterable, Iterator
 
@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 
 from dihydro.formats.output.writers import round_scores
-from dihydro.prediction.options import Options
+from dihydro.prediction.options import CONTEXTS, Options
 from dihydro.prediction.score import NEARLY, Scored, Sites
-from dihydro.sequences import Batch
+from dihydro.sequences import Batch, Indices
 
 
 def select(scored: Scored, batch: Batch | None, outside: Sites, options: Options) -> Sites:
@@ -16,7 +16,8 @@ def select(scored: Scored, batch: Batch | None, outside: Sites, options: Options
 
     With a `batch`, they are those in its core: the genes' own, and those `outside` them.
     """
-    in_trna = _high_enough(scored.in_trna, options)
+    wanted = np.array([options.lists(context) for context in CONTEXTS])[contexts_of(scored)]
+    in_trna = _high_enough(scored.in_trna.take(wanted[scored.in_trna.molecules]), options)
     ranks = _ranks(scored, in_trna)
     if batch is not None:
         here = (ranks >= batch.start + batch.core.start) & (ranks < batch.start + batch.core.stop)
@@ -24,6 +25,13 @@ def select(scored: Scored, batch: Batch | None, outside: Sites, options: Options
     outside = _high_enough(outside, options)
     sites = Sites._make(map(np.concatenate, zip(in_trna, outside, strict=True)))
     return sites.take(np.argsort(np.append(ranks, outside.places), kind="stable"))
+
+
+def contexts_of(scored: Scored) -> Indices:
+    """The place in `CONTEXTS` of each gene."""
+    found = scored.cloverleaves
+    picks = [CONTEXTS.index("pseudogene"), CONTEXTS.index("fragment")]
+    return np.select([found.pseudogene, found.fragment], picks, CONTEXTS.index("trna"))
 
 
 def highest(tables: Iterable[pl.DataFrame], count: int) -> Iterator[pl.DataFrame]:

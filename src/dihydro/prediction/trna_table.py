@@ -43,6 +43,7 @@ def trna_table(named: Named, rows: Indices) -> pl.DataFrame:
             "status": texts(["gene", "pseudogene"], found.pseudogene.astype(np.int64)),
             "source": sources(named.records, record_of),
             "isotype": names["isotype"],
+            "organism": named.organism_names.gather(named.organism_of[rows]),
             "_exons": exons,
             "_record_length": circles,
         }

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from dihydro.drawing import svg
 from dihydro.models.calls import CALL_THRESHOLD
-from dihydro.prediction.numbered import Trna, knocked_out
+from dihydro.prediction.numbered import Trna
 from dihydro.report.cards import Card
 from dihydro.report.cells import Cell, shade_class
 from dihydro.trna.sprinzl import COLUMN, D_POSITIONS
@@ -36,6 +36,6 @@ def _cell(trna: Trna, label: str) -> Cell:
     score = trna.scores[at]
     if score is None:
         return Cell(trna.sequence[at])
-    if label in knocked_out(trna.lineage, trna.without):
+    if label in trna.knocked_out:
         return Cell("KO", "count")
     return Cell(svg.brief(score), shade_class(score) + " called" * (score >= CALL_THRESHOLD))

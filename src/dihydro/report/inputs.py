@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from dihydro.drawing.svg import shorten
-from dihydro.prediction.run_summary import SearchSummary, taken_for
+from dihydro.prediction.organism import taken_for
+from dihydro.prediction.run_summary import SearchSummary
 from dihydro.sequences import Input
 
 _LONGEST_NAME = 120
@@ -37,10 +38,10 @@ class InputNames:
 
 def verdicts(summary: SearchSummary) -> list[str]:
     """For each input, by its number."""
-    return [
-        f"taken for {taken_for(summary.lineages[each])}" if each in summary.lineages else "no tRNA was found"
-        for each in summary.read.inputs
-    ]
+    lineages = [Counter[str]() for _ in summary.read.inputs]
+    for organism in summary.organisms:
+        lineages[organism.input.number].update(organism.lineages)
+    return [f"taken for {taken_for(each)}" if each else "no tRNA was found" for each in lineages]
 
 
 def _shortest_distinct(paths: dict[str, tuple[str, ...]]) -> dict[str | None, str]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from dihydro.prediction.numbered import enzymes_by_position, knocked_out
+from dihydro.report.searched import enzymes_by_position
 from dihydro.trna.anticodons import AMINO_ACIDS
 from dihydro.trna.sprinzl import D_POSITIONS
 
@@ -59,7 +59,7 @@ def _set_of(lineage: str, rows: pl.DataFrame, without: Iterable[str]) -> TrnaSet
         (pl.col("trnas") + pl.col("fragments")).sum()
     )
     counts = dict.fromkeys(_STANDARD, 0) | {name: count for name, count in by_isotype.rows() if count}
-    enzymes, lost = enzymes_by_position(lineage), knocked_out(lineage, tuple(without))
+    enzymes = enzymes_by_position(lineage)
     return TrnaSet(
         lineage,
         total["trnas"],
@@ -70,7 +70,7 @@ def _set_of(lineage: str, rows: pl.DataFrame, without: Iterable[str]) -> TrnaSet
             Position(
                 label,
                 enzymes.get(label),
-                label in lost,
+                enzymes.get(label) in tuple(without),
                 total[f"seen{label}"],
                 total[f"U{label}"],
                 total[f"D{label}"],

@@ -4,7 +4,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from dihydro.models.calls import CALL_THRESHOLD
-from dihydro.prediction.numbered import Trna, enzymes_by_position
+from dihydro.prediction.numbered import Trna
+from dihydro.trna.sprinzl import E_COLI_ENZYMES, EUKARYOTE_ENZYMES
+
+
+def enzymes_by_position(lineage: str | None) -> dict[str, str]:
+    """The usual enzymes of a lineage."""
+    return {"eukaryote": EUKARYOTE_ENZYMES, "bacteria": E_COLI_ENZYMES}.get(lineage or "", {})
 
 
 def site_facts(label: str, called: bool, lineage: str | None) -> list[str]:

@@ -130,7 +130,7 @@ class SiteReport(Report):
         return section("sites", "Sites", listing=self.settings.listing, table=table)
 
     def _accuracy(self) -> Section:
-        by_input = self.run.summary.lineages.values()
+        by_input = [Counter(organism.lineages) for organism in self.run.summary.organisms]
         together = any(tally.total() >= overview.LEAST_MOLECULES for tally in by_input)
         test = closest_test(self.run.model, self.run.options.lineage, together)
         return section(

@@ -7,9 +7,9 @@ from markupsafe import Markup, escape
 
 from dihydro.drawing.svg import shorten
 from dihydro.models.calls import CALL_THRESHOLD
-from dihydro.prediction.numbered import enzymes_by_position
 from dihydro.report.html import render
 from dihydro.report.inputs import InputNames
+from dihydro.report.searched import enzymes_by_position
 
 LONGEST_TEXT = 200
 

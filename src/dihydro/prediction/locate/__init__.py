@@ -9,22 +9,29 @@ from functools import partial
 
 import numpy as np
 
+from dihydro.dus.evidence import Evidence, find_evidence
+from dihydro.formats.read_summary import ReadSummary
 from dihydro.kernels import map_in_order, thread_count
 from dihydro.prediction.genes import Genes, Records
-from dihydro.prediction.locate.annotation_file import annotate
+from dihydro.prediction.locate.annotation_file import AnnotationFile
 from dihydro.prediction.locate.cutting_out import cut_out, joined
 from dihydro.prediction.locate.regions import Region, regions
 from dihydro.prediction.options import Options
-from dihydro.sequences import Batch, U
+from dihydro.sequences import Batch, Indices, U
 from dihydro.trna.annotated import Annotated, fit_genes
 from dihydro.trna.cloverleaves import find_cloverleaves
 
 
-def locate(batches: Iterable[Batch], options: Options, flank: int, remarks: list[str]) -> Iterator[Genes]:
-    """The genes of each batch of whole records, and of each long record, with `flank` bases on each side."""
-    if options.annotation is not None:
-        batches = annotate(batches, options.annotation, remarks)
-    search = partial(_genes_in, options=options, flank=flank)
+def locate(
+    batches: Iterable[Batch], options: Options, summary: ReadSummary, flank: int, with_dus: bool
+) -> Iterator[Genes]:
+    """The genes of each batch of whole records, and of each long record, with `flank` bases on each side.
+
+    `with_dus` asks for Dus genes as well as tRNAs.
+    """
+    annotation = None if options.annotation is None else AnnotationFile(options.annotation, summary)
+    batches = annotation.apply(batches) if annotation else batches
+    search = partial(_genes_in, options=options, annotation=annotation, flank=flank, with_dus=with_dus)
     parts: list[Genes] = []
     records_before = 0
     for genes, is_complete in map_in_order(search, regions(batches), thread_count(options.threads)):
@@ -35,10 +42,12 @@ def locate(batches: Iterable[Batch], options: Options, flank: int, remarks: list
             records_before += len(whole.records)
 
 
-def _genes_in(region: Region, options: Options, flank: int) -> tuple[Genes, bool]:
+def _genes_in(
+    region: Region, options: Options, annotation: AnnotationFile | None, flank: int, with_dus: bool
+) -> tuple[Genes, bool]:
     """The genes that are this region's to report, and whether its last record ends here."""
     both_strands = options.strand == "both" and not options.centre
-    found, names, unfitted = _fit(region, options, both_strands)
+    found, names, unfitted = _fit(region, options, annotation, both_strands)
     rows = np.flatnonzero(region.reports(found.first) & (both_strands | ~found.reverse))
     found, batch = found.take(rows), region.batch
     records = Records(
@@ -47,6 +56,7 @@ def _genes_in(region: Region, options: Options, flank: int) -> tuple[Genes, bool
         offsets=np.append(batch.offsets[:-1], batch.offsets[-1] + batch.start),
         inputs=batch.inputs,
         lineages=batch.lineages,
+        organisms=batch.organisms,
         uridines=int(np.count_nonzero(batch.bases[batch.core] == U)),
         batch_count=1,
     )
@@ -54,6 +64,7 @@ def _genes_in(region: Region, options: Options, flank: int) -> tuple[Genes, bool
     genes = Genes(
         records,
         region.describe(unfitted),
+        _evidence(region, found.records) if with_dus else Evidence(),
         sequences,
         cloverleaves,
         found.records,
@@ -64,10 +75,27 @@ def _genes_in(region: Region, options: Options, flank: int) -> tuple[Genes, bool
     return genes, region.ends_record
 
 
-def _fit(region: Region, options: Options, both_strands: bool) -> Annotated:
-    """Search, unless there is an annotation file. Genes that the input itself annotates add to the search."""
+def _evidence(region: Region, trna_records: Indices) -> Evidence:
+    batch = region.batch
+    if len(batch.lineages) == len(batch) and not {"bacteria", "archaea"} & set(batch.lineages.values()):
+        return Evidence()  # the file says that all of them are a eukaryote's
+    evidence = find_evidence(region.searched, trna_records)
+    genes = []
+    for gene in evidence.genes:
+        sites = region.searched.offsets[gene.record] + np.array([gene.start, gene.end]) - 1
+        if region.reports(sites)[0]:
+            start, end = region.positions_of(sites, np.full(2, gene.record)).tolist()
+            genes.append(gene._replace(start=start, end=end))
+    return evidence._replace(genes=tuple(genes))
+
+
+def _fit(
+    region: Region, options: Options, annotation: AnnotationFile | None, both_strands: bool
+) -> Annotated:
+    """Search what no annotation file covers. Genes that the input itself annotates add to the search."""
     batch = region.searched
-    if options.annotation is not None:
+    covered = annotation.covers(region.batch) if annotation else np.zeros(len(batch), np.bool_)
+    if covered.all():
         return fit_genes(batch)
     found = find_cloverleaves(
         batch,
@@ -75,4 +103,5 @@ def _fit(region: Region, options: Options, both_strands: bool) -> Annotated:
         circular=region.ends_record,
         mitochondrial=options.lineage == "mitochondrion",
     )
+    found = found.take(~covered[found.records]) if annotation else found
     return fit_genes(batch, found) if batch.genes else Annotated(found, [None] * len(found), [])

@@ -6,6 +6,7 @@ from itertools import chain
 
 import numpy as np
 
+from dihydro.dus.evidence import Evidence
 from dihydro.prediction.genes import Genes
 from dihydro.sequences import COMPLEMENT, Bases, Batch, Indices, spans
 from dihydro.trna.cloverleaves import Cloverleaves
@@ -52,6 +53,7 @@ def joined(parts: Sequence[Genes]) -> Genes:
     return Genes(
         replace(parts[-1].records, uridines=uridines, batch_count=len(parts)),
         list(chain.from_iterable(part.unfitted for part in parts)),
+        Evidence.joined([part.evidence for part in parts]),
         sequences,
         cloverleaves,
         np.zeros(len(order), np.int64),

@@ -1,12 +1,13 @@
 """What a run of variants found."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import polars as pl
 
 from dihydro.formats.read_summary import counted
-from dihydro.prediction.run_summary import SearchSummary
+from dihydro.prediction.run_summary import Note, SearchSummary
 from dihydro.prediction.variants.effects import EFFECTS
 
 
@@ -25,11 +26,12 @@ class VariantSummary(SearchSummary):
         tried = f"Tried {counted(self.variants, 'variant')}" + (f": {effects}." if effects else ".")
         return f"{super().headline()} {tried}"
 
-    def notes(self) -> list[str]:
-        notes = []
+    def _notes(self) -> Iterator[Note]:
         if self.rows["weaker"] or self.rows["stronger"]:
-            notes.append(
+            yield Note(
                 "Weaker and stronger are moves in the model's score at a uridine that stays. "
-                "They are leads to test, and far less certain than lost and gained."
+                "They are leads to test, and far less certain than lost and gained.",
+                is_warning=False,
             )
-        return notes + self.remarks + self._input_notes()
+        yield from (Note(remark, is_warning=True) for remark in self.remarks)
+        yield from self._input_notes()
