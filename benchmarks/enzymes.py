@@ -8,15 +8,19 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from pyhmmer.easel import Alphabet, DigitalSequenceBlock, TextSequence
+from pyhmmer.plan7 import Pipeline
 
 from benchmarks.common import SHARED, Row, best_time
 from dihydro.dus.enzymes import Enzymes
 from dihydro.dus.evidence import Evidence, find_evidence
+from dihydro.dus.genes import MIN_BITS
 from dihydro.dus.genomes import infer_enzymes
-from dihydro.dus.profiles import SUBFAMILIES, Profiles
+from dihydro.dus.profiles import SUBFAMILIES, Profiles, bundled_profiles
+from dihydro.dus.screen import CODONS, RESIDUES, find_matches
 from dihydro.formats.reader import read_sequences
 from dihydro.sequences import Bases, Batch, Indices, N
-from dihydro.training.dus_profiles import gather_families, profile_arrays
+from dihydro.training.dus_profiles import Family, gather_families, profile_arrays
 from dihydro.trna.anticodons import ANTICODON
 from dihydro.trna.cloverleaves import find_cloverleaves
 from dihydro.trna.sprinzl import COLUMN
@@ -74,7 +78,9 @@ def read_genome(path: Path) -> Genome:
 
 def run() -> Iterator[Row]:
     table = pl.read_csv(SHARED / "reference/dus-genes.tsv", separator="\t")
-    yield from _held_out(table)
+    families = gather_families()
+    yield from _held_out(table, families)
+    yield from _screened(families)
     complete = [read_genome(SHARED / name) for name in table.filter(complete="yes")["genome"]]
     yield from _in_contigs(complete)
     yield _drafts()
@@ -87,8 +93,7 @@ def _count(work: str, right: int, total: int, target: bool = True) -> Row:
     return Row(work, f"{right} of {total}", target="all" * target, met=right == total if target else None)
 
 
-def _held_out(table: pl.DataFrame) -> Iterator[Row]:
-    families = gather_families()
+def _held_out(table: pl.DataFrame, families: dict[str, Family]) -> Iterator[Row]:
     profiles_without = cache(lambda genera: Profiles.of(profile_arrays(families, genera)))
     same: dict[str, list[bool]] = {"genus": [], "phylum": []}
     for row in table.iter_rows(named=True):
@@ -105,9 +110,29 @@ def _held_out(table: pl.DataFrame) -> Iterator[Row]:
         yield _count(work, sum(results), len(results), target=rank == "genus")
 
 
+def _screened(families: dict[str, Family]) -> Iterator[Row]:
+    """Dus proteins with 20% to 60% of their residues drawn anew, searched with the screen and with none."""
+    rng, profiles, amino = np.random.default_rng(0), bundled_profiles(), Alphabet.amino()
+    codons = {residue: np.argwhere(CODONS[:N, :N, :N] == code) for code, residue in enumerate(RESIDUES)}
+    passed: dict[bool, list[bool]] = {True: [], False: []}
+    for member in [member for name in SUBFAMILIES for member in families[name].members] * 10:
+        residues = np.array(list(member.sequence))
+        changed = rng.random(len(residues)) < rng.uniform(0.2, 0.6)
+        residues[changed] = rng.permutation(residues)[changed]
+        block = DigitalSequenceBlock(amino, [TextSequence(sequence="".join(residues)).digitize(amino)])
+        hits = [hit for hmm in profiles.hmms for hit in Pipeline(amino).search_hmm(hmm.copy(), block)]
+        if (bits := max((hit.score for hit in hits), default=0)) >= MIN_BITS:
+            bases = np.concatenate([rng.choice(codons[residue]) for residue in residues]).astype(np.uint8)
+            matches = find_matches(Batch(bases, np.array([0, len(bases)]), [""]), False, profiles.screen)
+            passed[bits >= 170].append(bool((matches.profiles < len(SUBFAMILIES)).any()))
+    for strong, results in passed.items():
+        work = f"Scrambled Dus that pass the screen, of {'170 bits or more' if strong else 'fewer'}"
+        yield _count(work, sum(results), len(results), target=False)
+
+
 def _in_contigs(genomes: list[Genome]) -> Iterator[Row]:
     rng = np.random.default_rng(0)
-    same, lost = [], {0.5: [], 0.8: [], 0.9: []}
+    same, lost = [], {0.5: [], 0.9: []}
     for genome in genomes:
         whole = genome.enzymes(genome.evidence()).statuses
         present = [name for name in SUBFAMILIES if whole[name] == "found"]
@@ -196,7 +221,7 @@ def _strays(genomes: list[Genome]) -> Iterator[Row]:
 def _speed() -> Iterator[Row]:
     for name, path in {
         "E. coli": ECOLI,
-        "Caulobacter, rich in G and C": SHARED / "genomes/prokaryotes/Caulobacter_crescentus.fa.gz",
+        "Caulobacter": SHARED / "genomes/prokaryotes/Caulobacter_crescentus.fa.gz",
         "yeast": SHARED / "genomes/yeast/Saccharomyces_cerevisiae.R64-1-1.dna.toplevel.fa.gz",
         "human DNA": SMALT / "hs37chrXtrunc.fa.gz",
     }.items():
@@ -206,5 +231,5 @@ def _speed() -> Iterator[Row]:
         )
         bases = sum(len(batch.bases) for batch in batches)
         yield Row(
-            f"Search {name} for Dus and marker genes, on one thread", f"{seconds / bases * 1e9:.1f} ns a base"
+            f"Search for Dus and marker genes, one thread: {name}", f"{seconds / bases * 1e9:.1f} ns a base"
         )

@@ -14,10 +14,7 @@ from dihydro.dus.profiles import SUBFAMILIES
 Status = Literal["found", "absent", "damaged", "unknown"]
 Basis = Literal["stated", "complete", "incomplete", "mixture", "trnas"]
 
-POSITIONS = ("16", "17", "20", "20a", "20b", "47")
 _DAMAGED_WORKS = 0.9  # a broken gene in an assembly is more often an error of sequencing than a dead enzyme
-# Beside DusC, DusB is taken to be like that of E. coli, which makes no D20 when DusA is knocked out.
-_SPECIALIST_MAKES_20 = 0.2
 _LEAST_ODDS = 0.5  # not finding a gene in an incomplete genome at most halves the odds of its D
 
 
@@ -33,6 +30,11 @@ class Activity(NamedTuple):
         if self.probability is not None:
             return self.probability
         return guess * self.odds / (guess * self.odds + 1 - guess)
+
+
+_NEVER = Activity(0.0, None)
+# Beside DusC, DusB is taken to be like that of E. coli, which makes no D20 when DusA is knocked out.
+_SPECIALIST_AT_20 = Activity(0.2, "DusB")
 
 
 @dataclass(frozen=True)
@@ -54,22 +56,12 @@ class Enzymes:
 
     @cached_property
     def activities(self) -> dict[str, Activity]:
-        """For each of `POSITIONS` in a bacterium."""
-        dus_a, dus_b, dus_c = (self.statuses[name] for name in SUBFAMILIES)
-        has_b, has_c = dus_b in ("found", "damaged"), dus_c in ("found", "damaged")
-        if dus_a in ("found", "damaged") or dus_b == "absent":
-            at_20 = self._made_by("DusA")
-        elif dus_a == "absent" and has_b and has_c:
-            at_20 = Activity(_SPECIALIST_MAKES_20, "DusB")
-        elif dus_a == "absent":
-            at_20 = self._made_by("DusB")
-        elif has_c:
-            at_20 = self._made_by("DusA")
-        else:  # either may make it, so DusB is enough to settle that it is made
-            at_20 = self._made_by("DusB")._replace(enzyme=None)
-        at_47 = self._made_by("DusB") if at_20.enzyme == "DusB" else at_20 if at_20.enzyme is None else _NEVER
-        made = self._made_by("DusC"), self._made_by("DusB"), at_20, at_20, _rarely(at_20), _rarely(at_47)
-        return dict(zip(POSITIONS, made, strict=True))
+        """What a bacterium with these enzymes does at each Sprinzl position where D is known."""
+        at_20 = self._at_20()
+        # Of the measured enzymes, only a DusB that does the work of DusA too makes a D47.
+        at_47 = _NEVER if at_20.enzyme == "DusA" else at_20
+        common = {"16": self._made_by("DusC"), "17": self._made_by("DusB"), "20": at_20, "20a": at_20}
+        return common | {"20b": _at_most(at_20), "47": _at_most(at_47)}
 
     @cached_property
     def note(self) -> str:
@@ -85,15 +77,19 @@ class Enzymes:
         holds = self._with("found")
         holds += [f"a damaged {name} (which may be an error of sequencing)" for name in self._with("damaged")]
         holds += ["a Dus of no clear subfamily"] * self._has_unassigned
-        extent = "complete" if self.basis == "complete" else f"about {self.completeness:.0%} complete"
-        sentences = [f"The genome looks {extent}, and holds {_listed(holds) or 'no Dus gene'}."]
+        extent = "looks like a whole genome"
+        if self.basis == "incomplete":
+            extent = (
+                f"is about {self.completeness:.0%} of a genome" if self.completeness else "is no whole genome"
+            )
+        sentences = [f"The input {extent}, and holds {_listed(holds) or 'no Dus gene'}."]
         if self.strays:
             sentences.append("A Dus gene on a contig that may be another organism's was not counted.")
         if self.archaeal and self.genes:
             sentences.append("This archaeon is likely to make D, but nobody knows at which positions.")
         elif self._with("unknown") and not self.archaeal:
             unknown = _listed(self._with("unknown"))
-            sentences.append(f"That leaves {unknown} open, so the guess from its tRNAs stands there.")
+            sentences.append(f"That leaves {unknown} open, and the tRNAs decide what the genes do not.")
         return " ".join(sentences)
 
     @property
@@ -102,6 +98,16 @@ class Enzymes:
 
     def _with(self, status: Status) -> list[str]:
         return [name for name in SUBFAMILIES if self.statuses[name] == status]
+
+    def _at_20(self) -> Activity:
+        present = self._with("found") + self._with("damaged")
+        if "DusA" in present or self.statuses["DusB"] == "absent":
+            return self._made_by("DusA")
+        if self.statuses["DusA"] == "absent":
+            return _SPECIALIST_AT_20 if {"DusB", "DusC"} <= set(present) else self._made_by("DusB")
+        if "DusC" in present:
+            return self._made_by("DusA")
+        return self._made_by("DusB")._replace(enzyme=None)  # an unseen DusA would make it instead
 
     def _made_by(self, enzyme: str) -> Activity:
         status = self.statuses[enzyme]
@@ -114,12 +120,9 @@ class Enzymes:
         return Activity(None, enzyme, 1 - (1 - _LEAST_ODDS) * self.completeness)
 
 
-_NEVER = Activity(0.0, None)
-
-
-def _rarely(activity: Activity) -> Activity:
-    """At a position where few bacteria are known to have D, genes can rule it out but cannot promise it."""
-    return Activity(None, activity.enzyme) if (activity.probability or 0) > _SPECIALIST_MAKES_20 else activity
+def _at_most(activity: Activity) -> Activity:
+    """At a position where few bacteria have D, the genes can rule it out but cannot promise it."""
+    return Activity(None, activity.enzyme) if (activity.probability or 0) > 0.5 else activity
 
 
 def _listed(words: list[str]) -> str:

@@ -25,8 +25,9 @@ _MIXED = 0.2  # the share of its markers that one genome has twice, at most
 _AMINO_ACIDS, _MIN_AMINO_ACIDS = 20, 19  # that a whole draft has tRNAs for. Assemblers lose those beside rRNA
 _MIN_BINNED_BASES = 2500  # a shorter contig that repeats a marker is often an assembler's leftover
 _SECOND_CHROMOSOME_BASES = 100_000  # a shorter record beside a finished chromosome may be anyone's
-# Two compositions are alike within a distance that allows for the chance variation of a short contig.
+# Of a genome's own contigs, 99% are within this distance of its composition. Short ones vary more.
 _DISTANCE, _DISTANCE_BY_CHANCE = 0.005, 2.0
+_FOREIGN = 2  # and none is this many times as far
 
 _GUESSED = {archaeal: Enzymes(archaeal=archaeal) for archaeal in (False, True)}
 
@@ -66,9 +67,9 @@ def infer_enzymes(
     foreign = others[~could_be_of.any(axis=0)]
     if not mixed:
         return Genomes(enzymes, dict.fromkeys(foreign["record"].tolist(), _GUESSED[archaeal]))
-    # What is unlike every chromosome may be one more genome, as in a file with one of two chromosomes.
+    # What is unlike every chromosome may be one more genome, such as a draft.
     if not judge.is_mixed(foreign) and (enzymes := judge.draft(foreign)).basis == "complete":
-        by_record |= dict.fromkeys(foreign["record"][foreign["markers"].any(axis=1)].tolist(), enzymes)
+        by_record |= dict.fromkeys(foreign["record"].tolist(), enzymes)
     return Genomes(judge.mixture(), by_record)
 
 
@@ -98,7 +99,7 @@ class _Judge:
     def could_be_of(self, rows: Rows, chromosome: Rows) -> NDArray[np.bool_]:
         """Which records are like a chromosome in composition, and do not repeat its markers."""
         repeated = self.share(rows["markers"] & chromosome["markers"])
-        return _are_alike(rows, chromosome["composition"]) & (repeated <= _MIXED)
+        return (_unlikeness(rows, chromosome["composition"]) <= 1) & (repeated <= _MIXED)
 
     def mixture(self) -> Enzymes:
         strays = tuple(gene for genes in self.genes.values() for gene in genes)
@@ -114,11 +115,12 @@ class _Judge:
         if not len(anchors):
             return _GUESSED[self.archaeal]
         typical = np.average(anchors["composition"].astype(np.float64), axis=0, weights=anchors["length"])
-        alike = _are_alike(rows, typical)
+        unlikeness = _unlikeness(rows, typical)
+        own, foreign = unlikeness <= 1, unlikeness > _FOREIGN
         markers = float(self.share(rows["markers"].any(axis=0)))
         complete = markers >= _COMPLETE and self.amino_acids >= _MIN_AMINO_ACIDS
         completeness = min(markers, self.amino_acids / _AMINO_ACIDS)
-        return self._verdict(rows[alike], rows[~alike], rows[:0], complete, completeness)
+        return self._verdict(rows[own], rows[~own & ~foreign], rows[foreign], complete, completeness)
 
     def _verdict(self, own: Rows, doubtful: Rows, foreign: Rows, complete: bool, share: float) -> Enzymes:
         genes, possible = self._genes_on(own), self._genes_on(doubtful)
@@ -150,7 +152,7 @@ def _whole_records(parts: Rows) -> Rows:
     return rows
 
 
-def _are_alike(rows: Rows, composition: NDArray[np.floating]) -> NDArray[np.bool_]:
-    """Which records could be of a genome with this composition, by the squared Hellinger distance."""
+def _unlikeness(rows: Rows, composition: NDArray[np.floating]) -> NDArray[np.float64]:
+    """Each record's squared Hellinger distance from a genome's composition, as a share of what is allowed."""
     differences = np.sqrt(rows["composition"], dtype=np.float32) - np.sqrt(composition, dtype=np.float32)
-    return (differences**2).sum(axis=1) <= _DISTANCE + _DISTANCE_BY_CHANCE / np.sqrt(rows["length"])
+    return (differences**2).sum(axis=1) / (_DISTANCE + _DISTANCE_BY_CHANCE / np.sqrt(rows["length"]))

@@ -45,7 +45,7 @@ class Profiles:
         """A search changes these, so it must take copies."""
         from pyhmmer.plan7 import HMMFile
 
-        return [hmm.to_profile(multihit=False).to_optimized() for hmm in HMMFile(io.BytesIO(self.hmm_file))]
+        return [hmm.to_profile().to_optimized() for hmm in HMMFile(io.BytesIO(self.hmm_file))]
 
 
 @cache

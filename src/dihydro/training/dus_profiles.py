@@ -26,10 +26,10 @@ _MOLLICUTES = ("Mycoplasma", "Hepatoplasmataceae")
 _GENOMES = "genomes/prokaryotes/"
 _ANNOTATED = _GENOMES + "Hepatoplasmataceae_AP027078.gb"  # names the markers
 _MIN_ORF_RESIDUES = 150
-_SCREEN_SEQUENCES = 6.0  # an alignment's weight against the prior. HMMER's own is too low for short matches
+_MARKER_SEQUENCES = 6.0  # an alignment's weight against the prior. HMMER's own is too low for short matches
 _MARKER_COLUMNS = 60  # a marker is known by its best conserved stretch
 # The bits that a match needs, and the share of random words that are seeds, for each profile.
-_DUS_BITS, _DUS_SEEDS = 28, 2e-3
+_DUS_BITS, _DUS_SEEDS = 26, 5e-3
 _MARKER_BITS, _MARKER_SEEDS = 50, 2e-4
 
 _AMINO: Any = Alphabet.amino()
@@ -66,13 +66,12 @@ def profile_arrays(families: Mapping[str, Family], without: Iterable[str] = ()) 
     for name, family in families.items():
         members = [member for member in family.members if member.genus not in left_out]
         alignment = _align(name, family.guide, members)
-        sharp = _build(alignment, effective_number=_SCREEN_SEQUENCES)
-        columns = np.asarray(sharp.match_emissions)[1:]
         if name in SUBFAMILIES:
-            _build(alignment).write(hmm_file)
+            hmm = _build(alignment)
+            hmm.write(hmm_file)
+            emissions.append(np.asarray(hmm.match_emissions)[1:])
         else:
-            columns = _best_conserved(columns, np.asarray(sharp.transition_probabilities)[1:, 0])
-        emissions.append(columns)
+            emissions.append(_best_conserved(_build(alignment, effective_number=_MARKER_SEQUENCES)))
     return _screen_arrays(emissions) | {"hmm_file": np.frombuffer(hmm_file.getvalue(), np.uint8)}
 
 
@@ -97,25 +96,33 @@ def _open_frames(name: str) -> list[Protein]:
 
 def _subfamilies(proteins: list[Protein]) -> dict[str, Family]:
     """Swiss-Prot's members of each subfamily, and those of the genomes that clearly fit it best."""
-    aligned: dict[str, list[Protein]] = {name: [] for name in SUBFAMILIES}
-    for record in SeqIO.parse(fetch("dus-proteins/DusB.aln"), "fasta"):
-        header = record.description
-        if "tRNA-dihydrouridine" in header:
-            name = "DusA" if "(20/20a)" in header else "DusC" if "(16)" in header else "DusB"
-            aligned[name].append(Protein(re.findall(r"organism=\[?(\w+)", header)[0], str(record.seq)))
-
     families, block = {}, _block(proteins)
     bits = np.zeros((len(proteins), len(SUBFAMILIES)))
-    for column, (name, rows) in enumerate(aligned.items()):
-        sequences = [TextSequence(name=str(number), sequence=row.sequence) for number, row in enumerate(rows)]
-        guide = _build(TextMSA(name=name, sequences=sequences).digitize(_AMINO))
-        families[name] = Family(guide, [Protein(genus, row.replace("-", "")) for genus, row in rows])
+    for column, name in enumerate(SUBFAMILIES):
+        # The two files are separate alignments, which share most of their proteins.
+        first, second = (_swiss_prot(f"dus-proteins/{file}.aln", name) for file in ("DusB", "DusA"))
+        rows = [TextSequence(name=accession, sequence=row.sequence) for accession, row in first.items()]
+        members = [Protein(genus, row.replace("-", "")) for genus, row in (first | second).values()]
+        guide = _build(TextMSA(name=name, sequences=rows).digitize(_AMINO))
+        guide = _build(_align(name, guide, members))
+        families[name] = Family(guide, members)
         for hit in Pipeline(_AMINO).search_hmm(guide, block):
             bits[int(hit.name), column] = hit.score
     runner_up, best = np.sort(bits)[:, -2:].T
     for row in np.flatnonzero((best >= MIN_BITS) & (best >= CLEAR_RATIO * runner_up)):
         families[SUBFAMILIES[bits[row].argmax()]].members.append(proteins[row])
     return families
+
+
+def _swiss_prot(file: str, subfamily: str) -> dict[str, Protein]:
+    """A subfamily's rows of an alignment, by accession. Their headers say where they make D."""
+    rows = {}
+    for record in SeqIO.parse(fetch(file), "fasta"):
+        header = record.description
+        named = "DusA" if "(20/20a)" in header else "DusC" if "(16)" in header else "DusB"
+        if "tRNA-dihydrouridine" in header and named == subfamily:
+            rows[record.id] = Protein(re.findall(r"organism=\[?(\w+)", header)[0], str(record.seq))
+    return rows
 
 
 def _markers(proteins: list[Protein]) -> dict[str, Family]:
@@ -137,8 +144,10 @@ def _markers(proteins: list[Protein]) -> dict[str, Family]:
     return families
 
 
-def _best_conserved(emissions: NDArray[np.float32], gapless: NDArray[np.float32]) -> NDArray[np.float32]:
-    """The stretch of a profile in which a member is expected to score most, if it may have no gap."""
+def _best_conserved(hmm: Any) -> NDArray[np.float32]:
+    """The emissions of the stretch in which a member is expected to score most, if it may have no gap."""
+    emissions = np.asarray(hmm.match_emissions)[1:]
+    gapless = np.asarray(hmm.transition_probabilities)[1:, 0]  # from one match to the next
     information = (emissions * np.log2(emissions / _BACKGROUND)).sum(axis=1)
     windows = np.lib.stride_tricks.sliding_window_view
     expected = windows(information, _MARKER_COLUMNS).sum(axis=1) * windows(gapless, _MARKER_COLUMNS).prod(
