@@ -10,9 +10,10 @@ from Bio.Seq import Seq
 from Bio.SeqRecord import SeqRecord
 
 from dihydro.errors import InputError, LimitError, UsageError
-from dihydro.formats.reader import ReadSummary, read_sequences, read_stream
+from dihydro.formats.reader import ReadSummary, read_sequences, read_streams
 from dihydro.formats.sequences.centres import centre_sites
 from dihydro.formats.sequences.fasta import Scanner
+from dihydro.formats.sources import File
 from dihydro.sequences import MARGIN, UNCUT_BASES, Batch, decode
 
 
@@ -59,18 +60,22 @@ def test_text_is_never_a_path(saved):
         list(read_sequences(bytes(saved(">secret\nACGU\n"))))
 
 
+def uploaded(content, limit=None):
+    return read_streams([File(io.BytesIO(content), "upload", "upload")], limit)
+
+
 def test_a_stream_is_limited_once_decompressed():
     packed = gzip.compress(b">x\n" + b"A" * 3_000_000)
     with pytest.raises(LimitError, match="upload: larger than the limit of 1,000,000"):
-        list(read_stream(io.BytesIO(packed), "upload", 1_000_000))
+        list(uploaded(packed, 1_000_000))
 
 
 def test_a_workbook_is_limited_once_unpacked(workbook):
     with pytest.raises(LimitError, match="unpacked"):
-        list(read_stream(io.BytesIO(workbook([["sequence"], ["A" * 30_000]])), "upload", 20_000))
+        list(uploaded(workbook([["sequence"], ["A" * 30_000]]), 20_000))
     for corner in (1_000_000, 100), (0, 16_000):
         with pytest.raises(LimitError, match="columns or"):
-            list(read_stream(io.BytesIO(workbook([["sequence"]], corner=corner)), "upload"))
+            list(uploaded(workbook([["sequence"]], corner=corner)))
 
 
 def test_summary_counts_oddities_and_drops_nothing(records):

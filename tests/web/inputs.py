@@ -13,6 +13,11 @@ WINDOWS = (
     f">d16\n{PHE[:31]}\n>u33\n{PHE[12:53]}\n>whole\n{'A' * 45}{PHE}\n>other\n{'ACGGC' * 4}U{'GCAUA' * 4}\n"
 )
 CONTIG = f">contig\n{'AC' * 50}{PHE.replace('U', 'T')}{'AC' * 50}\n"
+# Two organisms in one file, and a pattern that tells them apart.
+TWO_ORGANISMS = "".join(
+    f">{name}:{record}" for name in ("first", "second") for record in EXAMPLE.read_text().split(">")[1:]
+)
+BEFORE_COLON = r"^(\w+):"
 BED = "contig\t100\t176\tmy-gene\t0\t+\n"
 VCF = "##fileformat=VCFv4.2\ncontig\t116\t.\tT\tC\n"
 

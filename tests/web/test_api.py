@@ -4,7 +4,7 @@ import pytest
 
 import dihydro
 from dihydro.cli.main import main
-from tests.web.inputs import BED, CONTIG, FASTA, PHE, VCF, upload
+from tests.web.inputs import BED, BEFORE_COLON, CONTIG, FASTA, PHE, TWO_ORGANISMS, VCF, upload
 
 
 @pytest.mark.parametrize(
@@ -17,6 +17,9 @@ from tests.web.inputs import BED, CONTIG, FASTA, PHE, VCF, upload
         ("min_score=1", {"min_score": 1}),
         ("top=3", {"top": 3}),
         ("lineage=each", {"lineage": "each"}),
+        ("all&context=other&context=fragment", {"all_sites": True, "context": ["fragment", "other"]}),
+        ("lineage=bacteria&enzymes=dusa&enzymes=DusC", {"lineage": "bacteria", "enzymes": "DusA,DusC"}),
+        ("organism-from=^[a-z]%2B", {"organism_from": "^[a-z]+"}),
         (
             "lineage=cytosol&without=dus1,Dus3&without=Dus2",
             {"lineage": "cytosol", "without": "Dus1,Dus2,Dus3"},
@@ -52,6 +55,11 @@ def test_api_options(client, query, options):
         ("all&top=3", PHE, "only one"),
         ("centre", ">even\nACGU\n", "even"),
         ("without=Dus9", PHE, "unknown enzyme"),
+        ("enzymes=Dus1", PHE, "unknown bacterial enzyme"),
+        ("context=mrna", PHE, "unknown context"),
+        ("organism_from=(", PHE, "no regular expression"),
+        ("organism_from=(?<=a)b", PHE, "look-around"),
+        ("organism_from=zebra", PHE, "finds no name"),
         ("format=html", PHE, "unknown format"),
         ("change=16U>C", PHE, "unknown option"),
     ],
@@ -83,6 +91,33 @@ def test_files_and_an_annotation_give_what_the_command_gives(client, folder, cap
     answer = client.post(f"/api/predict?format={format}", data={"file": files, "annotation": upload(BED)})
     assert answer.text == capsys.readouterr().out
     assert "my-gene" in answer.text or format == "bed"
+
+
+@pytest.mark.parametrize("command", ["organisms", "trnas", "trnas --per-base"])
+def test_the_other_tables_are_those_of_the_command(client, folder, capsys, command):
+    # The pattern finds nothing in one file, and another file is cut short.
+    contents = {"contig.fa": CONTIG, "bad.fa": f">a:b\n{PHE}\n>c\nAC!GU\n", "two.fa": TWO_ORGANISMS}
+    for name, text in contents.items():
+        (folder / name).write_text(text)
+    assert main([*command.split(), *contents, "--organism-from", BEFORE_COLON, "--skip-bad-inputs"]) == 0
+    name, *switches = command.replace("--", "").split()
+    query = dict.fromkeys([*switches, "skip_bad_inputs"], "true") | {"organism_from": BEFORE_COLON}
+    files = [upload(text, file) for file, text in contents.items()]
+    answer = client.post(f"/api/{name}", query_string=query | {"format": "tsv"}, data={"file": files})
+    assert answer.text == capsys.readouterr().out
+    assert "\tsecond" in answer.text.replace("\n", "\t")
+    assert ("Skipped: line 4" in answer.text) == (name == "organisms")
+
+
+def test_if_every_file_is_skipped_the_tables_are_empty(client):
+    for address, key, rows in [
+        ("predict?", "sites", 0),
+        ("trnas?", "trnas", 0),
+        ("trnas?per_base&", "bases", 0),
+        ("organisms?", "organisms", 1),
+    ]:
+        answer = client.post(f"/api/{address}skip_bad_inputs", data={"file": upload("")})
+        assert len(answer.json[key]) == rows
 
 
 def test_files_of_one_name_can_be_told_apart(client):

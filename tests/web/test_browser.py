@@ -12,7 +12,7 @@ from dihydro.web import downloads
 from dihydro.web.limits import MAX_BYTES
 from dihydro.web.page import EXAMPLE
 from tests.browsers import PHONE, PHONE_SIDEWAYS, chromium_only, saved
-from tests.web.inputs import CONTIG, FASTA, PHE
+from tests.web.inputs import BEFORE_COLON, CONTIG, FASTA, PHE, TWO_ORGANISMS
 
 pytest_plugins = ["tests.browsers"]
 
@@ -294,6 +294,25 @@ def test_variants_have_their_own_controls(page, folder):
     expect(page.locator("#run")).to_contain_text("From calls.vcf")
     name, table = download(page, "TSV")
     assert name == "contig-with-calls-variants.tsv" and "contig:116T>C" in table
+
+
+@chromium_only
+def test_a_pattern_is_mended_in_place_and_goes_with_its_input(page):
+    pattern = page.get_by_label("name in the header")
+    pattern.fill("(a")
+    predict(page, TWO_ORGANISMS)
+    expect(page.locator("#organism_from-error")).to_be_in_viewport(ratio=0.99)
+    expect(pattern).to_be_focused()
+    pattern.fill(BEFORE_COLON)
+    page.get_by_label("bacterium’s enzymes").select_option("DusB alone")
+    predict(page)
+    page.reload()
+    expect(pattern).to_have_value(BEFORE_COLON)
+    name, table = download(page, "Organisms")
+    assert name.endswith("-having-DusB-organisms.tsv")
+    assert {line.split("\t")[0] for line in table.splitlines()} == {"organism", "first", "second"}
+    press(page, "Clear")
+    expect(pattern).to_have_value("")
 
 
 @chromium_only

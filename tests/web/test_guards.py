@@ -88,6 +88,7 @@ def test_the_policy_allows_nothing_from_outside(client):
         ("", lambda: b">a\nACGU\n" * (limits.MAX_RECORDS + 1)),
         ("", lambda: gzip.compress(b"id,sequence\n") + gzip.compress(b"a,U\n" * 10**5) * 40),
         ("all", lambda: b"U" * (limits.MAX_ROWS + 1)),
+        ("all", lambda: b">a [organism=" + b"x" * 9000 + b"]\n" + b"U" * 10_000),
         ("all", lambda: b">" + b"x" * 9000 + b"\n" + b"U" * 10_000),
     ],
 )
@@ -95,6 +96,20 @@ def test_input_past_a_limit_gets_413(client, query, make_body):
     answer = client.post(f"/api/predict?{query}", data=make_body())
     assert answer.status_code == 413
     assert "limit" in answer.json["error"]
+
+
+def test_no_pattern_holds_up_the_server(client, monkeypatch):
+    def organisms(pattern, headers):
+        body = "".join(f">{header}\n{PHE}\n" for header in headers)
+        return client.post("/api/organisms", query_string={"organism_from": pattern}, data=body).json
+
+    # An engine that backtracks would try 2 ** 60 ways to match the first header.
+    assert [row["organism"] for row in organisms("^((a|a)+)$", ["a" * 60 + "!", "aa"])["organisms"]] == [
+        None,
+        "aa",
+    ]
+    monkeypatch.setattr(limits, "MAX_PATTERN_SECONDS", 0.05)
+    assert "seconds" in organisms("((?:.?){2000})$", ["a" * 2000] * 2000)["error"]
 
 
 def test_the_limits_cover_all_the_files_of_a_request(client, monkeypatch):
@@ -117,7 +132,11 @@ def test_the_limits_cover_all_the_files_of_a_request(client, monkeypatch):
             "20,000,000 bytes",
         ),
         ("variants", {"file": upload(CONTIG), "vcf": upload(bomb)}, "20,000,000 bytes"),
-        ("variants", {"file": upload(PHE), "vcf": upload("a\t16\t.\tT\tA,C,G\n" * 90_000)}, "alleles"),
+        (
+            "variants",
+            {"file": upload(PHE), "vcf": upload("a\t16\t.\tT\tA,C,G\n" * 90_000)},
+            "alleles in upload.txt",
+        ),
     ]:
         answer = client.post(f"/api/{address}", data=data)
         assert (answer.status_code, said in answer.json["error"]) == (413, True)

@@ -11,15 +11,28 @@ import pytest
 import dihydro
 from dihydro.cli.main import main
 from dihydro.lineages import LINEAGE_CHOICES
-from dihydro.web import downloads, form
+from dihydro.web import downloads, form, limits
 from dihydro.web.page import EXAMPLE
-from tests.web.inputs import BED, CONTIG, FASTA, PHE, VCF, WINDOWS, download, upload
+from tests.web.inputs import (
+    BED,
+    BEFORE_COLON,
+    CONTIG,
+    FASTA,
+    PHE,
+    TWO_ORGANISMS,
+    VCF,
+    WINDOWS,
+    download,
+    upload,
+)
 
 MODELS = ["default", "irnad-xgboost", "dhu-pred"]
 LISTINGS = {
     "called": {},
     "possible": {"min_score": 0.1},
     "top": {"top": 100},
+    "top-other": {"top": 100, "context": "other"},
+    "trna": {"all_sites": True, "context": "trna"},
     "all": {"all_sites": True},
     "centre": {"centre": True},
 }
@@ -65,6 +78,53 @@ def test_page_api_command_and_library_agree(client, model, folder):
         assert main(["predict", "in.fa", *options, *["--all"] * name.startswith("sites")]) == 0
         assert download(client, page, name).data == Path(name).read_bytes()
     assert pl.read_csv("sites.csv")["score"].equals(library["score"])
+
+
+def test_the_organisms_and_the_bases_come_from_the_one_search(client, folder, slow):
+    Path("two.fa").write_text(f"{TWO_ORGANISMS}>slow\n{PHE}\n")
+    slow.release.set()
+    page = client.post(
+        "/", data={"file": upload(Path("two.fa").read_text(), "two.fa"), "organism_from": BEFORE_COLON}
+    )
+    tables = {name: download(client, page, name).data for name in ("organisms.tsv", "per-base.tsv")}
+    assert slow.searched == 1
+    for name, command in [("organisms.tsv", ["organisms"]), ("per-base.tsv", ["trnas", "--per-base"])]:
+        assert main([*command, "two.fa", "--organism-from", BEFORE_COLON, "-o", name]) == 0
+        assert tables[name] == Path(name).read_bytes()
+        assert set(pl.read_csv(name, separator="\t", infer_schema=False)["organism"]) == {
+            "first",
+            "second",
+            "two.fa",
+        }
+
+
+def test_too_many_trnas_cost_only_the_table_of_bases(client, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_TRNAS_BY_BASE", 2)
+    page = client.post("/", data={"sequences": FASTA})
+    assert download(client, page, "organisms.tsv").status_code == 200
+    refused = download(client, page, "per-base.tsv")
+    assert (refused.status_code, "limit of 2 tRNAs" in refused.text) == (400, True)
+    assert client.post("/api/trnas?per_base", data=FASTA).status_code == 413
+
+
+def test_the_limit_on_rows_counts_only_the_uridines_that_are_listed(client):
+    page = client.post("/", data={"sequences": f">u\n{'U' * 250_001}\n>a\n{PHE}", "list": "trna"})
+    assert len(scores_in(client, page, "sites.tsv")) == PHE.count("U")
+
+
+@pytest.mark.parametrize(
+    ("stated", "made"),
+    [("DusA,DusB,DusC", {"16 DusC", "17 DusB"}), ("DusB", {"17 DusB"}), ("DusA", set()), ("none", set())],
+)
+def test_stated_enzymes_decide_the_calls_and_the_variants(client, stated, made):
+    with_u16_and_u17 = "GCAUCCGUAGCUCAGUUGGAUAGAGUACUCGGCUACGAACCGAGCGGUCGGAGGUUCGAAUCCUCCCGGAUGCACCA"
+    asked = {"sequences": with_u16_and_u17, "lineage": "bacteria", "enzymes": stated}
+    assert stated in form.ENZYMES
+    sites = download(client, client.post("/", data=asked), "sites.csv").text
+    calls = {f"{row['sprinzl']} {row['enzyme']}" for row in csv.DictReader(io.StringIO(sites))}
+    assert {call for call in calls if call[:2] in ("16", "17")} == made
+    page = client.post("/", data=asked | {"variants": "change", "change": "17U>C"})
+    assert ("\tlost" in download(client, page, "variants.tsv").text) == ("17 DusB" in made)
 
 
 def test_the_search_can_keep_to_one_strand(client):
@@ -170,6 +230,10 @@ def test_downloads_are_named_after_the_input(client, data, name):
         ),
         ({"file": ("big.gz", gzip.compress(b"ACGU" * 10**6) * 9)}, "sequences", None, "big.gz"),
         ({"sequences": PHE, "list": "centre"}, "sequences", "list", "even length"),
+        ({"file": ("w.fa", PHE), "list": "centre"}, "sequences", "list", "w.fa: record"),
+        ({"sequences": PHE, "organism_from": "(a"}, "organism_from", None, "no regular expression"),
+        ({"sequences": FASTA, "organism_from": "zebra"}, "organism_from", None, "finds no name"),
+        ({"sequences": PHE, "organism_from": "a" * 101}, "organism_from", None, "limit of 100"),
         ({"sequences": "U" * 250_001, "list": "all"}, "list", None, "limit"),
         ({"sequences": "A" * 500_001, "compare": "on"}, "compare", None, "or untick the comparison."),
         ({"sequences": PHE, "annotation": ("genes.bed", BED)}, "annotation", None, "no record has the id"),

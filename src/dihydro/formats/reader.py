@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import IO, Any
+from typing import Any
 
 from dihydro.errors import InputError, LimitError, UsageError
 from dihydro.formats.decompression import Progress
@@ -18,7 +18,7 @@ from dihydro.formats.text import open_source
 from dihydro.sequences import Batch, Input
 from dihydro.waiting import Waiting
 
-__all__ = ["ALPHABETS", "ReadSummary", "read_sequences", "read_stream"]
+__all__ = ["ALPHABETS", "ReadSummary", "read_sequences", "read_streams"]
 
 ALPHABETS = ("auto", "modomics")
 
@@ -41,39 +41,37 @@ def read_sequences(
     `organism_from` is a regular expression that finds the organism's name in each header line or id.
     With `skip_bad_inputs`, a file that cannot be read whole gives no record, and `summary.skipped` says why.
     """
-    reader = _Reader(
-        alphabet, summary or ReadSummary(), organism_from, skip_bad_inputs, batch_bases, progress
-    )
+    pattern = None if organism_from is None else OrganismPattern(organism_from)
+    reader = _Reader(alphabet, summary or ReadSummary(), pattern, skip_bad_inputs, batch_bases, progress)
     return reader.read(sort_out(source, name))
 
 
-def read_stream(
-    binary: IO[bytes],
-    name: str,
+def read_streams(
+    files: Iterable[File],
     limit: int | None = None,
     *,
     alphabet: str = "auto",
     summary: ReadSummary | None = None,
     max_records: int | None = None,
-    is_file: bool = True,
-    organism_from: str | None = None,
+    pattern: OrganismPattern | None = None,
+    skip_bad_inputs: bool = False,
 ) -> Iterator[Batch]:
-    """Read an open binary file. Unless it `is_file`, it is a text, and results name no source for it.
+    """Read open binary files, as a server receives them.
 
-    This raises `LimitError` as soon as it is past `limit` bytes, once decompressed, or past `max_records`
-    records, counting those that `summary` already has.
+    This raises `LimitError` as soon as one is past `limit` bytes, once decompressed, or all together are
+    past `max_records` records.
     """
     reader = _Reader(
-        alphabet, summary or ReadSummary(), organism_from, max_bytes=limit, max_records=max_records
+        alphabet, summary or ReadSummary(), pattern, skip_bad_inputs, max_bytes=limit, max_records=max_records
     )
-    return reader.read([File(binary, name if is_file else None, name)])
+    return reader.read(files)
 
 
 @dataclass
 class _Reader:
     alphabet: str
     summary: ReadSummary
-    organism_from: str | None = None
+    pattern: OrganismPattern | None = None
     skip_bad_inputs: bool = False
     batch_bases: int = BATCH_BASES
     progress: Progress | None = None
@@ -86,7 +84,6 @@ class _Reader:
         if self.batch_bases < 1:
             raise UsageError(f"batch_bases must be 1 or more, not {self.batch_bases}")
         self._parser = Parser(self.alphabet == "modomics", self.summary.remarks, self.max_records)
-        self._pattern = None if self.organism_from is None else OrganismPattern(self.organism_from)
         self._records = 0  # of the run so far, with those that are not yet in a batch
 
     def read(self, parts: Iterable[File | TextTable | Record]) -> Iterator[Batch]:
@@ -95,8 +92,8 @@ class _Reader:
             self.summary.add(batch)
             yield batch
         if self.summary.records > before:
-            if self._pattern:
-                self._pattern.require_a_match()
+            if self.pattern:
+                self.pattern.require_a_match()
         elif self.summary.skipped:
             yield Batch.of([])  # so that later stages still make their empty tables
         else:
@@ -144,15 +141,14 @@ class _Reader:
             if "" in piece.ids:
                 numbered = enumerate(piece.ids, self._records + 1)
                 piece.ids[:] = [given or f"sequence_{number}" for number, given in numbered]
-            if self._pattern:
-                piece = self._pattern.apply(piece)
+            if self.pattern:
+                piece = self.pattern.apply(piece)
             begins = piece.ids and self._records == records_before
             self._records += len(piece.ids)
             bases += len(piece.bases)
             if self.max_records is not None and self._records > self.max_records:
-                raise LimitError(
-                    f"more than the limit of {self.max_records:,} records; split the input", name
-                )
+                reason = f"the whole input has more than the limit of {self.max_records:,} records"
+                raise LimitError(f"{reason}; send fewer, or use the dihydro command in a terminal", name)
             yield piece._replace(inputs={0: this} if begins else {}, headers="")
         if not bases:
             raise InputError("no sequence found; give at least one record that has bases", name)

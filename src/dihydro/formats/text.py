@@ -64,7 +64,10 @@ class Source:
         for chunk in itertools.chain([self.head], self._content.chunks):
             size += len(chunk)
             if self.limit is not None and size > self.limit:
-                reason = f"larger than the limit of {self.limit:,} bytes, uncompressed; split it into parts"
+                # Only the server sets a lower limit, and it takes just one annotation or VCF.
+                on_server = self.limit < MAX_DOCUMENT_BYTES
+                remedy = "use the dihydro command in a terminal" if on_server else "split it into parts"
+                reason = f"larger than the limit of {self.limit:,} bytes, uncompressed; {remedy}"
                 raise LimitError(reason, self.name)
             yield chunk
 

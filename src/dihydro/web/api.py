@@ -1,4 +1,4 @@
-"""The API: options in the address, sequences in the body, and a table in return."""
+"""The HTTP API. A request has its options in the address and its sequences in the body, and gets a table."""
 
 import io
 from collections.abc import Callable, Collection
@@ -10,7 +10,7 @@ from flask import Blueprint, Response, request
 from dihydro.errors import UsageError
 from dihydro.formats.output.cells import public
 from dihydro.formats.output.writers import write_stream
-from dihydro.prediction.runs import Prediction
+from dihydro.prediction.runs import Prediction, TrnaSearch
 from dihydro.web.connection import abandoned
 from dihydro.web.jobs import Job
 from dihydro.web.limits import whole_table
@@ -20,32 +20,42 @@ api = Blueprint("api", __name__, url_prefix="/api")
 
 
 class Kind(NamedTuple):
+    """How to convert an option's text, and the words that tell the user what it must be."""
+
     convert: Callable[[str], Any]
     words: str
 
 
 _SWITCHES = {"": True, "1": True, "true": True, "0": False, "false": False}
 _SWITCH = Kind(lambda text: _SWITCHES[text.lower()], "true or false")
-_WORD = Kind(lambda text: text[:100], "text")  # messages quote it
-_SHARED = {"model": _WORD, "lineage": _WORD, "strand": _WORD, "alphabet": _WORD, "format": _WORD}
-_PREDICT = _SHARED | {
+_WORD = Kind(lambda text: text[:100], "text")  # cut short, because an error may quote it
+_TEXT = Kind(str, "text")
+
+_SHARED = dict.fromkeys(("lineage", "strand", "alphabet", "format"), _WORD)
+_SCORING = dict.fromkeys(("model", "enzymes"), _WORD)
+_MANY_ORGANISMS = {"organism_from": _TEXT, "skip_bad_inputs": _SWITCH}
+_TRNAS = _SHARED | _MANY_ORGANISMS | {"per_base": _SWITCH}
+_ORGANISMS = _SHARED | _SCORING | _MANY_ORGANISMS
+_PREDICT = _ORGANISMS | {
     "all": _SWITCH,
     "min_score": Kind(float, "a number"),
     "top": Kind(int, "a whole number"),
     "centre": _SWITCH,
+    "context": _WORD,
     "without": _WORD,
 }
-_VARIANTS = _SHARED | {"change": Kind(str, "text"), "saturate": _SWITCH}
-_LISTS = ("without", "change")  # these may be given more than once
+_VARIANTS = _SHARED | _SCORING | {"change": _TEXT, "saturate": _SWITCH}
+_LISTS = ("without", "enzymes", "context", "change")  # these may be given more than once
 
 _TABLE_FORMATS = ("json", "tsv", "csv")
+_SEQUENCE_FIELDS = ("file", "annotation")
 
 
 @api.post("/predict")
 def predict() -> Response:
     options = _options(_PREDICT)
     format = _format(options, (*_TABLE_FORMATS, "bed", "gff3", "fasta"))
-    job = Job(_uploads(("file", "annotation")), abandoned(), all_sites=options.pop("all", False), **options)
+    job = Job(_uploads(_SEQUENCE_FIELDS), abandoned(), all_sites=options.pop("all", False), **options)
     run = Prediction(job.model, job.options)
     batches = job.while_wanted(job.read(run.summary.read))
     if format == "fasta":
@@ -53,6 +63,28 @@ def predict() -> Response:
     else:
         table = whole_table(run.listed(job.while_wanted(run.results(batches))))
     return _answer("sites", table, format)
+
+
+@api.post("/organisms")
+def organisms() -> Response:
+    options = _options(_ORGANISMS)
+    format = _format(options, _TABLE_FORMATS)
+    job = Job(_uploads(_SEQUENCE_FIELDS), abandoned(), **options)
+    run = Prediction(job.model, job.options)
+    table = whole_table(run.organisms(job.while_wanted(job.read(run.summary.read))))
+    return _answer("organisms", table, format)
+
+
+@api.post("/trnas")
+def trnas() -> Response:
+    options = _options(_TRNAS)
+    format, per_base = _format(options, _TABLE_FORMATS), options.pop("per_base", False)
+    job = Job(_uploads(_SEQUENCE_FIELDS), abandoned(), **options)
+    run = Prediction(job.model, job.options) if per_base else TrnaSearch(job.options)
+    batches = job.while_wanted(job.read(run.summary.read))
+    if isinstance(run, Prediction):
+        return _answer("bases", job.bases_table(run, run.scored(batches)), format)
+    return _answer("trnas", whole_table(job.while_wanted(run.trnas(batches))), format)
 
 
 @api.post("/variants")

@@ -1,4 +1,4 @@
-"""The bundled models side by side, at each site that any of them would list."""
+"""A table of the bundled models' scores, at each site that any of them would list."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -17,11 +17,11 @@ from dihydro.web.jobs import Job
 from dihydro.web.limits import MAX_COMPARED_BASES, at_most, whole_table
 
 _BEFORE_SCORES = ("sequence_id", "position", "strand", "trna", "sprinzl")
-_AFTER_SCORES = ("enzyme", "gene", "lineage", "source")
+_AFTER_SCORES = ("enzyme", "gene", "lineage", "source", "organism")
 
 
 def compare_models(job: Job, batches: list[Batch]) -> pl.DataFrame:
-    """A column of scores for each model, and `called_by`, the number that call the site."""
+    """Give a column of scores for each model, and in `called_by` the number of models that call the site."""
     bases = sum(len(batch.bases[batch.core]) for batch in batches)
     at_most(bases, MAX_COMPARED_BASES, "bases to compare the models on", "compare")
     scores, options = pl.col(BUNDLED), job.options
@@ -34,7 +34,8 @@ def compare_models(job: Job, batches: list[Batch]) -> pl.DataFrame:
 
 
 def _side_by_side(job: Job, batches: list[Batch]) -> Iterator[pl.DataFrame]:
-    """Asked for every uridine, or every middle one, the models list the same ones in the same order."""
+    """Score the same uridines with each model, and join the scores into one table."""
+    # With no threshold, every model lists the same sites in the same order, so no key is needed to join them.
     options = replace(job.options, all_sites=not job.options.centre, min_score=None, top=None)
     runs = [job.while_wanted(Prediction(name, options).results(batches)) for name in BUNDLED]
     for results in zip(*runs, strict=True):

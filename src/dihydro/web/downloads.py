@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from dihydro.errors import LimitError
 from dihydro.formats.output.writers import write_stream
 
 # Together about a day's work, in less memory than one large run needs.
@@ -20,8 +21,12 @@ class File(NamedTuple):
     label: str
     content: pl.DataFrame | bytes
     format: str
+    explained: str = ""
+    refusal: str = ""  # why it has no content, if it was past a limit
 
     def open(self) -> io.BytesIO:
+        if self.refusal:
+            raise LimitError(self.refusal)
         if isinstance(self.content, bytes):
             return io.BytesIO(self.content)
         file = io.BytesIO()

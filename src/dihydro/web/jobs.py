@@ -1,4 +1,4 @@
-"""The work of one request, for the page and the API alike: the library's runs, within limits."""
+"""The work of one request to the page or the API: the library's runs, kept within the server's limits."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -8,27 +8,31 @@ import polars as pl
 
 from dihydro.errors import InputError, UsageError
 from dihydro.formats.annotations.genes import read_annotation
-from dihydro.formats.reader import ReadSummary, read_stream
+from dihydro.formats.reader import ReadSummary, read_streams
 from dihydro.formats.sequences.centres import centre_sites
+from dihydro.formats.sources import File
 from dihydro.formats.variants import VcfSummary, read_vcf
 from dihydro.models.bundled import BUNDLED
+from dihydro.prediction.base_table import base_table
 from dihydro.prediction.options import Annotation, Options
 from dihydro.prediction.runs import Prediction, Result
+from dihydro.prediction.score import Scored
 from dihydro.prediction.variants.run import VariantRun, Vcf
 from dihydro.sequences import Batch
 from dihydro.web import limits
 from dihydro.web.limits import at_most
+from dihydro.web.patterns import BoundedPattern
 from dihydro.web.uploads import Upload, Uploads
 
 Step = TypeVar("Step")
 
 
 class Abandoned(Exception):
-    """Nobody waits for the answer any more."""
+    """The client has hung up, so the work is stopped."""
 
 
 class Job:
-    """`options` are those of `Options`. The work stops between two batches once `abandoned` says so."""
+    """One request's files and `Options`. The work stops at the next batch once `abandoned` returns true."""
 
     def __init__(
         self,
@@ -54,30 +58,31 @@ class Job:
             yield step
 
     def read(self, summary: ReadSummary) -> list[Batch]:
-        """All of the inputs, so that a fault or an excess is found before any scoring."""
+        """Read all the inputs now, so that bad or excessive input is refused before anything is scored."""
         summary.remarks += self._remarks
+        options, inputs = self.options, self.uploads.inputs
+        files = (File(file, name if is_file else None, name) for file, name, is_file in inputs)
+        stream = read_streams(
+            self.while_wanted(files),
+            limits.MAX_BYTES,
+            alphabet=self.alphabet,
+            summary=summary,
+            max_records=limits.MAX_RECORDS,
+            pattern=None if options.organism_from is None else BoundedPattern(options.organism_from),
+            skip_bad_inputs=options.skip_bad_inputs,
+        )
         batches = []
-        for file, name, is_file in self.while_wanted(self.uploads.inputs):
-            stream = read_stream(
-                file,
-                name,
-                limits.MAX_BYTES,
-                alphabet=self.alphabet,
-                summary=summary,
-                max_records=limits.MAX_RECORDS,
-                is_file=is_file,
-            )
-            for batch in self.while_wanted(stream):
-                at_most(summary.bases, limits.MAX_BASES, "bases")
-                if self.options.centre:
-                    _check_windows(batch, name)
-                batches.append(batch)
+        for batch in self.while_wanted(stream):
+            at_most(summary.bases, limits.MAX_BASES, "bases")
+            if options.centre:
+                _check_windows(batch, None if inputs[0].is_file else inputs[0].name)
+            batches.append(batch)
         self._check_size(batches, summary.bases)
         return batches
 
     def _check_size(self, batches: list[Batch], bases: int) -> None:
         options = self.options
-        if options.all_sites:
+        if options.all_sites and options.lists("other"):
             uridines = sum(len(batch.uridines()) for batch in batches)
             at_most(uridines, limits.MAX_ROWS, "sites to list", "all_sites")
         if options.top:
@@ -91,8 +96,17 @@ class Job:
         vcf = _within_limits(upload) if upload else None
         return VariantRun(self.model, self.options, vcf=vcf, change=change, saturate=saturate)
 
+    def bases_table(self, run: Prediction, genes: Iterable[Scored]) -> pl.DataFrame:
+        """Give a row for each base of each mature tRNA, unless the run has too many tRNAs."""
+
+        def checked(scored: Scored) -> pl.DataFrame:
+            at_most(run.summary.counts.trnas, limits.MAX_TRNAS_BY_BASE, "tRNAs to list base by base")
+            return base_table(scored)
+
+        return limits.whole_table(map(checked, self.while_wanted(genes)))
+
     def effects_table(self, run: VariantRun, parts: Iterable[pl.DataFrame]) -> pl.DataFrame:
-        """The `parts` of the run's table as one. Too large a saturation shows in the count of tRNAs first."""
+        """Join the parts of the run's table. A saturation is refused as soon as it has too many tRNAs."""
 
         def checked(part: pl.DataFrame) -> pl.DataFrame:
             if run.saturate:
@@ -103,29 +117,29 @@ class Job:
 
 
 def _within_limits(vcf: Upload) -> Vcf:
-    """Counting its alleles takes a moment, while trying them until the rows are too many takes seconds."""
+    """Refuse a VCF that has too many alleles, which is far quicker to count than to find by trying them."""
     summary = VcfSummary()
     for _ in read_vcf(vcf.file, summary, name=vcf.name, limit=limits.MAX_BYTES):
-        at_most(summary.alleles, limits.MAX_ROWS, "alleles in the VCF", "vcf")
+        at_most(summary.alleles, limits.MAX_ROWS, f"alleles in {vcf.name}", "vcf")
     vcf.file.seek(0)
     return Vcf(vcf.file, vcf.name)
 
 
-def _check_windows(batch: Batch, name: str) -> None:
+def _check_windows(batch: Batch, text_name: str | None) -> None:
     try:
-        centre_sites(batch, name)
+        centre_sites(batch, text_name)
     except InputError as error:
         raise error.mended_by("centre") from None
 
 
 class JobPrediction(Prediction):
-    """A job's run. It stops if it is abandoned, and gathers the `mature` tRNAs that FASTA output holds."""
+    """A prediction that keeps its scored `genes`, so that every download comes from one search."""
 
     def __init__(self, job: Job) -> None:
         super().__init__(job.model, job.options)
         self.job = job
-        self.mature: list[pl.DataFrame] = []
-        self.observers.append(lambda scored: self.mature.append(self.as_fasta(scored)))
+        self.genes: list[Scored] = []
+        self.observers.append(self.genes.append)
 
     def results(self, batches: Iterable[Batch], all_bases: bool = False) -> Iterator[Result]:
         # All batches are searched before the first is scored, so both ends of the run are watched.

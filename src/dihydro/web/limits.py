@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from http import HTTPStatus
 
 import polars as pl
+import polars.selectors as cs
 
 from dihydro.errors import DihydroError, LimitError
 
@@ -13,10 +14,13 @@ MAX_FILES = 20  # as many as a summary names
 MAX_BASES = 60_000_000  # of all files together, which may each be compressed
 MAX_RECORDS = 20_000  # a few seconds' work if each is a tRNA
 MAX_ROWS = 250_000  # about 60 MB of JSON
-MAX_ID_BYTES_LISTED = 50_000_000  # each row repeats its record's id
+MAX_ID_BYTES_LISTED = 50_000_000  # each row repeats its record's id and its organism's name
+MAX_TRNAS_BY_BASE = 3_000  # each gives about 76 rows
 MAX_SATURATED_TRNAS = 1_000  # each gives about 250 rows
 MAX_COMPARED_BASES = 500_000  # each model scores every uridine
 MAX_CHANGE_CHARACTERS = 20_000  # some 1,500 changes; more belong in a VCF
+MAX_PATTERN_CHARACTERS = 100
+MAX_PATTERN_SECONDS = 5  # an ordinary pattern needs a small part of one
 
 _USE_THE_COMMAND = "use the dihydro command in a terminal, which has no such limit"
 OVER_THE_LIMIT = f"larger than the limit of {MAX_BYTES // 10**6} MB; {_USE_THE_COMMAND}."
@@ -41,7 +45,8 @@ def whole_table(parts: Iterable[pl.DataFrame], option: str | None = None) -> pl.
     for part in parts:
         tables.append(part)
         rows += len(part)
-        id_bytes += int(part["sequence_id"].str.len_bytes().cast(pl.Int64).sum())
+        names = part.select(cs.by_name("sequence_id", "organism", "sample", require_all=False))
+        id_bytes += max(int(column.str.len_bytes().cast(pl.Int64).sum()) for column in names)
         at_most(rows, MAX_ROWS, "rows in the result", option)
-        at_most(id_bytes, MAX_ID_BYTES_LISTED, "bytes of ids in the result", option)
+        at_most(id_bytes, MAX_ID_BYTES_LISTED, "bytes of ids or names in the result", option)
     return pl.concat(tables)

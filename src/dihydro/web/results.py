@@ -1,4 +1,4 @@
-"""Do what the form asks: a report to show, and the files to download."""
+"""Run what the form asks for, and make the report to show and the files to download."""
 
 import re
 from typing import NamedTuple
@@ -7,6 +7,8 @@ import polars as pl
 from markupsafe import Markup
 
 from dihydro.drawing.svg import shorten
+from dihydro.errors import LimitError
+from dihydro.prediction.organism_table import organism_table
 from dihydro.report.sites import SiteReport
 from dihydro.report.variants import VariantReport
 from dihydro.sequences import Batch
@@ -15,12 +17,12 @@ from dihydro.web.downloads import File
 from dihydro.web.jobs import Job, JobPrediction
 from dihydro.web.limits import whole_table
 
-_LONGEST_STEM = 60  # with the rest of a name, within what any file system takes
+_LONGEST_STEM = 60  # keeps a download's whole name short enough for any file system
 _EXTENSIONS = re.compile(r"(\.[a-z]\w{0,6})?(\.(gz|bgz|bz2|xz|zst|zip))?$", re.IGNORECASE)
 
 
 class Outcome(NamedTuple):
-    title: str  # what it was made from
+    title: str  # names the input
     body: Markup
     files: dict[str, File]  # by name
 
@@ -36,12 +38,27 @@ def sites(job: Job, compare: bool) -> Outcome:
     files = {
         f"sites.{format}": File(format.upper(), table, format) for format in ("tsv", "csv", "bed", "gff3")
     }
-    if len(mature := pl.concat(run.mature)):
-        files["trnas.fa"] = File("FASTA", mature, "fasta")
+    if len(mature := pl.concat(map(run.as_fasta, run.genes))):
+        files["trnas.fa"] = File("FASTA", mature, "fasta", "The mature tRNAs, with each call written as D")
+    if not job.options.centre:  # these two need a score for every uridine of a tRNA
+        if run.summary.counts.trnas:
+            files["per-base.tsv"] = _per_base(job, run)
+        table = organism_table(run.summary.organisms, run.summary.tally.positions)
+        explained = "Each organism’s lineage, its enzymes and its D at each position"
+        files["organisms.tsv"] = File("Organisms", table, "tsv", explained)
     if comparison is not None:
         files["comparison.tsv"] = File("Comparison", comparison, "tsv")
     files["report.html"] = File("Report", report.page(extra).encode(), "html")
     return _named(job, batches, run.summary.read.records, report.body(extra), files)
+
+
+def _per_base(job: Job, run: JobPrediction) -> File:
+    """Make the table of bases. If it is past a limit, only its download is refused, and not the result."""
+    file = File("Per base", b"", "tsv", "Each base of each mature tRNA, with its Sprinzl number and score")
+    try:
+        return file._replace(content=job.bases_table(run, run.genes))
+    except LimitError as error:
+        return file._replace(refusal=error.reason)
 
 
 def variants(job: Job, change: str | None, saturate: bool) -> Outcome:
@@ -55,7 +72,7 @@ def variants(job: Job, change: str | None, saturate: bool) -> Outcome:
 
 
 def _named(job: Job, batches: list[Batch], records: int, body: Markup, files: dict[str, File]) -> Outcome:
-    """After the first file or, for pasted text, the first record."""
+    """Name the result and its downloads after the first file or, for pasted text, the first record."""
     first, *others = job.uploads.inputs
     if first.is_file:
         title, stem, more = first.name, _EXTENSIONS.sub("", first.name), len(others)
@@ -65,6 +82,8 @@ def _named(job: Job, batches: list[Batch], records: int, body: Markup, files: di
     details = f" and {more:,} more" * bool(more)
     if vcf := job.uploads.vcf:  # two patients share a reference
         details += f" with {_EXTENSIONS.sub('', vcf.name)[:_LONGEST_STEM]}"
+    if job.options.enzymes is not None:
+        details += f" having {', '.join(job.options.enzymes) or 'no Dus'}"
     if job.options.without:
         details += f" without {', '.join(job.options.without)}"
     prefix = re.sub(r"[^\w.]+", "-", stem[:_LONGEST_STEM] + details.replace(",", "")).strip("-.") or "dihydro"

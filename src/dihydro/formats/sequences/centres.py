@@ -11,7 +11,7 @@ MAX_WINDOW = 50_000  # no more than a record that always lies in one batch
 def centre_sites(batch: Batch, source: str | None = None, lines: list[int] | None = None) -> Indices:
     """Buffer indices of the middle uridine of each record that is not empty.
 
-    An error names the record, and also its file and line where `source` and `lines` are given.
+    An error names the record, and `source` or else the record's file. With `lines` it names the line.
     """
     lengths = np.diff(batch.offsets)
     records = np.flatnonzero(lengths)
@@ -22,6 +22,7 @@ def centre_sites(batch: Batch, source: str | None = None, lines: list[int] | Non
         return sites
     record, site = records[faulty][0], sites[faulty][0]
     name, line = f"record {batch.ids[record]!r}", lines[record] if lines else None
+    source = source or batch.inputs[max(first for first in batch.inputs if first <= record)].source
     remedy = "give windows of odd length with a U in the middle"
     if too_long[record]:
         raise LimitError(

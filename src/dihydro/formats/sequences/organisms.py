@@ -79,16 +79,20 @@ class OrganismPattern:
 
     def __init__(self, pattern: str) -> None:
         try:
-            self._pattern = re.compile(pattern)
+            self.pattern = re.compile(pattern)
         except (re.error, TypeError, OverflowError, RecursionError) as error:
             reason = f"the pattern for organisms, {pattern!r}, is no regular expression: {error}"
             raise UsageError(reason).mended_by("organism_from") from error
+        self.group = 1 if self.pattern.groups else 0
         self._matched = False
         self._first_header = ""
 
+    def names_in(self, headers: list[str]) -> list[str | None]:
+        return [found[self.group] if found else None for found in map(self.pattern.search, headers)]
+
     def apply(self, piece: Piece) -> Piece:
-        group = 1 if self._pattern.groups else 0
-        names = {record: found[group] for record, found in _matches(piece, self._pattern) if found[group]}
+        found = self.names_in(piece.headers.split("\n")[:-1])
+        names = {record: name for record, name in enumerate(found) if name}
         self._matched |= bool(names)
         self._first_header = self._first_header or piece.headers.partition("\n")[0]
         return with_organisms(piece, names)
@@ -96,6 +100,6 @@ class OrganismPattern:
     def require_a_match(self) -> None:
         if not self._matched:
             raise UsageError(
-                f"the pattern for organisms, '{self._pattern.pattern}', finds no name in any record; "
+                f"the pattern for organisms, '{self.pattern.pattern}', finds no name in any record; "
                 f"the first was searched as '{self._first_header[:200]}'"
             ).mended_by("organism_from")

@@ -1,6 +1,7 @@
 // Each entry of the tab's history has an `id` and the form's `values`. It may have a `notice` of what Undo would
 // undo, a `result`, and what was `searched` for in that. A result is { id, title, html, values }.
 const BLANK_TITLE = document.title;
+const NO_INPUT = { sequences: [""], file: [], annotation: [], organism_from: [""] };
 let entry;
 let shownResult;
 
@@ -67,11 +68,11 @@ function onClick(element, act) {
 }
 
 onClick($("example"), () => {
-  const values = { ...readValues(), sequences: [form.dataset.example], file: [], annotation: [] };
+  const values = { ...readValues(), ...NO_INPUT, sequences: [form.dataset.example] };
   step(values, undefined, "The example is loaded.");
 });
 onClick($("clear"), () => {
-  step({ ...readValues(), sequences: [""], change: [""], file: [], annotation: [], vcf: [] }, undefined, "Cleared.");
+  step({ ...readValues(), ...NO_INPUT, change: [""], vcf: [] }, undefined, "Cleared.");
   $("sequences").focus();
 });
 onClick($("set-aside").querySelector("button"), () => {

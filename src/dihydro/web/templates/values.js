@@ -38,7 +38,7 @@ function inUse(values) {
     values.file.length > 0 && "sequences",
     variants !== "change" && "change",
     variants !== "vcf" && "vcf",
-    ...(variants === "none" ? [] : ["list", "without", "compare"]),
+    ...(variants === "none" ? [] : ["list", "without", "organism_from", "compare"]),
   ];
   return Object.entries(values).filter(([name]) => !unused.includes(name));
 }
