@@ -1,6 +1,6 @@
 """Every encoder: its features' names and how they are computed. A new encoder needs only this file."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import product
 from typing import NamedTuple
@@ -10,7 +10,7 @@ import numpy as np
 from dihydro.errors import UsageError
 from dihydro.features import moments, motifs
 from dihydro.features.sums import Doubles
-from dihydro.features.windows import Block, Features
+from dihydro.features.windows import Block, Features, count_codes, kmer_names
 from dihydro.kernels import kernel
 from dihydro.sequences import Bases, Indices, N, decode
 
@@ -25,10 +25,6 @@ class Encoder(NamedTuple):
     window: int  # the length in the encoder's paper
     names: Callable[[int], list[str]]
     fill: Callable[[Block, Indices, Features], None]
-
-
-def kmer_names(k: int) -> list[str]:
-    return ["".join(letters) for letters in product("ACGU", repeat=k)]
 
 
 # Values of A, C, G and U.
@@ -54,8 +50,8 @@ PSEDNC_LAGS = 4
 PSEDNC_WEIGHT = 0.1
 
 
-def _by_position(window: int, k: int, values: dict[str, Sequence[float]]) -> Encoder:
-    """At each position, each named value of the k-mer that starts there."""
+def _by_position(window: int, k: int, values: Mapping[str, Sequence[float]]) -> Encoder:
+    """Make an encoder that gives, at each position, the `values` of the k-mer that starts there."""
     table = np.array([[*row, 0] for row in values.values()], np.float32)
 
     def names(length: int) -> list[str]:
@@ -72,11 +68,8 @@ def _one_hot(k: int) -> Encoder:
 
 
 def _cpnd() -> Encoder:
-    values = {
-        **CHEMISTRY,
-        "density": (0, 0, 0, 0),
-    }  # density is no property of a base, and is filled in after
-    chemistry = _by_position(23, 1, {**values})
+    values = {**CHEMISTRY, "density": (0, 0, 0, 0)}  # density is no property of a base: `fill` adds it
+    chemistry = _by_position(23, 1, values)
 
     def fill(block: Block, wanted: Indices, out: Features) -> None:
         chemistry.fill(block, wanted, out)
@@ -93,7 +86,7 @@ def _composition(k: int, values: Sequence[float] | None = None) -> Encoder:
 
     def fill(block: Block, wanted: Indices, out: Features) -> None:
         kmers = block.kmers(k)
-        _count_matches(kmers, wanted, factors / max(len(kmers), 1), np.empty(block.size, np.uint16), out)
+        count_codes(kmers, wanted, factors / max(len(kmers), 1), out)
 
     return Encoder(23, lambda _: kmer_names(k), fill)
 
@@ -174,7 +167,7 @@ ENCODERS: dict[str, Encoder] = {
     "aapiv": _for_each_k(kmer_names, Block.position_sums),
     "rprim": _for_each_k(_moment_names, partial(moments.incidence_moments, reverse=True)),
     "raapiv": _for_each_k(kmer_names, Block.reverse_position_sums),
-    "ncp": _by_position(41, 1, {**CHEMISTRY}),
+    "ncp": _by_position(41, 1, CHEMISTRY),
     "psednc": _psednc(),
     "structure": _structure(),
     "onehot": _one_hot(1),
@@ -213,22 +206,6 @@ def _densities(bases: Bases, positions: Indices, rows: Indices, seen: Features, 
             out[row, site] = seen[base, site] if base < N else np.float32(0)
         for site in range(out.shape[1]):
             out[row, site] /= np.float32(counted)
-
-
-@kernel
-def _count_matches(
-    kmers: Bases, wanted: Indices, factors: Doubles, counts: np.ndarray, out: Features
-) -> None:
-    """A model keeps few of the k-mers, and comparing with those is quicker than tallying them all."""
-    for row in range(len(wanted)):
-        code, factor = np.uint8(wanted[row]), factors[wanted[row]]
-        for site in range(len(counts)):
-            counts[site] = 0
-        for position in range(len(kmers)):
-            for site in range(len(counts)):
-                counts[site] += kmers[position, site] == code
-        for site in range(len(counts)):
-            out[row, site] = counts[site] * factor
 
 
 @kernel

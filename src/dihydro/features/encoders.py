@@ -19,7 +19,7 @@ _BLOCK_SITES = 12_000  # for narrow tables, whose working arrays outweigh their 
 
 
 def expand(encoders: Names) -> tuple[str, ...]:
-    """Single encoders, in the order asked and each once, from a list of names or from "NAME,NAME"."""
+    """Turn a list of names, or "NAME,NAME", into single encoders, in the order asked and each once."""
     asked = encoders.split(",") if isinstance(encoders, str) else encoders
     if not isinstance(asked, Iterable):
         raise UsageError(f"encoders must be a name or a list of names, not {encoders!r}")
@@ -55,7 +55,7 @@ def encode(windows: Bases, encoders: Names) -> Features:
 
 
 def blocks(sites: int, width: int) -> Iterator[slice]:
-    """Runs of sites that stay in cache at `width` values each, and are long enough to hide Python's cost."""
+    """Cut sites of `width` values each into blocks that fit the cache, yet repay a call from Python."""
     _keep_freed_memory()
     # An odd multiple of 32 keeps the rows of a block from falling on the same cache lines.
     step = (min(_BLOCK_VALUES // max(width, 1), _BLOCK_SITES) // 32 | 1) * 32 if width < _BLOCK_VALUES else 1

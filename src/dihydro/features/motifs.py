@@ -4,19 +4,17 @@ Each count is divided by the square root of the number of words counted. Its spr
 the stretch that it covers, so a linear model can weigh all of these with one penalty.
 """
 
-from itertools import product
-
 import numpy as np
 from numpy.typing import NDArray
 
-from dihydro.features.windows import Block, Features
+from dihydro.features.windows import Block, Features, count_codes, kmer_names
 from dihydro.kernels import kernel
 from dihydro.sequences import Bases, Indices, N
 
 CORE_OFFSETS = range(-2, 5)
 GAPS = range(1, 8)
 
-_WORDS = {k: ["".join(letters) for letters in product("ACGU", repeat=k)] for k in (1, 2, 3)}
+_WORDS = {k: kmer_names(k) for k in (1, 2, 3)}
 _CORE = [
     (k, offset, code)
     for k in _WORDS
@@ -68,21 +66,18 @@ def gaps(block: Block, wanted: Indices, out: Features) -> None:
 def _tally(stretches: list[Bases], words: int, wanted: Indices, out: Features) -> None:
     """Feature `i` counts the code `i % words` in stretch `i // words`."""
     cuts = wanted.searchsorted(np.arange(len(stretches) + 1) * words)
-    counts = np.empty(out.shape[1], np.uint16)
     for codes, low, high in zip(stretches, cuts, cuts[1:], strict=False):
-        _count(codes, wanted[low:high] % words, counts, out[low:high])
+        factors = np.full(words, 1 / np.sqrt(max(len(codes), 1)), np.float32)
+        count_codes(codes, wanted[low:high] % words, factors, out[low:high])
 
 
 @kernel
 def _match(kmers: Bases, positions: Indices, codes: Indices, rows: Indices, out: Features) -> None:
     for i in range(len(rows)):
         row, position, code = rows[i], positions[i], np.uint8(codes[i])
-        if 0 <= position < len(kmers):
-            for site in range(out.shape[1]):
-                out[row, site] = kmers[position, site] == code
-        else:
-            for site in range(out.shape[1]):
-                out[row, site] = 0
+        inside = 0 <= position < len(kmers)
+        for site in range(out.shape[1]):
+            out[row, site] = inside and kmers[position, site] == code
 
 
 @kernel
@@ -97,17 +92,3 @@ def _choose_frame(triplets: Bases, scores: NDArray[np.int16], out: Bases) -> Non
                 best, best_total = frame, total
         for codon in range(len(out)):
             out[codon, site] = triplets[3 * codon + best, site]
-
-
-@kernel
-def _count(codes: Bases, wanted: Indices, counts: NDArray[np.uint16], out: Features) -> None:
-    factor = np.float32(1 / np.sqrt(max(len(codes), 1)))
-    for row in range(len(wanted)):
-        code = np.uint8(wanted[row])
-        for site in range(len(counts)):
-            counts[site] = 0
-        for position in range(len(codes)):
-            for site in range(len(counts)):
-                counts[site] += codes[position, site] == code
-        for site in range(len(counts)):
-            out[row, site] = np.float32(counts[site]) * factor

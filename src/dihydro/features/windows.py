@@ -6,6 +6,7 @@ of a kernel runs over sites and compiles to vector instructions.
 
 from collections.abc import Callable
 from functools import wraps
+from itertools import product
 from numbers import Integral
 from typing import Any, TypeVar
 
@@ -29,6 +30,10 @@ def check_window(length: int) -> int:
     if not whole or length % 2 == 0 or not 1 <= length <= MAX_WINDOW:
         raise UsageError(f"the window must be an odd number of bases from 1 to {MAX_WINDOW}, not {length!r}")
     return int(length)
+
+
+def kmer_names(k: int) -> list[str]:
+    return ["".join(letters) for letters in product("ACGU", repeat=k)]
 
 
 def cut_windows(batch: Batch, sites: Indices, length: int) -> Bases:
@@ -87,7 +92,7 @@ class Block:
         return self._tally(_add_up, k, True)
 
     def reverse_position_sums(self, k: int) -> Features:
-        """The same in the reversed list of n k-mers, where position p becomes n + 1 - p."""
+        """The position sums of the reversed list of n k-mers, where position p becomes n + 1 - p."""
         return self.counts(k) * (len(self.kmers(k)) + 1) - self.position_sums(k)
 
     def first_positions(self, k: int, reverse: bool) -> Features:
@@ -107,14 +112,8 @@ def _cut(bases: Bases, offsets: Indices, sites: Indices, out: Bases) -> None:
     for site in range(len(sites)):
         centre = sites[site]
         if not start <= centre < stop:
-            low, high = 0, len(offsets) - 1
-            while high - low > 1:
-                middle = (low + high) // 2
-                if offsets[middle] <= centre:
-                    low = middle
-                else:
-                    high = middle
-            start, stop = offsets[low], offsets[high]
+            record = np.searchsorted(offsets, centre, "right") - 1
+            start, stop = offsets[record], offsets[record + 1]
         first = centre - length // 2
         if start <= first and first + length <= stop:
             for position in range(length):
@@ -152,3 +151,21 @@ def _mark_first(kmers: Bases, reverse: bool, table: Features) -> None:
             row = np.uint64(len(kmers) - position if reverse else position - 1)
             for site in range(np.uint64(start), np.uint64(stop)):
                 table[kmers[row, site], site] = position
+
+
+@kernel
+def count_codes(codes: Bases, wanted: Indices, factors: NDArray[Any], out: Features) -> None:
+    """Count each `wanted` code in each column of `codes`, and multiply the count by that code's factor.
+
+    A model keeps few of the codes, and comparing with those is quicker than tallying them all.
+    """
+    counts = np.empty(out.shape[1], np.uint16)
+    for row in range(len(wanted)):
+        code, factor = np.uint8(wanted[row]), factors[wanted[row]]
+        for site in range(len(counts)):
+            counts[site] = 0
+        for position in range(len(codes)):
+            for site in range(len(counts)):
+                counts[site] += codes[position, site] == code
+        for site in range(len(counts)):
+            out[row, site] = counts[site] * factor
