@@ -26,6 +26,14 @@ _TILE = 512
 _MAX_BIN_ROWS = 16384  # 8 MB of bins
 
 
+class Bins(NamedTuple):
+    """Rows of one feature's thresholds, ascending. A site's bin in a row is the number that it exceeds."""
+
+    feature: Indices
+    starts: Indices  # where each row's thresholds start in `cuts`
+    cuts: Features
+
+
 class Sweep(NamedTuple):
     """Trees laid out for sweeping. A site's state is the leftmost leaf that it may still reach.
 
@@ -33,9 +41,7 @@ class Sweep(NamedTuple):
     on to leaf `second` if its bin in `row` exceeds `rank`. Cuts and tests are padded to fours with idle ones.
     """
 
-    row_feature: Indices
-    row_cuts: Indices  # where each row's thresholds start in `cuts`
-    cuts: Features
+    bins: Bins
     tree_tests: Indices  # where each tree's tests start
     row: NDArray[np.uint32]
     rank: Bytes
@@ -71,11 +77,11 @@ class Trees:
     def add_leaves(self, features: Features, totals: Values) -> None:
         """Add each site's leaf of each tree, in order, to `totals`. `features` has the rows in `used`."""
         if len(totals) >= _MIN_SWEEP and (sweep := self._sweep):
-            bins, state = np.zeros((len(sweep.row_feature) + 1, _TILE), np.uint8), np.empty(_TILE, np.uint8)
-            _sweep(features, *sweep, np.empty(_TILE, np.int32), bins, state, totals)
+            bins, state = np.zeros((len(sweep.bins.feature) + 1, _TILE), np.uint8), np.empty(_TILE, np.uint8)
+            _sweep(features, sweep, bins, state, totals)
         else:
             nodes = self.roots, self.feature, self.threshold, self.left, self.right, self.value
-            _walk(features, *nodes, *np.empty((3, _TILE), np.uint32), totals)
+            _walk(features, *nodes, totals)
 
     @cached_property
     def _sweep(self) -> Sweep | None:
@@ -83,60 +89,43 @@ class Trees:
         tree[self.roots] = np.arange(len(self.roots))
         _number_nodes(self.feature, self.left, self.right, tree, leaves, first, place)
         splits, tips = np.flatnonzero(self.feature >= 0), np.flatnonzero(self.feature < 0)
-        row_feature, row_cuts, cuts, row, rank = _bin_thresholds(self.feature[splits], self.threshold[splits])
-        if leaves.max() > _MAX_LEAVES or len(row_feature) > _MAX_BIN_ROWS:
+        bins, row, rank = _bin_thresholds(self.feature[splits], self.threshold[splits])
+        if leaves.max() > _MAX_LEAVES or len(bins.feature) > _MAX_BIN_ROWS:
             return None
 
-        tree_tests, tree_leaves = _starts(leaves[self.roots] - 1, 4), _starts(leaves[self.roots], 1)
+        tree_tests, tree_leaves = _starts(leaves[self.roots] - 1, 4), _starts(leaves[self.roots])
         tests = np.zeros((4, tree_tests[-1]), np.uint32)  # an idle test moves from leaf 0 to leaf 0
-        tests[:, tree_tests[tree[splits]] + place[splits]] = (
-            row,
-            rank,
-            first[splits],
-            first[self.right[splits]],
-        )
+        slots = tree_tests[tree[splits]] + place[splits]
+        tests[:, slots] = row, rank, first[splits], first[self.right[splits]]
         leaf_values = np.empty(len(tips), self.value.dtype)
         leaf_values[tree_leaves[tree[tips]] + first[tips]] = self.value[tips]
         ranks, firsts, seconds = tests[1:].astype(np.uint8)
-        return Sweep(
-            row_feature,
-            row_cuts,
-            cuts,
-            tree_tests,
-            tests[0],
-            ranks,
-            firsts,
-            seconds,
-            tree_leaves,
-            leaf_values,
-        )
+        return Sweep(bins, tree_tests, tests[0], ranks, firsts, seconds, tree_leaves, leaf_values)
 
 
-def _starts(sizes: Indices, multiple: int) -> Indices:
+def _starts(sizes: Indices, multiple: int = 1) -> Indices:
     """Where consecutive runs start, and the last one ends, once each is padded to a multiple."""
     return np.concatenate([[0], np.cumsum(-(-sizes // multiple) * multiple)])
 
 
-def _bin_thresholds(
-    feature: Nodes, threshold: Features
-) -> tuple[Indices, Indices, Features, Indices, Indices]:
-    """Deal each feature's distinct thresholds, ascending, into rows. A bin is the number of them exceeded."""
+def _bin_thresholds(feature: Nodes, threshold: Features) -> tuple[Bins, Indices, Indices]:
+    """Deal each feature's distinct thresholds into rows, and give each test's row and its rank there."""
     values, value_index = np.unique(threshold, return_inverse=True)
     keys, cut_of_test = np.unique(feature.astype(np.int64) << 32 | value_index, return_inverse=True)
     cut_feature = keys >> 32
     rank = (np.arange(len(keys)) - cut_feature.searchsorted(cut_feature)) % _MAX_CUTS
     row = np.cumsum(rank == 0) - 1
-    row_cuts = _starts(np.bincount(row), 4)
-    cuts = np.full(row_cuts[-1], np.inf, np.float32)
-    cuts[row_cuts[row] + rank] = values[keys & 0xFFFFFFFF]
-    return cut_feature[rank == 0], row_cuts, cuts, row[cut_of_test], rank[cut_of_test]
+    starts = _starts(np.bincount(row), 4)
+    cuts = np.full(starts[-1], np.inf, np.float32)
+    cuts[starts[row] + rank] = values[keys & 0xFFFFFFFF]
+    return Bins(cut_feature[rank == 0], starts, cuts), row[cut_of_test], rank[cut_of_test]
 
 
 @kernel
 def _number_nodes(
     feature: Nodes, left: Nodes, right: Nodes, tree: Indices, leaves: Indices, first: Indices, place: Indices
 ) -> None:
-    """For each node: its tree, how many leaves lie under it, the leftmost of them, and its preorder place."""
+    """Find each node's tree, its number of leaves, the leftmost of them, and its place in preorder."""
     for node in range(len(feature) - 1, -1, -1):
         leaves[node] = 1 if feature[node] < 0 else leaves[left[node]] + leaves[right[node]]
     for node in range(len(feature)):
@@ -148,40 +137,25 @@ def _number_nodes(
 
 
 @kernel
-def _sweep(
-    features: Features,
-    row_feature: Indices,
-    row_cuts: Indices,
-    cuts: Features,
-    tree_tests: Indices,
-    row: NDArray[np.uint32],
-    rank: Bytes,
-    first: Bytes,
-    second: Bytes,
-    tree_leaves: Indices,
-    leaf_values: Values,
-    counts: NDArray[np.int32],
-    bins: Bytes,
-    state: Bytes,
-    totals: Values,
-) -> None:
+def _sweep(features: Features, sweep: Sweep, bins: Bytes, state: Bytes, totals: Values) -> None:
+    """Take a tile of sites at a time: find their bins, then put each tree's tests to them, four at once."""
+    row_feature, row_starts, cuts = sweep.bins
+    row, rank, first, second = sweep.row, sweep.rank, sweep.first, sweep.second
     for start in range(0, len(totals), _TILE):
         size = min(_TILE, len(totals) - start)
         for r in range(len(row_feature)):
             feature = row_feature[r]
             for site in range(size):
-                counts[site] = 0
-            for i in range(row_cuts[r], row_cuts[r + 1], 4):
+                bins[r, site] = 0
+            for i in range(row_starts[r], row_starts[r + 1], 4):
                 a, b, c, d = cuts[i], cuts[i + 1], cuts[i + 2], cuts[i + 3]
                 for site in range(size):
                     x = features[feature, np.uint64(start + site)]
-                    counts[site] += np.int32(x > a) + np.int32(x > b) + np.int32(x > c) + np.int32(x > d)
-            for site in range(size):
-                bins[r, site] = counts[site]
-        for tree in range(len(tree_tests) - 1):
+                    bins[r, site] += np.int32(x > a) + np.int32(x > b) + np.int32(x > c) + np.int32(x > d)
+        for tree in range(len(sweep.tree_tests) - 1):
             for site in range(_TILE):
                 state[site] = 0
-            for i in range(tree_tests[tree], tree_tests[tree + 1], 4):
+            for i in range(sweep.tree_tests[tree], sweep.tree_tests[tree + 1], 4):
                 row0, rank0, first0, second0 = row[i], rank[i], first[i], second[i]
                 row1, rank1, first1, second1 = row[i + 1], rank[i + 1], first[i + 1], second[i + 1]
                 row2, rank2, first2, second2 = row[i + 2], rank[i + 2], first[i + 2], second[i + 2]
@@ -192,9 +166,9 @@ def _sweep(
                     leaf = second1 if (leaf == first1) & (bins[row1, site] > rank1) else leaf
                     leaf = second2 if (leaf == first2) & (bins[row2, site] > rank2) else leaf
                     state[site] = second3 if (leaf == first3) & (bins[row3, site] > rank3) else leaf
-            leaves = np.uint64(tree_leaves[tree])
+            leaves = np.uint64(sweep.tree_leaves[tree])
             for site in range(size):
-                totals[np.uint64(start + site)] += leaf_values[leaves + state[site]]
+                totals[np.uint64(start + site)] += sweep.leaf_values[leaves + state[site]]
 
 
 @kernel
@@ -206,12 +180,10 @@ def _walk(
     left: Nodes,
     right: Nodes,
     value: Values,
-    sites: NDArray[np.uint32],
-    nodes: NDArray[np.uint32],
-    ends: NDArray[np.uint32],
     totals: Values,
 ) -> None:
     """Take a tile of sites down one level at a time, so that no step waits for the one before."""
+    sites, nodes, ends = np.empty((3, _TILE), np.uint32)
     for start in range(0, len(totals), _TILE):
         size = min(_TILE, len(totals) - start)
         for root in roots:
