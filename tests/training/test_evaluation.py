@@ -74,7 +74,7 @@ def test_a_folds_scores_ignore_its_own_labels(protocol):
 
 
 def test_the_jackknife_equals_scikit_learns():
-    data = windows(120)  # more folds than bundles
+    data = windows(120)
     pipeline = make_pipeline(WindowEncoder(["dnc"], window=23), GaussianNB())
     expected = cross_val_predict(
         pipeline, data.sequences, data.labels, cv=LeaveOneOut(), method="predict_proba"

@@ -7,8 +7,7 @@ nothing but a reproduction may use this module.
 
 import numpy as np
 
-from dihydro.sequences import Indices
-from dihydro.training.datasets.labelled_sites import Dataset, Features, Labels
+from dihydro.training.datasets.labelled_sites import Dataset, Labels
 from dihydro.training.evaluation.metrics import Floats
 from dihydro.training.evaluation.parallel import run_all
 from dihydro.training.fitting.chain import Chain, fit_classifier
@@ -16,8 +15,6 @@ from dihydro.training.fitting.learner import Progress
 from dihydro.training.fitting.window_learner import WindowLearner, one_thread
 from dihydro.training.recipes import Recipe
 from dihydro.training.recipes.classifiers import make_classifier
-
-_BUNDLES = 20  # of folds, each one task for a worker: a single fit is too short to be worth sending
 
 
 def prepared_first(
@@ -28,7 +25,7 @@ def prepared_first(
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> tuple[Labels, Floats]:
-    """Labels and scores of the resampled rows, in a jackknife or in so many random folds."""
+    """Give the labels and scores of the resampled rows, from a jackknife or from `folds` random folds."""
     learner = WindowLearner(recipe, data)
     (chosen,) = learner.fit(np.arange(len(data)), seed).metadata["members"]
     top = None if recipe.selection == "none" else len(chosen["features"])
@@ -37,28 +34,14 @@ def prepared_first(
 
     count = folds or len(labels)
     fold_of = np.random.default_rng(seed).permutation(len(labels)) % count
-    tasks = [
-        (recipe.classifier, chosen["settings"], features, labels, fold_of, bundle, seed)
-        for bundle in np.array_split(np.arange(count), min(count, _BUNDLES))
-    ]
-    return labels, np.sum(list(run_all(_score_folds, tasks, threads, progress)), axis=0)
 
+    def score_fold(fold: int) -> Floats:
+        tested, estimator = fold_of == fold, make_classifier(recipe.classifier, chosen["settings"], seed)
+        with one_thread():
+            fit_classifier(recipe.classifier, estimator, features[~tested], labels[~tested])
+            return estimator.predict_proba(features[tested])[:, 1]
 
-def _score_folds(
-    classifier: str,
-    settings: dict,
-    features: Features,
-    labels: Labels,
-    fold_of: Indices,
-    folds: Indices,
-    seed: int,
-) -> Floats:
-    """Scores of the rows in `folds`, and 0 for all others."""
-    scores = np.zeros(len(labels))
-    with one_thread():
-        for fold in folds:
-            tested = fold_of == fold
-            estimator = make_classifier(classifier, settings, seed)
-            fit_classifier(classifier, estimator, features[~tested], labels[~tested])
-            scores[tested] = estimator.predict_proba(features[tested])[:, 1]
-    return scores
+    scores = np.empty(len(labels))
+    for fold, scored in enumerate(run_all(score_fold, [(fold,) for fold in range(count)], threads, progress)):
+        scores[fold_of == fold] = scored
+    return labels, scores

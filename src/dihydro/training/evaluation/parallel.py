@@ -18,6 +18,8 @@ from dihydro.training.fitting.learner import Progress
 
 Result = TypeVar("Result")
 
+_MOST_BATCHES = 100  # a jackknife's fits are too short to be sent to the workers one by one
+
 
 def run_all(
     work: Callable[..., Result],
@@ -25,11 +27,16 @@ def run_all(
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> Iterator[Result]:
-    """`work(*task)` for each task, in order. Large arrays are shared with the workers, not copied."""
+    """Yield `work(*task)` for each task, in order. Large arrays are shared with the workers, not copied."""
     workers = thread_count(threads) if len(tasks) > 1 else 1
     # Copy-on-write, since Numba would compile each kernel anew for read-only arrays.
     pool = Parallel(
-        workers, return_as="generator", mmap_mode="c", initializer=_end_with, initargs=(os.getpid(),)
+        workers,
+        batch_size=len(tasks) // _MOST_BATCHES + 1,
+        return_as="generator",
+        mmap_mode="c",
+        initializer=_end_with,
+        initargs=(os.getpid(),),
     )
     with _interruption_held() if workers > 1 else nullcontext():
         results = pool(delayed(work)(*task) for task in tasks)

@@ -22,8 +22,6 @@ from dihydro.training.recipes import Recipe
 from dihydro.training.recipes.resampling import CLASS_NAMES
 from dihydro.training.splits.split import Split
 
-_MOST_TASKS = 100  # a jackknife's folds travel to the workers in this many bundles
-
 
 class _Way(NamedTuple):
     """A way to score the tested rows with a fold's model."""
@@ -71,9 +69,8 @@ def evaluate_split(
     workers = thread_count(threads)
     if all(job.kind == "position-rule" for job in jobs):
         workers = 1  # it only counts, so starting workers would cost more time and memory than its fits
-    bundles = np.array_split(np.arange(len(split)), min(len(split), _MOST_TASKS))
-    tasks = [(job, split, bundle, seed) for job in jobs for bundle in bundles]
-    results = [result for bundle in run_all(_run_folds, tasks, workers, progress) for result in bundle]
+    tasks = [(job, split, fold, seed) for job in jobs for fold in range(len(split))]
+    results = list(run_all(_run_fold, tasks, workers, progress))
     for job in jobs:
         held_out[job.name] = _pooled([result for result in results if result.name == job.name])
     in_order = {each.name: held_out[each.name] for each in recipes}
@@ -90,19 +87,16 @@ def _ways(kind: str, lineage_given: bool, together: bool) -> list[_Way]:
     return [_Way(given, pooled) for given in {False, lineage_given} for pooled in pooling]
 
 
-def _run_folds(job: _Job, split: Split, folds: Indices, seed: int) -> list[_FoldResult]:
-    results = []
-    for fold in folds:
-        training, tested = split.rows(fold)
-        try:
-            model = job.learner.fit(training, seed, split.records(fold))
-            scores = {way: job.learner.score(model, tested, *way) for way in job.ways}
-        except TrainingError as error:
-            what = "estimator" if job.kind == "estimator" else "recipe"
-            raise TrainingError(f"{what} {job.name}, fold {fold}: {error}") from error.__cause__
-        curve = model.metadata["members"][0].get("ifs_curve") if job.kind == "windows" else None
-        results.append(_FoldResult(job.name, tested, scores, curve))
-    return results
+def _run_fold(job: _Job, split: Split, fold: int, seed: int) -> _FoldResult:
+    training, tested = split.rows(fold)
+    try:
+        model = job.learner.fit(training, seed, split.records(fold))
+        scores = {way: job.learner.score(model, tested, *way) for way in job.ways}
+    except TrainingError as error:
+        what = "estimator" if job.kind == "estimator" else "recipe"
+        raise TrainingError(f"{what} {job.name}, fold {fold}: {error}") from error.__cause__
+    curve = model.metadata["members"][0].get("ifs_curve") if job.kind == "windows" else None
+    return _FoldResult(job.name, tested, scores, curve)
 
 
 def _pooled(folds: Sequence[_FoldResult]) -> HeldOut:
