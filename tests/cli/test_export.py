@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from dihydro.cli.lists import spread
+from dihydro.cli.help import spread
 from dihydro.cli.main import main
 from dihydro.training.datasets import load_data
 from dihydro.training.datasets.export import distinct_ids

@@ -1,14 +1,15 @@
-"""Help that shows an argument as `INPUT...`, where Typer would show `{INPUT}...` and `<list[Path]>`."""
+"""Where our commands differ from Typer's: how help shows an argument, and flags that take a list."""
 
+from collections.abc import Collection
 from typing import Any
 
 from typer.core import TyperArgument, TyperCommand
 
-from dihydro.cli.lists import LIST_FLAGS, spread
+LIST_FLAGS = ("--recipe", "--scores", "--also")  # as in `--recipe trna irnad`
 
 
 class PlainCommand(TyperCommand):
-    """For the `cls` of a command. An argument's `metavar` is shown as it is written."""
+    """For the `cls` of a command. Help shows `INPUT...`, not `{INPUT}...` and `<list[Path]>`."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         lists = [each.opts[0] for each in self.params if each.multiple and each.opts[0] in LIST_FLAGS]
@@ -33,3 +34,19 @@ class PlainCommand(TyperCommand):
 
     def _arguments(self) -> list[TyperArgument]:
         return [each for each in self.params if isinstance(each, TyperArgument)]
+
+
+def spread(words: list[str], flags: Collection[str]) -> list[str]:
+    """Repeat each of `flags` before every one of its values, as the parser needs."""
+    spread_out: list[str] = []
+    flag = None
+    for index, word in enumerate(words):
+        if word == "--":
+            return spread_out + words[index:]
+        if word.startswith("-") and word != "-":
+            name = word.partition("=")[0]
+            flag = name if name in flags else None
+        elif flag and words[index - 1] != flag:
+            spread_out.append(flag)
+        spread_out.append(word)
+    return spread_out

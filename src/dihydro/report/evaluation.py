@@ -13,14 +13,12 @@ from dihydro.report.figures_features import feature_pictures, ifs_picture, logo_
 from dihydro.report.folder import tsv, write_folder
 from dihydro.report.html import render
 from dihydro.report.verdict import verdict
-from dihydro.training.datasets.labelled_sites import Dataset
 from dihydro.training.evaluation.exploration import feature_view
 from dihydro.training.evaluation.metrics import RESAMPLES
 from dihydro.training.evaluation.results import Evaluation
 from dihydro.training.recipes import Recipe
 from dihydro.training.splits.split import NEVER_TESTED, Split
 
-LOGO_WINDOW = 41  # the longest that a published method sees
 _FEWEST_GROUPS = 20  # with fewer, a bootstrap's intervals are clearly too narrow
 _TABLES = ("metrics", "differences", "by-species", "by-lineage", "by-resemblance", "predictions")
 SCORE_FIGURES = ("roc", "precision-recall", "calibration", "by-lineage")
@@ -126,13 +124,9 @@ def score_pictures(evaluation: Evaluation, prefix: str = "") -> list[Picture]:
     return pictures
 
 
-def logo_of(data: Dataset) -> Picture:
-    return logo_picture(data, min(data.window or LOGO_WINDOW, LOGO_WINDOW))
-
-
 def _data_pictures(evaluation: Evaluation) -> list[Picture]:
     data = evaluation.split.data
-    pictures = [logo_of(data)]
+    pictures = [logo_picture(data)]
     recipes = [each for each in evaluation.recipes if isinstance(each, Recipe) and each.kind == "windows"]
     if recipes:
         pictures += feature_pictures(feature_view(data, recipes[0], evaluation.seed))

@@ -28,16 +28,17 @@ from dihydro.training.evaluation.exploration import SIGNIFICANCE, FeatureView, e
 from dihydro.training.evaluation.metrics import Floats
 from dihydro.training.fitting.selection import IfsCurve
 
+_LOGO_WINDOW = 41  # the longest that a published method sees
 _CLASSES = ((0, "non-D", BLUE, "o"), (1, "D", VERMILION, "^"))
 
 
-def logo_picture(data: Dataset, window: int) -> Picture:
+def logo_picture(data: Dataset) -> Picture:
     caption = (
         "Two-sample logo. Bases above the line are commoner around D than around other uridines, and those "
         f"below it rarer, by the letter's height. Only differences with p < {SIGNIFICANCE} (t-test) are "
         "drawn."
     )
-    return picture("logo", caption, _logo, enrichment(data, window))
+    return picture("logo", caption, _logo, enrichment(data, min(data.window or _LOGO_WINDOW, _LOGO_WINDOW)))
 
 
 def feature_pictures(view: FeatureView | None) -> list[Picture]:
@@ -128,17 +129,8 @@ def _ifs(curves: Mapping[str, Sequence[IfsCurve]]) -> Figure:
 def _tsne(view: FeatureView) -> Figure:
     figure, axes = canvas(COLUMN, 3.3)
     for value, name, colour, marker in _CLASSES:
-        points = view.points[view.labels == value]
-        axes.scatter(
-            points[:, 0],
-            points[:, 1],
-            9,
-            colour,
-            marker=marker,
-            alpha=0.75,
-            linewidths=0,
-            label=f"{name} ({len(points)})",
-        )
+        x, y = view.points[view.labels == value].T
+        axes.scatter(x, y, s=9, c=colour, marker=marker, alpha=0.75, linewidths=0, label=f"{name} ({len(x)})")
     axes.set(xlabel="t-SNE component 1", ylabel="t-SNE component 2")
     figure.legend(loc="outside lower center", ncols=2, markerscale=1.6)
     return figure

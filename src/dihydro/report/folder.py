@@ -26,8 +26,8 @@ def tsv(table: pl.DataFrame) -> bytes:
     return buffer.getvalue()
 
 
-def _check_folder(folder: str | Path) -> None:
-    """Refuse, before long work, a folder that cannot take results."""
+def check_names(folder: str | Path, names: Iterable[str], inputs: Iterable[object] = ()) -> None:
+    """Refuse a folder that cannot be written, or where `names` would replace an input or a user's file."""
     existing = next(
         path for path in (Path(folder), *Path(folder).absolute().parents) if os.path.lexists(path)
     )
@@ -35,11 +35,6 @@ def _check_folder(folder: str | Path) -> None:
         raise UsageError(f"{existing} is not a folder; name a folder for the results")
     if not os.access(existing, os.W_OK | os.X_OK):
         raise UsageError(f"there is no permission to write in {existing}; name another folder")
-
-
-def check_names(folder: str | Path, names: Iterable[str], inputs: Iterable[object] = ()) -> None:
-    """Refuse to write `names` over an input, or over a file that is not an earlier result as we left it."""
-    _check_folder(folder)
     ours, inputs = _ours(Path(folder)), list(inputs)
     for name in ours:
         check_output(Path(folder, name), inputs)

@@ -71,14 +71,14 @@ def digits_for(pairs: Iterable[tuple[float | None, float | None]]) -> int:
 
 
 def cell(value: float | None, low: float | None, high: float | None, rival: float | None = None) -> Cell:
-    """A figure and its interval. None passes for 0, for 1, for the other end or for `rival`."""
+    """Spell a figure and its interval with enough digits to tell them from 0, 1, each other and `rival`."""
     bounds = [(number, bound) for number in (value, low, high) for bound in (0, 1)]
     digits = digits_for([(low, high), (value, rival), *bounds])
     return Cell(spell(value, digits), _interval(low, high, digits))
 
 
 def difference_cell(row: Mapping[str, Any]) -> Cell:
-    """From a row of `Evaluation.differences`. It is marked if its interval excludes zero."""
+    """Spell a row of `Evaluation.differences`, and mark it if its interval excludes zero."""
     value, low, high = row["difference"], row["low"], row["high"]
     digits = digits_for([(low, high), (value, 0), (low, 0), (high, 0)])
     marked = low is not None and excludes_zero(low, high)

@@ -4,16 +4,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from dihydro.report import figures_scores, metric_cells
-from dihydro.report.evaluation import (
-    DATA_FIGURES,
-    SCORE_FIGURES,
-    describe_protocol,
-    logo_of,
-    score_pictures,
-    table_of,
-)
+from dihydro.report.evaluation import DATA_FIGURES, SCORE_FIGURES, describe_protocol, score_pictures, table_of
 from dihydro.report.figures import Picture, figure_files, picture
-from dihydro.report.figures_features import feature_pictures, ifs_picture
+from dihydro.report.figures_features import feature_pictures, ifs_picture, logo_picture
 from dihydro.report.folder import tsv, write_folder
 from dihydro.report.html import render
 from dihydro.report.verdict import verdict
@@ -33,22 +26,16 @@ FILES = (
 
 def write_reproduction(study: Reproduction, folder: str | Path, inputs: Iterable[object] = ()) -> None:
     """Write report.html, metrics.tsv, the figures, and the tables of each protocol reported in full."""
+    pictures = _pictures(study)
     files = {"metrics.tsv": tsv(study.metrics)}
     details = []
     for name, evaluation in study.evaluations.items():
         tables = {kind: table_of(evaluation, kind) for kind in _TABLES}
         written = {f"{name}-{kind}.tsv": tsv(table) for kind, table in tables.items() if table.height}
         files |= written
-        details.append(
-            (
-                evaluation,
-                describe_protocol(evaluation.split),
-                list(written),
-                score_pictures(evaluation, f"{name}-"),
-            )
-        )
-    pictures = _pictures(study)
-    for each in (*pictures, *(each for *_, drawn in details for each in drawn)):
+        curves = score_pictures(evaluation, f"{name}-")
+        details.append((evaluation, describe_protocol(evaluation.split), list(written), curves))
+    for each in (*pictures, *(each for *_, curves in details for each in curves)):
         files |= each.files()
     page = render(
         "reproduction.html",
@@ -62,7 +49,7 @@ def write_reproduction(study: Reproduction, folder: str | Path, inputs: Iterable
 
 
 def _pictures(study: Reproduction) -> list[Picture]:
-    pictures = [logo_of(study.data), *feature_pictures(study.view)]
+    pictures = [logo_picture(study.data), *feature_pictures(study.view)]
     if study.roc:
         caption = "ROC curves of the paper's model under each protocol. The diagonal is chance."
         pictures.append(picture("roc", caption, figures_scores.roc, study.roc))

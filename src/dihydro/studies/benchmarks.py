@@ -84,7 +84,7 @@ def _installed_recipes() -> tuple[list[Recipe], list[str]]:
 
 
 def _both_ways(evaluation: Evaluation) -> Evaluation:
-    """A row from the sequence alone for each recipe, and another for each that can use a given lineage."""
+    """Report each recipe from the sequence alone, and again with the lineage given if it can use that."""
     held_out = {}
     for recipe in evaluation.recipes:
         scored = held_out[recipe.name] = evaluation.held_out[recipe.name]

@@ -115,7 +115,7 @@ def _leaky(data: Dataset, recipes: Sequence[Recipe], runner: Runner) -> dict[str
 
 
 def _filled(column: Column, more: Evaluation | None = None) -> Column:
-    """The column with the model's figures under its other names too, and with those of `more`."""
+    """Repeat the model's figures under its names in Tables 3 and 4, and add those of `more`."""
     others: Mapping = Column.of(more, "", "").results if more else {}
     again = dict.fromkeys(_THE_MODEL_AGAIN, column.results[MODEL])
     return column._replace(results={**column.results, **others, **again})

@@ -49,7 +49,7 @@ class Column(NamedTuple):
 
 
 class Table(NamedTuple):
-    """Recipes down, and protocols side by side."""
+    """A table with a row for each recipe and a column for each protocol."""
 
     name: str
     title: str
@@ -58,7 +58,7 @@ class Table(NamedTuple):
     shown: Sequence[str] = ("sn", "sp", "acc", "mcc", "auc")  # on the page; metrics.tsv has all
 
     def rows_in(self, column: Column) -> list[Mapping[str, Any]]:
-        """The metrics of those of this table's recipes that the column has."""
+        """List the metrics that the column holds for this table's recipes."""
         return [column.results[name] for name in self.recipes if name in column.results]
 
 
@@ -98,15 +98,10 @@ class Runner:
     stage: Stage
 
     def evaluate(
-        self,
-        step: str,
-        split: Split,
-        recipes: Sequence[Recipe],
-        lineage_given: bool = False,
-        together: bool = False,
+        self, step: str, split: Split, recipes: Sequence[Recipe], lineage_given: bool = False
     ) -> Evaluation:
         with self.stage(step) as progress:
-            return evaluate_split(split, recipes, self.seed, lineage_given, self.threads, progress, together)
+            return evaluate_split(split, recipes, self.seed, lineage_given, self.threads, progress)
 
     def cross_validate(
         self, data: Dataset, recipes: Sequence[Recipe], protocol: str, folds: int | None = None
@@ -125,7 +120,7 @@ class Runner:
 
 
 def withholding_note(split: Split) -> str:
-    """How much a test without similar training sequences has left to learn from."""
+    """Say how many training sites remain once those like the test sites are withheld."""
     before = split.data.labels[split.folds[split.data.records] == NEVER_TESTED]
     after = split.data.labels[split.rows(0)[0]]
     return (
