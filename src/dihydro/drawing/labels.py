@@ -51,9 +51,9 @@ def set_labels(
     uridines: tuple[str, ...],
     remarks: tuple[tuple[str, str], ...] = (),
 ) -> Labels:
-    """`calls` are indices of bases, and `uridines` the positions that are numbered for holding one.
+    """Label a cloverleaf. `calls` are the indices of the bases that are called D.
 
-    `remarks` are positions, each with the words that replace its usual label.
+    The positions in `uridines` are numbered. Those in `remarks` get its words in place of their usual label.
     """
     layout = lay_out(sprinzl)
     chain = layout.points * UNIT

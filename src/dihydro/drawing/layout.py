@@ -81,7 +81,7 @@ def lay_out(sprinzl: tuple[str, ...]) -> Layout:
 
 
 def _completed(labels: list[str]) -> tuple[str, ...]:
-    """`labels`, continued at both ends as in an ordinary tRNA."""
+    """Extend a fragment's labels at both ends to those of an ordinary tRNA."""
     usual = set(run(1, 73))
     for pair in PAIRS.items():
         if not set(pair).isdisjoint(labels):
@@ -104,7 +104,7 @@ def _stems(labels: Sequence[str]) -> list[Stem]:
 
 
 def _arc(start: complex, end: complex, count: int, step: float = 1, side: int = 1) -> list[complex]:
-    """`count` points between two others, on an arc that bulges outwards, or inwards if `side` is -1."""
+    """Place `count` points between two others, on an arc that bulges outwards, or inwards if `side` is -1."""
     chord = abs(end - start)
     if chord >= (count + 1) * step or not count:
         return [start + (end - start) * i / (count + 1) for i in range(1, count + 1)]

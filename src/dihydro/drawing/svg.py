@@ -39,7 +39,7 @@ def ink_on(score: float) -> str:
 
 
 def brief(score: float) -> str:
-    """Two decimals that never claim certainty, nor round a site up to a call."""
+    """Spell a score with two decimals, but never as 0 or 1, and never rounded up to a call."""
     if not 0.005 <= score < 0.995:
         return "<0.01" if score < CALL_THRESHOLD else ">0.99"
     return f"{min(score, CALL_THRESHOLD - 0.01) if score < CALL_THRESHOLD else score:.2f}"
@@ -51,7 +51,7 @@ def call_name(label: str) -> str:
 
 
 def shorten(text: str, length: int) -> str:
-    """Users' text, cut in the middle if it is too long, and without what XML or a reader cannot take."""
+    """Cut a user's text in the middle if it is too long, and replace the characters that cannot be shown."""
     if len(text) > length:
         text = f"{text[: (length - 1) // 2]}…{text[-(length // 2) :]}"
     return _NOT_TEXT.sub("\ufffd", text)

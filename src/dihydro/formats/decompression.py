@@ -23,7 +23,7 @@ _BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000
 
 
 class Decompressed:
-    """`chunks` has the content in parts of `size` bytes. `progress` is told of the bytes read from disk."""
+    """A file's content, as `chunks` of `size` bytes. `progress` is told of the bytes read from disk."""
 
     def __init__(self, binary: IO[bytes], name: str, size: int, progress: Progress | None) -> None:
         self.compressed = False

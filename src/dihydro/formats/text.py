@@ -72,7 +72,7 @@ class Source:
             yield chunk
 
     def text(self, errors: str = AS_WINDOWS) -> Iterator[str]:
-        """The text in chunks of any shape, with ordinary spaces, and with every line ending in LF."""
+        """Yield the text in chunks cut anywhere, with ordinary spaces, and with every line ending in LF."""
         last = "\n"
         for chunk in filter(None, self._decoded(errors)):
             last = chunk[-1]

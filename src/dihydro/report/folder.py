@@ -76,7 +76,7 @@ def write_folder(folder: str | Path, files: Mapping[str, bytes], inputs: Iterabl
 
 
 def _ours(folder: Path) -> set[str]:
-    """The earlier results in `folder` that nobody has changed."""
+    """Name the earlier results in `folder` that nobody has changed."""
     if not (folder / MANIFEST).is_file():
         return set()
     lines = (folder / MANIFEST).read_text("utf-8", "replace").splitlines()

@@ -55,7 +55,7 @@ def representatives(sequences: Sequence[str], identity: float) -> Indices:
 
 
 def _choose(sequences: Sequence[str], identity: float) -> Indices:
-    """`representatives`, for distinct sequences that come longest first."""
+    """Choose the representatives of distinct sequences that come longest first."""
     batch, lengths = Batch.of(sequences), lengths_of(sequences)
     _check_work(lengths)
     allowed = allowed_edits(lengths, identity)
@@ -72,7 +72,7 @@ def _choose(sequences: Sequence[str], identity: float) -> Indices:
 
 
 def _sharing_subsequence(queries: Sequence[str], others: Sequence[str], identity: float) -> Mask:
-    """[query, other]: whether their longest common subsequence covers `identity` of the query.
+    """Mark each query and other sequence whose longest common subsequence covers `identity` of the query.
 
     That rules out most pairs, in a fifth of the time of an edit distance.
     """
@@ -83,7 +83,7 @@ def _sharing_subsequence(queries: Sequence[str], others: Sequence[str], identity
 
 
 def _sharing_words(queries: Sequence[str], others: Sequence[str], identity: float) -> Mask:
-    """[query, other]: whether the other lacks no more of the query's words than its edits could spoil."""
+    """Mark each query and other sequence that share enough words to lie within the allowed edits."""
     words, owners = hashed_words([*queries, *others], _WORD)
     kinds, columns = np.unique(words, return_inverse=True)
     shape = len(queries) + len(others), len(kinds)
@@ -115,7 +115,7 @@ def _choose_in_block(
     chosen: Indices,
     column: Indices,
 ) -> None:
-    """Point each sequence of `block` at the first kept one before it that holds it."""
+    """For each sequence of `block`, choose the first kept one before it in which it occurs."""
     for row, query in enumerate(block):
         short = bases[offsets[query] : offsets[query + 1]]
         for index, other in enumerate(others):

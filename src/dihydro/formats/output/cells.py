@@ -59,7 +59,7 @@ def tabbed(frame: pl.DataFrame, header: bool = False, null: str = "") -> memoryv
 
 
 def in_memory(write: Callable[..., object], **options: object) -> memoryview:
-    """What a Polars writer produces. We write it out, so that a full disk or closed pipe is an OSError."""
+    """Run a Polars writer in memory. We write the file, so that a full disk or closed pipe is an OSError."""
     buffer = io.BytesIO()
     write(buffer, **options)
     return buffer.getbuffer()

@@ -98,7 +98,7 @@ def _replacing(target: Path, old: os.stat_result | None) -> Iterator[IO[bytes]]:
 
 
 def _open_nameless(folder: Path) -> IO[bytes] | None:
-    """A file of which not even `kill -9` leaves a trace, where the system has such files."""
+    """Open a file with no name, of which even `kill -9` leaves no trace, if the system has such files."""
     if hasattr(os, "O_TMPFILE") and _OPEN_FILES.is_dir():
         with suppress(OSError):
             return os.fdopen(os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666), "wb")

@@ -21,7 +21,7 @@ class NamedEstimator:
     kind: ClassVar[str] = "estimator"
 
     def as_dict(self) -> dict[str, Any]:
-        """What the report says of it."""
+        """Describe the estimator for the report."""
         return {"estimator": " ".join(repr(self.estimator).split())}
 
 
@@ -45,7 +45,7 @@ Entrant = Recipe | NamedEstimator | OutsideScores
 
 
 def load_entrants(recipes: Any, scores: Any = (), window: int | None = None) -> list[Entrant]:
-    """Entrants with distinct names. A recipe that is asked for twice is kept once."""
+    """Load what is to be compared, and give each a distinct name. A recipe named twice is kept once."""
     named: dict[str, Entrant] = {}
     for name, given in _with_names(recipes):
         entrant: Entrant
@@ -74,7 +74,7 @@ def load_entrants(recipes: Any, scores: Any = (), window: int | None = None) -> 
 
 
 def _with_names(given: Any) -> list[tuple[str | None, Any]]:
-    """From one thing, a pair of a name and a thing, a list of those, or a mapping from names to things."""
+    """Pair each item with its name or None, given an item, a named pair, a list of those or a mapping."""
     if given is None:
         return []
     if isinstance(given, Mapping):
@@ -116,7 +116,7 @@ def _class_name(estimator: Estimator) -> str:
 
 
 def _unused(wanted: str, taken: Mapping[str, Entrant]) -> str:
-    """`wanted`, numbered if another has that name."""
+    """Return `wanted`, with a number after it if that name is taken."""
     name, number = wanted, 1
     while name in taken:
         number += 1

@@ -69,6 +69,6 @@ def _probabilities(model: Estimator, sequences: list[str]) -> Doubles:
 
 
 def _of_d(output: ArrayLike) -> Doubles:
-    """The last column, if there is one for each class."""
+    """Take D's column, if the output has one for each class."""
     values = np.asarray(output, np.float64)
     return values[:, -1] if values.ndim == 2 else values

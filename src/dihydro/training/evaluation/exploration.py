@@ -24,7 +24,7 @@ MOST_RANKED = 5000  # sites of each class; more would slow the report and hardly
 
 
 class FeatureView(NamedTuple):
-    """A recipe's best features, and the sites as those features place them."""
+    """A recipe's best features, and a t-SNE embedding of the sites by those features."""
 
     recipe: str
     importances: dict[str, float]  # shares of the total gain, largest first
@@ -74,6 +74,6 @@ def feature_view(data: Dataset, recipe: Recipe, seed: int = 0) -> FeatureView | 
 
 
 def _sample(labels: Labels, most: int, seed: int) -> Indices:
-    """At most so many rows of each class."""
+    """Draw at most `most` rows of each class."""
     order = np.random.default_rng(seed).permutation(len(labels))
     return np.sort(np.concatenate([order[labels[order] == label][:most] for label in (0, 1)]))

@@ -34,7 +34,7 @@ def from_counts(tp: ArrayLike, fp: ArrayLike, tn: ArrayLike, fn: ArrayLike) -> d
 
 
 def measure(labels: Labels, scores: Floats) -> dict[str, float]:
-    """`COUNTS` and `METRICS`. AUPRC is average precision, with no interpolation."""
+    """Compute `COUNTS` and `METRICS`. AUPRC is average precision, with no interpolation."""
     values = _Ranking(labels, scores).measure(np.ones((1, len(labels))))
     return {name: (int if name in COUNTS else float)(values[name][0]) for name in (*COUNTS, *METRICS)}
 
@@ -42,7 +42,7 @@ def measure(labels: Labels, scores: Floats) -> dict[str, float]:
 def bootstrap(
     labels: Labels, scores: Mapping[str, Floats], groups: Indices, seed: int = 0
 ) -> dict[str, dict[str, Floats]]:
-    """Each set of scores' metrics in the same resamples of whole groups, so that differences are paired."""
+    """Measure all sets of scores in the same resamples of whole groups, so that differences are paired."""
     group_of = np.unique(groups, return_inverse=True)[1]
     count = group_of.max() + 1
     rankings = {name: _Ranking(labels, values) for name, values in scores.items()}

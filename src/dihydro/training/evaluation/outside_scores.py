@@ -44,7 +44,7 @@ def read_scores(entrant: OutsideScores, split: Split) -> Floats:
 
 
 def _sites(split: Split) -> pl.DataFrame:
-    """Every site that a file may name. Test data may use the ids of the training data, so those are not."""
+    """List the sites that a file may name. Test data may reuse training ids, so then only theirs count."""
     data = split.data
     sites = pl.DataFrame(
         {
@@ -57,7 +57,7 @@ def _sites(split: Split) -> pl.DataFrame:
 
 
 def _numbers(cells: pl.DataFrame, known_ids: pl.Series) -> pl.DataFrame:
-    """Cells that hold no number become null. Positions are floats, as pandas may write 16 as 16.0."""
+    """Parse the numbers, with null for other text. Positions are floats, as pandas may write 16.0."""
     numeric = pl.col("position", "score")
     # Our own CSV puts an apostrophe before an id that a spreadsheet would run as a formula.
     is_known = pl.col("id").is_in(known_ids.unique().implode())
@@ -70,7 +70,7 @@ def _numbers(cells: pl.DataFrame, known_ids: pl.Series) -> pl.DataFrame:
 
 
 def _in_other_folds(given: pl.DataFrame) -> pl.DataFrame:
-    """No rows if the table divides the sites as we do, whatever it calls the folds."""
+    """Find the rows that were scored in another fold than ours. Folds that are only renamed pass."""
     if given.n_unique(["fold", "tested_in"]) == given["fold"].n_unique() == given["tested_in"].n_unique():
         return given.clear()
     return given.filter(pl.col("fold").cast(pl.Float64, strict=False).ne_missing(pl.col("tested_in")))

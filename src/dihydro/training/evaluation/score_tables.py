@@ -18,7 +18,7 @@ _PARQUET = b"PAR1"  # how such a file begins
 
 
 def score_cells(given: Any, name: str) -> pl.DataFrame:
-    """`id`, `position`, `score` and any `fold`. The rows of a text file or a sheet have their `line` too."""
+    """Read the columns `id`, `position`, `score` and any `fold`, and each row's `line` in a text or sheet."""
     if not isinstance(given, str | os.PathLike):
         return _frame_cells(given, name)
     with open_source(given) as source:
@@ -29,7 +29,7 @@ def score_cells(given: Any, name: str) -> pl.DataFrame:
 
 
 def _delimited(source: Source) -> tuple[Row, Iterable[Row]]:
-    """The header, which is the row that names most of our columns, and all rows."""
+    """Split text into rows, and take the one that names most of our columns as the header."""
     lines = source.preview.split("\n", MAX_TITLE_ROWS)[:MAX_TITLE_ROWS]
     readings = (
         ((number, split_line(line[:_LONGEST_HEADER], delimiter)), delimiter)
@@ -41,7 +41,7 @@ def _delimited(source: Source) -> tuple[Row, Iterable[Row]]:
 
 
 def _sheet(source: Source) -> tuple[Row, Iterable[Row]]:
-    """As `_delimited`, for the one sheet of a workbook that has our columns."""
+    """Find the one sheet of a workbook that has our columns, and give its header and rows."""
     found = {}
     for name, sheet in read_sheets(source).items():
         rows = list(sheet)
@@ -105,7 +105,7 @@ def _texts(column: Any) -> list[str]:
 
 
 def _places(headings: list[str], source: str) -> dict[str, int]:
-    """Where the columns that we read stand."""
+    """Find the index of each column that we read."""
     names = column_names(headings)
     for needed in _NEEDED:
         if names.count(needed) != 1:
