@@ -227,7 +227,7 @@ def _speed() -> Iterator[Row]:
     }.items():
         batches = list(islice(read_sequences(path), 50))
         seconds = best_time(
-            lambda batches=batches: [find_evidence(batch, np.array([0])) for batch in batches], 3
+            lambda batches=batches: [find_evidence(batch, np.empty(0, np.int64)) for batch in batches], 3
         )
         bases = sum(len(batch.bases) for batch in batches)
         yield Row(

@@ -9,7 +9,7 @@ import pytest
 from Bio.Seq import Seq
 
 from dihydro.dus.evidence import find_evidence
-from dihydro.dus.screen import RESIDUES, translate
+from dihydro.dus.screen import RESIDUES, lacks_genes, translate
 from dihydro.formats.reader import read_sequences
 from dihydro.sequences import COMPLEMENT, Batch, N, decode, encode
 
@@ -135,3 +135,9 @@ def test_any_patchwork_of_a_gene_gives_genes_inside_their_records(dus_c):
     assert len(genes) > 15
     assert all(min(gene.start, gene.end) >= 1 for gene in genes)
     assert all(max(gene.start, gene.end) <= len(records[gene.record]) for gene in genes)
+
+
+def test_only_dna_that_codes_for_nothing_is_skipped(ecoli):
+    assert not any(lacks_genes(ecoli[start:][:250_000]) for start in range(0, 4_400_000, 200_000))
+    assert lacks_genes(np.random.default_rng(0).integers(4, size=250_000).astype(np.uint8))
+    assert not lacks_genes(np.full(250_000, N, np.uint8))

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from dihydro.dus.genes import DusGene
 from dihydro.dus.profiles import SUBFAMILIES
+from dihydro.formats.read_summary import listed
 
 Status = Literal["found", "absent", "damaged", "unknown"]
 Basis = Literal["stated", "complete", "incomplete", "mixture", "trnas"]
@@ -67,7 +68,7 @@ class Enzymes:
     def note(self) -> str:
         """A few plain sentences on what the verdict rests on."""
         if self.basis == "stated":
-            return f"Its enzymes were stated: {_listed(self._with('found')) or 'no Dus'}."
+            return f"Its enzymes were stated: {listed(self._with('found') or ['no Dus'])}."
         if self.basis == "trnas" and self.archaeal:
             return "Its genome would show whether it has a Dus."
         if self.basis == "trnas":
@@ -82,13 +83,13 @@ class Enzymes:
             extent = (
                 f"is about {self.completeness:.0%} of a genome" if self.completeness else "is no whole genome"
             )
-        sentences = [f"The input {extent}, and holds {_listed(holds) or 'no Dus gene'}."]
+        sentences = [f"The input {extent}, and holds {listed(holds or ['no Dus gene'])}."]
         if self.strays:
             sentences.append("A Dus gene on a contig that may be another organism's was not counted.")
         if self.archaeal and self.genes:
             sentences.append("This archaeon is likely to make D, but nobody knows at which positions.")
         elif self._with("unknown") and not self.archaeal:
-            unknown = _listed(self._with("unknown"))
+            unknown = listed(self._with("unknown"))
             sentences.append(f"That leaves {unknown} open, and the tRNAs decide what the genes do not.")
         return " ".join(sentences)
 
@@ -123,7 +124,3 @@ class Enzymes:
 def _at_most(activity: Activity) -> Activity:
     """At a position where few bacteria have D, the genes can rule it out but cannot promise it."""
     return Activity(None, activity.enzyme) if (activity.probability or 0) > 0.5 else activity
-
-
-def _listed(words: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from dihydro.dus.genes import DusGene, genes_at
 from dihydro.dus.profiles import MARKERS, SUBFAMILIES, Profiles, bundled_profiles
-from dihydro.dus.screen import find_matches
+from dihydro.dus.screen import find_matches, lacks_genes
 from dihydro.kernels import kernel
-from dihydro.sequences import Bases, Batch, Indices, N
+from dihydro.sequences import UNCUT_BASES, Bases, Batch, Indices, N
 
 MIN_RECORD_BASES = 500  # reads and tRNAs are shorter, and are not searched
 _SAMPLED_TRIPLETS = 20_000  # of a record, at least, for its composition
@@ -60,6 +60,8 @@ def find_evidence(batch: Batch, trna_records: Indices, profiles: Profiles | None
     searched = lengths >= MIN_RECORD_BASES
     if not searched.any():
         return Evidence()
+    if len(lengths) == 1 and lengths[0] >= UNCUT_BASES and not len(trna_records) and lacks_genes(batch.bases):
+        return Evidence()  # such as most parts of an animal's chromosome
     profiles = profiles or bundled_profiles()
     rows = np.zeros(len(lengths), RECORD)
     rows["record"], rows["length"] = np.arange(len(lengths)), lengths

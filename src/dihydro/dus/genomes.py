@@ -22,7 +22,9 @@ Rows = NDArray[Any]  # of `evidence.RECORD`, one for each record
 
 _COMPLETE = 0.85  # the share of the markers that a whole genome shows, at least
 _MIXED = 0.2  # the share of its markers that one genome has twice, at most
-_AMINO_ACIDS, _MIN_AMINO_ACIDS = 20, 19  # that a whole draft has tRNAs for. Assemblers lose those beside rRNA
+_AMINO_ACIDS = 20
+# A whole draft has tRNAs for so many. Assemblers lose genes beside rRNA, and odd introns hide archaea's.
+_MIN_AMINO_ACIDS, _MIN_IN_ARCHAEA = 19, 18
 _MIN_BINNED_BASES = 2500  # a shorter contig that repeats a marker is often an assembler's leftover
 _SECOND_CHROMOSOME_BASES = 100_000  # a shorter record beside a finished chromosome may be anyone's
 # Of a genome's own contigs, 99% are within this distance of its composition. Short ones vary more.
@@ -118,7 +120,8 @@ class _Judge:
         unlikeness = _unlikeness(rows, typical)
         own, foreign = unlikeness <= 1, unlikeness > _FOREIGN
         markers = float(self.share(rows["markers"].any(axis=0)))
-        complete = markers >= _COMPLETE and self.amino_acids >= _MIN_AMINO_ACIDS
+        needed = _MIN_IN_ARCHAEA if self.archaeal else _MIN_AMINO_ACIDS
+        complete = markers >= _COMPLETE and self.amino_acids >= needed
         completeness = min(markers, self.amino_acids / _AMINO_ACIDS)
         return self._verdict(rows[own], rows[~own & ~foreign], rows[foreign], complete, completeness)
 

@@ -21,7 +21,7 @@ SUBFAMILIES = ("DusA", "DusB", "DusC")
 UNIVERSAL_MARKERS = ("argS", "hisS", "pheS", "rpoB", "rpsC", "rpsD", "rplB", "infB", "pyrG", "eno")
 MARKERS = (
     *UNIVERSAL_MARKERS, "alaS", "cysS", "serS", "trpS", "tyrS", "dnaG", "ligA", "rsmH", "mnmA", "trmD",
-    "rpsB", "rpsG", "rplA", "secA", "secY", "pgk", "pyrH", "tpiA",
+    "rpsB", "rpsG", "secA", "secY", "pgk", "pyrH", "tpiA",
 )  # fmt: skip
 
 

@@ -18,6 +18,8 @@ RESIDUES = "ACDEFGHIKLMNPQRSTVWYX"  # in HMMER's order. X is a stop, or a codon 
 SEED_RESIDUES = 4
 SCORE_PER_BIT = 8
 MAX_DROP = 12 * SCORE_PER_BIT  # an extension ends when it falls this far below its best score
+# A quarter or more of a prokaryote's windows of this many codons have a frame with no stop.
+_OPEN_CODONS, _SAMPLED_WINDOWS, _MIN_OPEN = 200, 64, 0.1
 _RESIDUE_COUNT, _BASE_COUNT = len(RESIDUES), len(LETTERS)
 
 
@@ -69,6 +71,19 @@ def find_matches(batch: Batch, reverse: bool, screen: Screen) -> Matches:
     records = batch.records_of(len(batch.bases) - 1 - sites if reverse else sites)
     before = len(batch.bases) - batch.offsets[records + 1] if reverse else batch.offsets[records]
     return Matches(records, profiles, sites - before - 3 * (columns - screen.starts[profiles]))
+
+
+def lacks_genes(bases: Bases) -> bool:
+    """Whether a sample of a long sequence has far too few open reading frames for a prokaryote's DNA."""
+    starts = np.linspace(0, len(bases) - 3 * _OPEN_CODONS, _SAMPLED_WINDOWS).astype(np.int64)
+    windows = np.lib.stride_tricks.sliding_window_view(bases, 3 * _OPEN_CODONS)[starts]
+    is_open = (windows == N).any(axis=1)  # a gap may hide anything
+    for codons in (CODONS, _MINUS_CODONS):
+        residues = _translate(np.pad(windows.ravel(), (0, 2)), codons.ravel(), False)
+        stops = (residues == RESIDUES.index("X")).reshape(_SAMPLED_WINDOWS, _OPEN_CODONS, 3)
+        by_frame = stops.transpose(0, 2, 1).copy()
+        is_open |= ~np.all(np.any(by_frame, axis=2), axis=1)
+    return bool(is_open.mean() < _MIN_OPEN)
 
 
 @kernel

@@ -11,6 +11,7 @@ from dihydro.models.file import save_model
 from dihydro.models.other import OtherRna
 from dihydro.models.trna.model import TrnaModel
 from dihydro.training.datasets import BENCHMARK, MORE_DATA, load_data
+from dihydro.training.dus_profiles import rebuild_dus_profiles
 from dihydro.training.evaluation import evaluate
 from dihydro.training.evaluation.metrics import measure
 from dihydro.training.fitting import train
@@ -71,11 +72,13 @@ BUILDERS = {
 def rebuild(name: str) -> Path:
     if name == "cloverleaf":
         return rebuild_parameters()
+    if name == "dus":
+        return rebuild_dus_profiles()
     path = FOLDER / f"{name}.safetensors"
     save_model(BUILDERS[name](), path)
     return path
 
 
 if __name__ == "__main__":
-    for wanted in sys.argv[1:] or ["cloverleaf", *BUILDERS]:
+    for wanted in sys.argv[1:] or ["cloverleaf", "dus", *BUILDERS]:
         print(rebuild(wanted))

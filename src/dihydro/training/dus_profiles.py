@@ -30,7 +30,7 @@ _MARKER_SEQUENCES = 6.0  # an alignment's weight against the prior. HMMER's own 
 _MARKER_COLUMNS = 60  # a marker is known by its best conserved stretch
 # The bits that a match needs, and the share of random words that are seeds, for each profile.
 _DUS_BITS, _DUS_SEEDS = 26, 5e-3
-_MARKER_BITS, _MARKER_SEEDS = 50, 2e-4
+_MARKER_BITS, _MARKER_SEEDS = 45, 2e-4
 
 _AMINO: Any = Alphabet.amino()
 _BACKGROUND = np.asarray(Background(_AMINO).residue_frequencies)
