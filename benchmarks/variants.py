@@ -1,4 +1,4 @@
-"""`dihydro variants` against bcftools: the same sites as on a consensus genome, and a whole VCF's time."""
+"""`dihydro variants` against bcftools: the same calls as on a consensus genome, and a whole VCF's time."""
 
 import gzip
 import io
@@ -15,6 +15,7 @@ import dihydro
 from benchmarks.common import COMMAND, SHARED, Row, best_time, distinct_trnas, peak_megabytes, quietly
 
 YEAST = SHARED / "genomes/yeast/Saccharomyces_cerevisiae.R64-1-1.dna.toplevel.fa.gz"
+HUMAN_MITOCHONDRION = SHARED / "data/mitogenomes/Homo_sapiens_mitochondrion.gb"
 HUMAN_TRNAS = SHARED / "inputs/trnas/hg38-mito-and-nuclear-tRNAs.fa"
 
 
@@ -43,58 +44,54 @@ def run() -> list[Row]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         found = against_consensus(folder, seed=0)
-        same = found.variants - found.unfolded - len(found.differing)
-        counts = f"{same} agree ({found.lost} lost, {found.gained} gained), {found.unfolded} unfolded"
+        same = found.variants - len(found.differing)
+        counts = f"{same} agree ({found.lost} lost, {found.gained} gained, {found.unfolded} unfolded)"
         agreement = Row(
             "200 variants in yeast's tRNA genes", counts, "bcftools consensus", met=not found.differing
         )
-        return [agreement, *_whole_vcf(folder), _saturation(folder)]
+        return [agreement, *_whole_vcf(folder), _cohort(folder), _saturation(folder)]
 
 
 def against_consensus(folder: Path, seed: int) -> Agreement:
-    """One random substitution, insertion or deletion in each of 200 genes."""
+    """One random substitution or indel in each of 200 genes: is it found, with how many D?"""
     genome, plain = _yeast(folder)
-    genes = dihydro.find_trnas(plain)
+    # All are applied at once, and an organelle's genes are found with each other's help.
+    genes = dihydro.find_trnas(plain).filter(lineage="eukaryote")
     variants = _random_variants(genome, genes, random.Random(seed))
     vcf = _write_vcf(folder / "some.vcf", genome, pl.DataFrame(variants, orient="row"))
     quietly("bcftools", "view", "-Oz", "-o", f"{vcf}.gz", vcf)
     quietly("bcftools", "index", f"{vcf}.gz")
     quietly("bcftools", "consensus", "-f", plain, "-o", folder / "consensus.fa", f"{vcf}.gz")
-    before, after = (
-        set(dihydro.predict(path).select("sequence_id", "position").rows())
-        for path in (plain, folder / "consensus.fa")
-    )
+    before, after = (dihydro.predict(path) for path in (plain, folder / "consensus.fa"))
+    mutated_genes = dihydro.find_trnas(folder / "consensus.fa").filter(status="gene")
 
     table = dihydro.variants(plain, vcf=f"{vcf}.gz")
-    unfolded = set(table.filter(effect="unfolded")["variant"])
     differing, renumbered, shifts = [], [], dict.fromkeys(genome, 0)
-    mutated_genes = dihydro.find_trnas(folder / "consensus.fa")
     for variant in variants:
-        expected = _expected(variant, shifts[variant.chrom], before, after)
-        old = _numbering(genes, variant.chrom, variant.position)
-        new = _numbering(mutated_genes, variant.chrom, variant.position + shifts[variant.chrom])
-        if len(variant.ref) == len(variant.alt) and new and new != old:
+        rows, moved = table.filter(variant=variant.name), variant.position + shifts[variant.chrom]
+        old, new = (
+            _gene_at(genes, variant.chrom, variant.position),
+            _gene_at(mutated_genes, variant.chrom, moved),
+        )
+        if len(variant.ref) == len(variant.alt) and new and new["sprinzl"] != old["sprinzl"]:
             renumbered.append(variant.name)
         shifts[variant.chrom] += len(variant.alt) - len(variant.ref)
-        own = table.filter(pl.col("effect").is_in(["lost", "gained"]), variant=variant.name)
-        if variant.name not in unfolded and sorted(own.select("effect", "position").rows()) != expected:
+        calls = len(before.filter(gene=old["gene"])) + _calls(rows["alt_score"]) - _calls(rows["ref_score"])
+        expected = len(after.filter(gene=new["gene"])) if new else None
+        if (None if "unfolded" in rows["effect"] else calls) != expected:
             differing.append(variant.name)
-    lost, gained = (len(table.filter(effect=effect)) for effect in ("lost", "gained"))
-    return Agreement(len(variants), lost, gained, len(unfolded), differing, renumbered)
+    lost, gained, unfolded = (len(table.filter(effect=effect)) for effect in ("lost", "gained", "unfolded"))
+    return Agreement(len(variants), lost, gained, unfolded, differing, renumbered)
 
 
-def _numbering(genes: pl.DataFrame, chrom: str, position: int) -> list[str]:
-    there = genes.filter(pl.col("start") <= position, pl.col("end") >= position, sequence_id=chrom)
-    return there["sprinzl"].to_list()
+def _gene_at(genes: pl.DataFrame, chrom: str, position: int) -> dict:
+    """An indel at a gene's end may leave its place a few bases outside."""
+    there = genes.filter(pl.col("start") <= position + 4, pl.col("end") >= position - 4, sequence_id=chrom)
+    return there.row(0, named=True) if len(there) else {}
 
 
-def _expected(variant: Variant, shift: int, before: set, after: set) -> list[tuple[str, int]]:
-    """The calls among the bases that the variant takes out and puts in. An indel's first base stays."""
-    chrom, position, ref, alt = variant
-    kept = int(len(ref) != len(alt))
-    lost = [("lost", at) for at in range(position + kept, position + len(ref)) if (chrom, at) in before]
-    new = range(position + kept, position + len(alt))
-    return sorted(lost + [("gained", position) for at in new if (chrom, at + shift) in after])
+def _calls(scores: pl.Series) -> int:
+    return int((scores >= 0.5).sum())
 
 
 def _random_variants(genome: dict[str, str], genes: pl.DataFrame, rng: random.Random) -> list[Variant]:
@@ -154,6 +151,32 @@ def _whole_vcf(folder: Path) -> list[Row]:
         Row("5 million variants", f"{ours:.1f} s", peers, "", f"≤ {allowed:.1f} s", ours <= allowed),
         Row("Its memory", f"{megabytes:.0f} MB", target="< 600 MB", met=megabytes < 600),
     ]
+
+
+def write_cohort(path: Path, samples: int = 2500, sites: int = 10_000) -> Path:
+    """Haploid genotypes with heteroplasmy on the human mitochondrial genome. Most alleles are rare."""
+    bases, rng = str(SeqIO.read(HUMAN_MITOCHONDRION, "genbank").seq), np.random.default_rng(0)
+    names = "\t".join(f"S{number}" for number in range(samples))
+    with path.open("w") as file:
+        file.write("##fileformat=VCFv4.2\n##contig=<ID=chrM,length=16569>\n")
+        file.write('##FORMAT=<ID=GT,Number=1,Type=String,Description="">\n')
+        file.write('##FORMAT=<ID=AF,Number=A,Type=Float,Description="">\n')
+        file.write(f"#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\t{names}\n")
+        for at in np.sort(rng.choice(len(bases), sites, replace=False)):
+            cells = np.where(rng.random(samples) < rng.beta(0.2, 20), "1:0.85", "0:0").tolist()
+            fixed = ["chrM", str(at + 1), ".", bases[at], "C" if bases[at] == "T" else "T", ".", "PASS", "."]
+            file.write("\t".join([*fixed, "GT:AF", *cells]) + "\n")
+    return path
+
+
+def _cohort(folder: Path) -> Row:
+    vcf = write_cohort(folder / "cohort.vcf")
+    ours = best_time(lambda: dihydro.variants(HUMAN_MITOCHONDRION, vcf=vcf, per_sample=True), 2)
+    view = best_time(lambda: quietly("bcftools", "view", "-Ou", "-o", folder / "out.bcf", vcf), 2)
+    peer = f"bcftools view: {view:.1f} s"
+    return Row(
+        "10,000 sites of 2,500 samples", f"{ours:.1f} s", peer, f"{ours / view:.1f}×", "≤ 1×", ours <= view
+    )
 
 
 def _saturation(folder: Path) -> Row:

@@ -51,6 +51,8 @@ FLAT_FILES = [
     "##gff-version 3\nc\t.\ttRNA\t1\t9\t.\t?\t.\tID=a;pseudo=True\n##FASTA\n>c\nACGTACGTAC\n",
 ]
 VARIANTS = [
+    "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\tS\n"
+    "c\t5\t.\tA\tG,<DEL>\t.\t.\tEND=9\tGT:AD\t1|2:1,2,3\n",
     "##fileformat=VCFv4.3\n#CHROM\tPOS\tID\tREF\tALT\nc\t5\t.\tA\tG,*,AT\t.\tPASS\nd\t9\trs1\tcu\t<DEL>,c\n",
     '"c" 5 . G G]17:198982],T\r\n\r\nc 0 . N .[1:2[\r\n',
 ]
@@ -130,9 +132,10 @@ def check_variants(data: bytes) -> None:
     from dihydro.formats.variants import read_vcf
 
     for frame in read_vcf(io.BytesIO(data)):
-        for chrom, position, ref, alt, line in frame.iter_rows():
-            assert chrom and position >= 1 and line >= 1
-            assert ref and alt and not (ref + alt).strip("ACGTNRYSWKMBDHV")
+        for row in frame.iter_rows(named=True):
+            assert row["chrom"] and row["position"] >= 0 and row["line"] >= 1 and row["carriers"] != 0
+            bases = row["ref"] + row["alt"] * (row["kind"] is None)
+            assert row["ref"] and row["alt"] and not bases.strip("ACGTNRYSWKMBDHV")
 
 
 def check_workbook(sheet: bytes) -> None:

@@ -234,6 +234,41 @@ def test_the_search_finds_variants_by_effect_and_place(tab, reports):
 
 
 @chromium_only
+def test_the_search_finds_a_variant_however_it_is_typed(tab, shared, tmp_path):
+    """Each group is one molecule, in spellings that the command takes."""
+    groups = {
+        "chrM:3250T>C": "m.3250T>C|m.3250 T → C|MT-3250-T-C|chrM:3,250T>C|NC_012920.1:3249:T:C|"
+        "T3250C|3250C|3250Y|"
+        "NC_012920.1(MT-TL1):m.3250T>C|MT-TL1:n.21T>C|NC_012920.1(TRNL1):r.21u>c|rCRS:3249GT>GC|m.3250delinsC",
+        "chrM:3250T>A": "m.3250T>A",
+        "chrM:3249G>GT": "m.3250dup|m.3250_3251insT|3250.1T|MT_3251_-/T|MT-TL1:n.21dup|chrM:3250:T:TT",
+        "chrM:5709TA>T": "m.5711del|m.5710delA|5711d|NC_012920.1:5710:1:|MT_5711_A/-|MT-TN:n.19del",
+        "chrM:8271_8279del": "m.8281_8289del|8281-8289d|m.8271_8279del9",
+        "chrM:4381A>G": "MT-TQ:n.20T>C|26:4381A>G",
+    }
+    lines = ["3250 . T C,A", "3249 . G GT", "5709 . TA T", "8270 . C <DEL> . . END=8279", "4381 . A G"]
+    (tmp_path / "v.vcf").write_text("".join(f"chrM {line}\n" for line in lines))
+    genome = shared / "data/mitogenomes/Homo_sapiens_mitochondrion.gb"
+    assert "mismatch" not in dihydro.variants(genome, change="|".join(groups.values()).split("|"))["effect"]
+    tab.goto(run_report(tmp_path, "variants", genome, "--vcf", tmp_path / "v.vcf").as_uri())
+    for variant, spellings in groups.items():
+        for typed in [variant, *spellings.split("|")]:
+            search(tab, typed)
+            assert set(column(tab, "variant")) == {variant}, typed
+            assert set(tab.locator("#pairs figure:visible h3").all_text_contents()) == {variant} - {
+                "chrM:8271_8279del"
+            }
+    search(tab, "chr6:3250T>C")
+    assert column(tab, "variant") == []
+    search(tab, "")
+    tab.set_viewport_size({"width": 360, "height": 700})
+    assert (
+        tab.eval_on_selector_all("td.variant", "cells => cells.map(c => c.scrollWidth <= c.clientWidth)")
+        == [True] * 6
+    )
+
+
+@chromium_only
 def test_a_report_shows_everything_without_its_script(browser, reports, inputs):
     with browser.new_context(java_script_enabled=False) as context:
         page = context.new_page()

@@ -54,17 +54,17 @@ def test_a_variant_has_both_cloverleaves_with_the_changed_base_marked(report):
     _, *drawn = drawings(part(page, "pairs"))
     assert list(map(ringed, drawn)) == ["D", "C", "G", "D", "A", "G"]  # lost, gained, and then no effect
     assert "D16" in texts(drawn[0]) and "D16 lost" in texts(drawn[1])
-    assert "D20 gained" in texts(drawn[3]) and "A14G" in texts(drawn[5])
+    assert "D20 gained" in texts(drawn[3]) and "G for A14" in texts(drawn[5])
     assert "U becomes C at Sprinzl position 16: D16 lost" in words(page)
-    assert "4 variants tried 1 D lost 1 D gained" in words(page)
+    assert "4 variants tried 1 with a D lost 1 with a D gained" in words(page)
 
 
 @pytest.mark.parametrize(
     ("change", "said"),
     [
-        ("15GU>G", "U is deleted at Sprinzl position 16"),
+        ("15GU>G", "U is deleted at Sprinzl position 17"),
         ("45G>GAA", "AA is inserted before Sprinzl position 46"),
-        (f"5{PHE[4:66]}>A", "no cloverleaf fits any more"),
+        (f"5{PHE[4:66]}>A", "no tRNA is found here any more"),
     ],
     ids=["deletion", "insertion", "unfolded"],
 )
@@ -103,16 +103,45 @@ def test_the_map_has_every_substitution_that_does_something(report, monkeypatch,
     expected = {}
     for row in effects.filter(effects["effect"] != "none").iter_rows(named=True):
         old, new = row["variant"][-3::2].replace("T", "U")
-        expected.setdefault(f"{old}{row['variant_sprinzl']}{new}", []).append(row["effect"])
+        name = f"{row['variant']}, {old} becomes {new} at Sprinzl position {row['variant_sprinzl']}"
+        expected.setdefault(name, []).append(row["effect"])
     said = dict(title.text.split(": ") for title in lys.iter(f"{SVG}title"))
     assert {name: re.findall("lost|gained|weaker|stronger", what) for name, what in said.items()} == expected
-    assert "lost" in said["U16C"]
+    assert "lost" in said["a:16T>C, U becomes C at Sprinzl position 16"]
     assert re.search("2 identical copies .* a c ", words(section))
 
     letters = {text.text: int(text.get("y")) for text in lys.iter(f"{SVG}text") if int(text.get("x")) == 75}
     columns = [int(text.get("x")) for text in lys.iter(f"{SVG}text") if text.get("y") == "53"][1:]
-    (sign,) = (cell[2] for cell in lys.iter(f"{SVG}g") if (cell[0].text or "").startswith("U16C"))
+    (sign,) = (cell[2] for cell in lys.iter(f"{SVG}g") if (cell[0].text or "").startswith("a:16T>C"))
     assert (sign.text, int(sign.get("x")), int(sign.get("y"))) == ("−", columns[15], letters["C"])
+
+
+def test_the_words_name_every_d_that_is_drawn_otherwise(report, monkeypatch):
+    """With a wide margin of noise, many calls change within it."""
+    model = dihydro.load_model("irnad-xgboost")
+    monkeypatch.setattr(type(model), "noise", 0.99, raising=False)
+    changes = [f"{at}{PHE[at - 1]}>{'C' if PHE[at - 1] == 'A' else 'A'}" for at in range(5, 60)]
+    section = part(report({"phe": PHE}, "--model", "irnad-xgboost", "--change", *changes), "pairs")
+    moved = 0
+    for figure in section.split("<figure")[1:]:
+        before, after = (set(re.findall(r"\w+", calls)) for calls in re.findall('D called at (.*?)"', figure))
+        said = re.findall(r"D(\w+) (lost|gained|weaker|stronger) \(", figure)
+        assert before ^ after <= {label for label, _ in said}
+        moved += any(effect in ("weaker", "stronger") for _, effect in said)
+    assert moved > 3
+
+
+def test_the_carrier_and_the_heteroplasmy_are_shown(report, tmp_path):
+    header = "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\t<b>P1\tP2\n"
+    (tmp_path / "v.vcf").write_text(header + "chr\t261\t.\tA\tG\t.\tPASS\t.\tGT:AF\t0/1:0.31\t1:1\n")
+    page = report(CONTIG, "--vcf", tmp_path / "v.vcf", "--per-sample")
+    lost = [row for row in table(part(page, "effects")) if row["effect"] == "lost"]
+    assert [(row["sample"], row["allele_fraction"]) for row in lost] == [("<b>P1", "0.31"), ("P2", "1.0")]
+    assert "<b>P1" not in page and words(part(page, "pairs")).count("D16 lost (") == 1
+    assert (
+        "P1 (genotype 0/1, allele fraction 0.31), P2 (genotype 1, allele fraction 1). FILTER: PASS." in page
+    )
+    assert "1 variant tried 1 with a D lost" in words(page)
 
 
 def test_what_is_left_out_is_said_and_matters_least(report, monkeypatch):

@@ -245,7 +245,7 @@ def test_downloads_are_named_after_the_input(client, data, name):
         ({"sequences": f">a\n{PHE}\n" * 1001, "variants": "saturate"}, "variants", None, "1,000 tRNAs"),
         ({"sequences": PHE, "variants": "vcf"}, "vcf", None, "Choose the VCF"),
         (
-            {"sequences": CONTIG, "variants": "vcf", "vcf": ("v", VCF.replace("116", "2"))},
+            {"sequences": CONTIG, "variants": "vcf", "vcf": ("v", VCF.replace("116", "x"))},
             "vcf",
             None,
             "line 2",

@@ -30,6 +30,9 @@ def variants(
         ),
     ] = None,
     saturate: Annotated[bool, typer.Option("--saturate", help="Every substitution in every tRNA.")] = False,
+    per_sample: Annotated[
+        bool, typer.Option("--per-sample", help="Rows for each sample that carries a variant in a tRNA.")
+    ] = False,
     output: Output = None,
     format: Annotated[
         str | None,
@@ -59,7 +62,8 @@ def variants(
     if reference == "-" == str(vcf):
         raise UsageError("only one of the reference and the VCF can come from standard input")
     options = Options(lineage, strand=strand, annotation=annotation, threads=threads, enzymes=enzymes)
-    run = VariantRun(model, options, vcf=vcf, change=[*change, *words] if change else None, saturate=saturate)
+    changes = [*change, *words] if change else None
+    run = VariantRun(model, options, vcf=vcf, change=changes, saturate=saturate, per_sample=per_sample)
     inputs = [Path(reference)]
     protected = [*inputs, *filter(None, [vcf]), *files_among(annotation, model)]
     with progress("Trying variants", input_bytes(inputs)) as advance:

@@ -86,7 +86,7 @@ def draw_cloverleaf(trna: Drawable, *, with_key: bool = True, marks: Marks | Non
 
 def draw_unfolded(reference: Drawable, role: str) -> str:
     """What stands in for a mutant that is no cloverleaf any more."""
-    words = "No cloverleaf fits it, so no site is scored."
+    words = "No tRNA is found here, so no site is scored."
     parts = [
         *_heading(_LEAST_WIDTH, f"{role}: unfolded", reference.label, []),
         svg.text(_LEAST_WIDTH / 2, 2 * _HEADING, words, 'font-size="14"'),

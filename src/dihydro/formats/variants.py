@@ -1,16 +1,18 @@
-"""Variants from a VCF file, streamed. Only where they are and what they change is read."""
+"""The alleles of a VCF file, streamed."""
 
 import io
 import os
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
-from typing import IO
+from typing import IO, NamedTuple
 
 import polars as pl
 
 from dihydro.errors import InputError, UsageError
 from dihydro.formats.decompression import Progress
+from dihydro.formats.genotypes import with_carriers
 from dihydro.formats.kinds import refuse_binary
 from dihydro.formats.read_summary import counted
 from dihydro.formats.sequences.scanning import IUPAC
@@ -19,28 +21,46 @@ from dihydro.formats.text import MAX_DOCUMENT_BYTES, Source, StrPath, open_sourc
 from dihydro.kernels import map_in_order
 
 _CHARACTERS_AT_ONCE = 1_500_000  # fewer take longer, and more take more memory
-_COLUMNS = ["chrom", "position", "id", "ref", "alt"]
-_TABBED = pl.col("text").str.split_exact("\t", len(_COLUMNS) - 1).struct.rename_fields(_COLUMNS)
+_COLUMNS = ["chrom", "position", "id", "ref", "alt", "quality", "filter", "info", "format", "samples"]
+_TABBED = pl.col("text").str.strip_chars_end().str.splitn("\t", len(_COLUMNS)).struct.rename_fields(_COLUMNS)
+# A line that was pasted or that a spreadsheet saved: with spaces, or with quotes.
+_LOOSE_LINE = (
+    r"^\s*"
+    + r"\s+".join(rf'"?(?<{name}>[^\s"]+)"?' for name in _COLUMNS[:5])
+    + r'(?:\s+(?<quality>\S+)\s+"?(?<filter>[^\s"]+)"?\s+"?(?<info>.*?)"?'
+    + r'(?:\s+(?<format>"?GT\b\S*)\s+(?<samples>.*?))?|\s.*)?\s*$'
+)
 _BASES = f"^[{IUPAC}]+$"
-# What names no bases: <DEL>, a deletion upstream (*), no allele (.), and breakends such as G]17:198982] or G.
+# What names no bases: <DEL>, a deleted base (*), no allele (.), and breakends such as G]17:198982] or G.
 _SYMBOLIC = rf"^(<.+>|\*|\.|.*[\[\]].*[\[\]].*|\.[{IUPAC}]+|[{IUPAC}]+\.|[{IUPAC}]+<.+>|<.+>[{IUPAC}]+)$"
-# The first columns of a line that was pasted or that a spreadsheet saved: with spaces, or with quotes.
-_LOOSE_LINE = r"^\s*" + r"\s+".join(rf'"?(?<{name}>[^\s"]+)"?' for name in _COLUMNS)
+_KINDS = {"DEL": "del", "CN0": "del", "DUP": "dup", "INV": "inv"}  # symbolic alleles that a span defines
 
 
 @dataclass
 class VcfSummary:
-    """Counts of a file's alleles. They are final once the last frame is out."""
+    """Of a file's header and alleles. The counts are final once the last frame is out."""
 
     source: str = ""  # what messages call the file
+    lengths: dict[str, int] = field(default_factory=dict)  # of the contigs, as the header states them
     alleles: int = 0  # those that were given out
     skipped: int = 0
+    uncarried: int = 0
 
     def notes(self) -> list[str]:
-        what = counted(self.skipped, "symbolic allele")
-        return (
-            [f"Skipped {what} (such as <DEL>, * or a breakend), which name no bases."] if self.skipped else []
-        )
+        notes = []
+        if self.uncarried:
+            notes.append(f"Left out {counted(self.uncarried, 'allele')} that no sample carries.")
+        if self.skipped:
+            notes.append(
+                f"Skipped {counted(self.skipped, 'symbolic allele')}, such as <NON_REF>, <INS>, a breakend, "
+                "a <DEL> without END or SVLEN, or the * of a deletion that has a line of its own."
+            )
+        return notes
+
+
+class _Lines(NamedTuple):
+    table: pl.DataFrame  # `text` and `line`
+    names: list[str]  # of the samples
 
 
 def read_vcf(
@@ -52,10 +72,13 @@ def read_vcf(
     progress: Progress | None = None,
     threads: int = 1,
 ) -> Iterator[pl.DataFrame]:
-    """Frames of `chrom`, `position` (from 1), `ref`, `alt` and `line`, with a row for each ALT.
+    """Frames with a row for each ALT that has a known effect on the sequence, unless no sample carries it.
 
-    Alleles are as written, but in upper case and with T for U. `name` is what messages call an open file.
-    Past `limit` bytes, once decompressed, this raises `LimitError`.
+    `chrom`, `position`, `ref`, `alt` and `filter` are the line's, in upper case and with T for U. The allele
+    replaces `length` bases from position `first`: by `alt`, or else it is of the `kind` del, dup or inv. The
+    length is negative where END lies before POS. `genotypes.py` reads or fills the other columns.
+
+    `name` is what messages call an open file. Past `limit` bytes, decompressed, this raises `LimitError`.
     """
     summary = summary or VcfSummary()
     if isinstance(file, io.TextIOBase):
@@ -70,23 +93,64 @@ def read_vcf(
         refuse_binary(source)
         if not source.head:
             raise InputError("the file is empty, without even a header; check how it was made", source.name)
-        for alleles, skipped in map_in_order(
-            partial(_alleles, source=source.name), _data_lines(source), threads
-        ):
+        deletions, parse = _Deletions(), partial(_alleles, source=source.name)
+        for every in map_in_order(parse, _data_lines(source, summary), threads):
+            known = every.filter(pl.col("length") != 0)
+            carried = known.filter(pl.col("carriers").ne_missing(0))
+            alleles = deletions.without_their_stars(carried)
             summary.alleles += len(alleles)
-            summary.skipped += skipped
+            summary.uncarried += len(known) - len(carried)
+            summary.skipped += len(every) - len(known) + len(carried) - len(alleles)
             if len(alleles):
                 yield alleles
 
 
-def _data_lines(source: Source) -> Iterator[pl.DataFrame]:
-    """`text` and `line` of the lines that are neither header nor empty."""
-    first_line = 1
+class _Deletions:
+    """GATK writes * under a deletion that an earlier line gives, and mutserve for any deleted base."""
+
+    def __init__(self) -> None:
+        self._open = pl.DataFrame(schema={"chrom": pl.String, "position": pl.Int64, "last": pl.Int64})
+
+    def without_their_stars(self, alleles: pl.DataFrame) -> pl.DataFrame:
+        is_star = pl.col("alt") == "*"
+        shortens = pl.col("kind").is_null() & (pl.col("length") > pl.col("alt").str.len_bytes())
+        spans = alleles.select("chrom", "position", "alt", "kind", "first", "length")
+        deletions = spans.filter(shortens | (pl.col("kind").eq_missing("del") & ~is_star))
+        deletions = deletions.select("chrom", "position", last=pl.col("first") + pl.col("length") - 1)
+        deletions = pl.concat([self._open, deletions])
+        self._open = deletions.filter(chrom=pl.col("chrom").last()).top_k(1, by="last")
+        stars = spans.with_row_index().filter(is_star).sort("position")
+        if stars.is_empty():
+            return alleles
+        reached = deletions.sort("position").with_columns(pl.col("last").cum_max().over("chrom"))
+        stars = stars.join_asof(
+            reached, on="position", by="chrom", allow_exact_matches=False, check_sortedness=False
+        )
+        covered = stars.filter(pl.col("last") >= pl.col("position"))["index"]
+        return alleles.with_row_index().filter(~pl.col("index").is_in(covered.implode())).drop("index")
+
+
+def _data_lines(source: Source, summary: VcfSummary) -> Iterator[_Lines]:
+    """The lines that are neither header nor empty. Of VCFs joined end to end, each names its samples."""
+    first_line, names, from_plink = 1, list[str](), False
     for blocks in _gathered(source.blocks(longest=MAX_DOCUMENT_BYTES)):
         texts = pl.Series("text", ["".join(blocks)]).str.split("\n")[0].head(-1)
         lines = pl.DataFrame({"text": texts}).with_columns(line=pl.int_range(pl.len()) + first_line)
         first_line += len(lines)
-        yield lines.filter(~pl.col("text").str.contains(r'^\s*("?#|```|$)'))
+        is_data = ~texts.str.contains(r'^\s*("?#|```|$)')
+        data = lines.filter(is_data)
+        for text, line in lines.filter(~is_data, texts.str.contains("#", literal=True)).iter_rows():
+            text = text.strip().replace('"', "")
+            from_plink |= text.startswith("##source=PLINK")  # its lengths are where the last variant ends
+            contig = re.match(r"##contig=<(?=.*?\bID=([^,>]+))(?=.*?\blength=(\d{1,18})\b)", text)
+            if contig and not from_plink:
+                summary.lengths[contig[1]] = int(contig[2])
+            elif text.upper().startswith("#CHROM"):
+                if len(before := data.filter(pl.col("line") < line)):
+                    yield _Lines(before, names)
+                data = data.slice(len(before))
+                names = text.split("\t" if "\t" in text else None)[_COLUMNS.index("samples") :]
+        yield _Lines(data, names)
 
 
 def _gathered(blocks: Iterator[str]) -> Iterator[list[str]]:
@@ -99,48 +163,81 @@ def _gathered(blocks: Iterator[str]) -> Iterator[list[str]]:
     yield held
 
 
-def _alleles(lines: pl.DataFrame, source: str) -> tuple[pl.DataFrame, int]:
-    """The alleles that name bases, and how many others there are. Nearly all lines need only be split."""
-    cells = lines.select(_TABBED.struct.unnest(), "line").drop("id")
+def _alleles(lines: _Lines, source: str) -> pl.DataFrame:
+    """Every ALT, with the length 0 if its effect is unknown. Nearly all lines need only be split."""
+    cells = lines.table.select("line", cells=_TABBED).unnest("cells")
     cells = cells.with_columns(pl.col("position").cast(pl.Int64, strict=False))
     in_dna = pl.all_horizontal(pl.col("ref", "alt").str.contains("^[ACGTN]+$"))
-    is_plain = in_dna & (pl.col("position") >= 1) & pl.col("chrom").str.contains(r'^[^ "]+$')
+    is_plain = in_dna & (pl.col("position") >= 0) & pl.col("chrom").str.contains(r'^[^ "]+$')
     plain = cells.select(is_plain.fill_null(False)).to_series()
-    if plain.all():
-        return cells, 0
-    others, skipped = _other_alleles(lines.filter(~plain), source)
-    return cells.filter(plain).merge_sorted(others, "line"), skipped
+    alleles = cells.filter(plain).with_columns(
+        allele=pl.lit(1, pl.Int64),  # its number in a genotype
+        alleles=pl.lit(1, pl.Int64),  # how many ALTs its line has
+        kind=pl.lit(None, pl.String),
+        first="position",
+        length=pl.col("ref").str.len_bytes().cast(pl.Int64),
+    )
+    if not plain.all():
+        others = _other_alleles(lines.table.filter(~plain), source).select(alleles.columns)
+        alleles = pl.concat([alleles, others]).sort("line", maintain_order=True)
+    alleles = alleles.with_columns(filter=pl.when(pl.col("filter") != ".").then("filter"))
+    return with_carriers(alleles.drop("id", "quality", "info"), lines.names, source)
 
 
-def _other_alleles(lines: pl.DataFrame, source: str) -> tuple[pl.DataFrame, int]:
+def _other_alleles(lines: pl.DataFrame, source: str) -> pl.DataFrame:
     """Like `_alleles`, for lines with several ALTs, symbolic ones, other letters, spaces or quotes."""
     alleles = _split(lines, _TABBED)
     if alleles["faulty"].any() or alleles["chrom"].str.contains(r'[ "]').any():
-        alleles = _split(lines, pl.col("text").str.extract_groups(_LOOSE_LINE))
+        spaced = pl.col("samples").str.replace_all(r"\s+", "\t")
+        alleles = _split(lines, pl.col("text").str.extract_groups(_LOOSE_LINE)).with_columns(spaced)
     if alleles["faulty"].any():
         row = alleles.filter("faulty").row(0, named=True)
         raise InputError(_why_faulty(row), source, row["line"])
-    named = alleles.filter(~pl.col("symbolic"))
-    in_dna = pl.col("ref", "alt").str.replace_all("U", "T", literal=True)
-    return named.select("chrom", "position", in_dna, "line"), len(alleles) - len(named)
+
+    def info(key: str) -> pl.Expr:
+        return pl.col("info").str.extract(rf'(?:^"?|;){key}=([^;"]+)')
+
+    ref, alt, position, symbolic = map(pl.col, ["ref", "alt", "position", "symbolic"])
+    svlen = info("SVLEN").str.split(",").list.get(pl.col("allele") - 1, null_on_oob=True)
+    svlen, end = svlen.cast(pl.Int32, strict=False).abs(), info("END").cast(pl.Int32, strict=False)
+    # A line has one END, and an SVLEN for each ALT. Its REF is the base before the span.
+    span = pl.coalesce(pl.when(pl.col("alleles") > 1).then(svlen), end - position, svlen)
+    kind = alt.str.extract(r"^<(\w+)[:>]").replace_strict(_KINDS, default=None, return_dtype=pl.String)
+    return alleles.with_columns(kind=pl.when(symbolic).then(kind)).with_columns(
+        ref.str.replace_all("U", "T", literal=True),
+        alt=pl.when(symbolic).then(alt).otherwise(alt.str.replace_all("U", "T", literal=True)),
+        kind=pl.when(alt == "*").then(pl.lit("del")).otherwise("kind"),
+        first=position + pl.col("kind").is_not_null(),
+        length=pl.coalesce(
+            pl.when(~symbolic).then(ref.str.len_bytes()),
+            pl.when(alt == "*").then(1),
+            pl.when(pl.col("kind").is_not_null()).then(span),
+            0,
+        ).cast(pl.Int64),
+    )
 
 
 def _split(lines: pl.DataFrame, cells: pl.Expr) -> pl.DataFrame:
     """A row for each ALT, marked if it is `symbolic` or its line is `faulty`."""
     ref, alt, position = pl.col("ref"), pl.col("alt"), pl.col("position")
-    # Position 0 stands for a telomere, where only a breakend can lie.
-    sound = (pl.col("chrom") != "") & ref.str.contains(_BASES) & (position >= 1) & alt.str.contains(_BASES)
+    has_place = (pl.col("chrom") != "") & (position >= 0)  # 0 stands for a telomere
+    sound = has_place & (pl.col("symbolic") | (ref.str.contains(_BASES) & alt.str.contains(_BASES)))
     return (
-        lines.select("line", cells.struct.unnest())
+        lines.select("line", cells=cells)
+        .unnest("cells")
         .with_columns(
             position.str.strip_suffix(".0").str.to_integer(strict=False),
             ref.str.to_uppercase(),
             alt.str.to_uppercase().str.split(","),
             written=position,
         )
-        .explode("alt")
+        .with_columns(alleles=alt.list.len().cast(pl.Int64), allele=pl.int_ranges(1, alt.list.len() + 1))
+        .explode("alt", "allele")
         .with_columns(symbolic=alt.str.contains(_SYMBOLIC))
-        .with_columns(faulty=~(sound | (pl.col("symbolic") & (position >= 0))).fill_null(False))
+        .with_columns(
+            ref=pl.when(pl.col("symbolic") & ~ref.str.contains(_BASES)).then(pl.lit("N")).otherwise(ref),
+            faulty=~sound.fill_null(False),
+        )
     )
 
 
@@ -149,7 +246,7 @@ def _why_faulty(row: dict) -> str:
         return (
             "a VCF line begins with CHROM, POS, ID, REF and ALT, between tabs; repair the line, or give a VCF"
         )
-    if row["position"] is None or row["position"] < 1:
+    if row["position"] is None or row["position"] < 0:
         remedy = "write a whole number from 1, with all its digits, or give a VCF"
         return f"{row['written'][:40]!r} is no position; {remedy}"
     column = "alt" if set(row["ref"]) <= set(IUPAC) else "ref"

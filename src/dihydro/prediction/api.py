@@ -150,6 +150,7 @@ def variants(
     vcf: str | Path | IO[bytes] | None = None,
     change: str | Iterable[str] | None = None,
     saturate: bool = False,
+    per_sample: bool = False,
     model: str | Path | Model = "default",
     lineage: str = "auto",
     strand: str = "both",
@@ -161,12 +162,13 @@ def variants(
     """What each variant does to the D sites of `reference`, with the columns of `dihydro variants`.
 
     `reference` is any source that `predict` takes. Give one of `vcf`, `change` (a text such as "m.3243A>G",
-    or a list of those) and `saturate`, which tries every substitution in every tRNA.
+    or a list of those) and `saturate`, which tries every substitution in every tRNA. `per_sample` gives each
+    sample of a VCF that carries a variant in a tRNA its own rows.
     """
     from dihydro.prediction.variants.run import VariantRun
 
     options = Options(lineage, strand=strand, annotation=annotation, threads=threads, enzymes=enzymes)
-    run = VariantRun(model, options, vcf=vcf, change=change, saturate=saturate)
+    run = VariantRun(model, options, vcf=vcf, change=change, saturate=saturate, per_sample=per_sample)
     batches = read_sequences(reference, alphabet=alphabet, summary=run.summary.read)
     table = pl.concat(effects.table for effects in run.effects(batches))
     run.summary.warn()

@@ -7,9 +7,11 @@ from markupsafe import Markup
 from dihydro.drawing import svg
 from dihydro.models.calls import CALL_THRESHOLD
 from dihydro.prediction.numbered import Trna
-from dihydro.report.gathered.changes import MERITS, Saturated
+from dihydro.prediction.variants.effects import EFFECTS
+from dihydro.report.gathered.changes import Saturated
 from dihydro.report.pairs import spell_effect
 from dihydro.report.searched import site_facts, trna_facts
+from dihydro.report.table import LONGEST_TEXT
 from dihydro.trna.sprinzl import D_POSITIONS, INTRON
 
 _CELL, _LEFT, _TOP = 13, 84, 58
@@ -31,10 +33,10 @@ _LOOKS = {
     "gained": _Look("+", svg.CALLED, "#fff", "a D is gained"),
     "weaker": _Look("↓", svg.PALE_BLUE, svg.INK, "another site is weaker"),
     "stronger": _Look("↑", svg.shade(0.25), svg.INK, "another site is stronger"),
-    "unfolded": _Look("×", svg.MUTED, "#fff", "no cloverleaf fits"),
+    "unfolded": _Look("×", svg.MUTED, "#fff", "no tRNA is found"),
 }
 _NO_EFFECT = _Look("", _UNCHANGED, svg.INK, "no change")
-_OWN_BASE = _Look("•", _UNCHANGED, svg.MUTED, "the tRNA’s own base")
+_REFERENCE_BASE = _Look("•", _UNCHANGED, svg.MUTED, "the tRNA’s own base")
 
 
 class DrawnMap(NamedTuple):
@@ -56,15 +58,16 @@ def draw_map(saturated: Saturated) -> DrawnMap:
         *_grid(len(exons)),
         *_along(trna, lefts),
     ]
-    for (at, base), effects in saturated.effects.items():
-        look = _LOOKS[max(effects, key=lambda each: MERITS[each.effect]).effect]
-        said = f"{trna.sequence[at]}{trna.sprinzl[at]}{base}: {'; '.join(map(spell_effect, effects))}"
+    for (at, base, variant), effects in saturated.effects.items():
+        look = _LOOKS[min((each.effect for each in effects), key=EFFECTS.index)]
+        edit = f"{trna.sequence[at]} becomes {base} at Sprinzl position {trna.sprinzl[at]}"
+        said = f"{svg.shorten(variant, LONGEST_TEXT)}, {edit}: {'; '.join(map(spell_effect, effects))}"
         parts.append(f"<g>{svg.tooltip(said)}{_cell(lefts[at], _TOP + _BASES.index(base) * _CELL, look)}</g>")
     parts += [svg.text((_LEFT + right) / 2, _BOTTOM + 44, "Sprinzl position", 'font-size="12"'), "</g>"]
     label = f"The effect of each substitution in {trna.title}; the table of effects has the same"
     drawing = svg.document(max(right + 8, _LEAST_WIDTH), _BOTTOM + 52, label, parts)
 
-    effects = [effect for own in saturated.effects.values() for effect in own]
+    effects = [effect for each in saturated.effects.values() for effect in each]
     sites = dict.fromkeys(effect.sprinzl for effect in effects if effect.sprinzl)
     facts = trna_facts(trna, [site_facts(label, True, trna.lineage) for label in sites])
     facts["kinds"] += dict.fromkeys(effect.effect for effect in effects)
@@ -73,7 +76,7 @@ def draw_map(saturated: Saturated) -> DrawnMap:
 
 def draw_legend() -> str:
     parts, x = [], 4.0
-    for look in (*_LOOKS.values(), _NO_EFFECT, _OWN_BASE):
+    for look in (*_LOOKS.values(), _NO_EFFECT, _REFERENCE_BASE):
         parts += [_cell(x, 4, look), svg.text(x + _CELL + 5, 14, look.meaning, 'text-anchor="start"')]
         x += _CELL + 22 + 5.6 * len(look.meaning)
     return svg.document(_LEAST_WIDTH, 22, "Legend of the maps", ['<g font-size="11">', *parts, "</g>"])

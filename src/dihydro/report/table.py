@@ -24,13 +24,15 @@ _HEADINGS = {
     "mature_position": "Mature position",
     "source": "File",
     "called_by": "Called by",
+    "allele_fraction": "Allele fraction",
 }
-_USERS_TEXT = ("sequence_id", "variant", "gene", "source")
-_SIGNED = ("delta",)  # the only floats that are no scores
+_USERS_TEXT = ("sequence_id", "variant", "gene", "source", "filter", "sample")
+_NO_SCORES = ("delta", "allele_fraction")  # the only floats that are no scores
 # A phone shows the first columns without scrolling. Those not named here, such as scores, stand at None.
 _ORDER = (
-    "variant", "sequence_id", "position", "isoacceptor", "trna", "sprinzl", "effect", None, "enzyme",
-    "variant_sprinzl", "lineage", "gene", "strand", "context", "mature_position", "source",
+    "variant", "sequence_id", "position", "isoacceptor", "trna", "sprinzl", "effect", "allele_fraction",
+    "sample", "genotype", "carriers", "filter", None, "enzyme", "variant_sprinzl", "lineage", "gene",
+    "strand", "context", "mature_position", "source",
 )  # fmt: skip
 # Values that need no column while every row has them.
 _USUAL = {"context": "trna", "strand": "+"}
@@ -52,8 +54,9 @@ def draw_table(frame: pl.DataFrame, names: InputNames, noun: str, left_out: str 
         frame = frame.with_columns(
             source=pl.Series([files[source] for source in frame["source"]], dtype=pl.String)
         )
-    saved = [name for name in frame.columns if name != "isoacceptor"]
-    hidden = {"sequence_id"} if "variant" in frame else set()  # a variant's name begins with its record's
+    saved = [name for name in frame.columns if name not in ("isoacceptor", "_words")]
+    # A variant's name says where it lies and what it changes. `_words` are for the search alone.
+    hidden = {"sequence_id", "ref", "alt", "variant_position", "_words"} if "variant" in frame else set()
     if "enzyme" not in frame and "lineage" in frame:  # for the search alone
         sites = frame.select("lineage", "sprinzl").iter_rows()
         enzymes = [enzymes_by_position(lineage).get(label) for lineage, label in sites]
@@ -106,13 +109,17 @@ def _cells(values: pl.Series, column: Column) -> list[str]:
 
 
 def _cell(value: object, column: Column) -> str:
+    if column.name == "_words":
+        return f"<td hidden>{escape(value)}"
     words = "" if value is None else escape(shorten(str(value), LONGEST_TEXT))
     if column.hidden:
         return f"<td hidden>{words}"
+    if column.name == "variant":
+        return f"<td class=variant>{words}"
     if column.name in _USERS_TEXT:
         return f"<td class=id><bdi>{words}</bdi>"
     if isinstance(value, float):
-        stressed = value >= CALL_THRESHOLD and column.name not in _SIGNED
+        stressed = value >= CALL_THRESHOLD and column.name not in _NO_SCORES
     else:
         stressed = value in _STRESSED.get(column.name, ())
     return f"<td class=d>{words}" if stressed else f"<td>{words}"

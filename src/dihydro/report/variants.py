@@ -2,18 +2,23 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePath
+from typing import Any
 
 import numpy as np
 import polars as pl
 from markupsafe import Markup
 
 from dihydro.drawing.cloverleaf_svg import draw_key
+from dihydro.prediction.numbered import Trna
+from dihydro.prediction.variants.edits import PLACE_COLUMNS
+from dihydro.prediction.variants.effects import COLUMNS
 from dihydro.prediction.variants.run import Tried, VariantRun
 from dihydro.report.base import Report
 from dihydro.report.gathered.changes import MERIT, MERITS, BestChanges, SaturatedTrnas
 from dihydro.report.gathered.rows import BestRows
 from dihydro.report.html import render
 from dihydro.report.inputs import verdicts
+from dihydro.report.notations import search_words
 from dihydro.report.pairs import draw_pair
 from dihydro.report.saturation import draw_legend, draw_map
 from dihydro.report.sections import Section, section
@@ -41,28 +46,35 @@ class VariantReport(Report):
         # Of all substitutions, most do nothing, and the map shows that.
         self.changes = BestChanges(least_merit=MERITS["weaker" if run.saturate else "none"])
         self.saturated = SaturatedTrnas()
-        self._lineages: dict[tuple[str, str | None], str | None] = {}  # by record and gene
+        self._trnas: dict[tuple[int, str | None], Trna] = {}  # by record and gene
 
     def listed(self, batches: Iterable[Batch]) -> Iterator[pl.DataFrame]:
         for effects in self.run.effects(batches):
-            self.rows.add(effects.table)
+            self.rows.add(effects.rows.select(*COLUMNS, *PLACE_COLUMNS))
             for tried in effects.tried:
-                self._note_lineages(tried)
+                self._note_genes(tried)
                 self.changes.add(tried)
                 if self.run.saturate:
                     self.saturated.add(tried)
             yield effects.table
 
-    def _note_lineages(self, tried: Tried) -> None:
+    def _note_genes(self, tried: Tried) -> None:
         for gene in np.unique(tried.mutants.edits.genes).tolist():
-            trna = tried.mutants.loci.trnas[gene]
-            self._lineages[trna.id, trna.gene] = trna.lineage
+            loci = tried.mutants.loci
+            self._trnas[int(loci.records[gene]), loci.trnas[gene].gene] = loci.trnas[gene]
+
+    def _search_words(self, row: dict[str, Any]) -> str:
+        return search_words(self.run.reference, row, self._trnas.get((row["record"], row["gene"])))
 
     def _table(self) -> pl.DataFrame:
         """What matters most comes first. With each gene's lineage, so that the filters narrow it too."""
         frame = self.rows.frame.sort(MERIT, descending=True, maintain_order=True)
-        lineages = [self._lineages.get(gene) for gene in frame.select("sequence_id", "gene").iter_rows()]
-        return frame.with_columns(lineage=pl.Series(lineages, dtype=pl.String))
+        trnas = map(self._trnas.get, frame.select("record", "gene").iter_rows())
+        return frame.select(
+            *COLUMNS,
+            lineage=pl.Series([trna and trna.lineage for trna in trnas], dtype=pl.String),
+            _words=pl.Series(list(map(self._search_words, frame.iter_rows(named=True))), dtype=pl.String),
+        )
 
     def _summary(self) -> Markup:
         summary = self.run.summary
@@ -74,7 +86,9 @@ class VariantReport(Report):
         if maps := [draw_map(each) for each in blank_last]:
             context = {"maps": maps, "key": Markup(draw_legend()), "left_out": self.saturated.left_out}
             yield section("maps", "Every substitution", **context)
-        if pairs := [draw_pair(each) for each in self.changes.kept]:
+        if pairs := [
+            draw_pair(each, self._search_words(each.rows.row(0, named=True))) for each in self.changes.kept
+        ]:
             context = {"pairs": pairs, "key": Markup(draw_key()), "seen": self.changes.seen}
             yield section("pairs", "Cloverleaves", saturate=self.run.saturate, **context)
         frame, seen = self._table(), self.rows.seen

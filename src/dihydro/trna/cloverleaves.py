@@ -95,10 +95,16 @@ def find_cloverleaves(
     circular: bool = True,
     mitochondrial: bool = False,
     scoring: Scoring | None = None,
+    sizes: Indices | None = None,
 ) -> Cloverleaves:
-    """The tRNAs and fragments in a batch. `mitochondrial` says that its records are known to be."""
+    """The tRNAs and fragments in a batch. `mitochondrial` says that its records are known to be.
+
+    With `sizes`, its records are linear pieces of genomes that long, and must pass those genomes' thresholds.
+    """
     settings = scoring or bundled_scoring(), search_thresholds(), mitochondrial
-    strands = lay_out(batch, both_strands, circular)
+    strands = lay_out(batch, both_strands, circular and sizes is None)
+    if sizes is not None:
+        strands.targets["size"] = sizes[strands.targets["record"]]
     fits = best_fits(strands, *settings)
     if contigs := likely_contigs(strands, fits):
         strands = lay_out(batch, both_strands, circular, contigs)

@@ -1,5 +1,6 @@
 """What a change to the sequence does to the D sites of a tRNA. `run.py` strings the steps together.
 
-The reference is predicted as usual, and its genes are kept as `loci`. The user's `changes` are checked
-against the `reference`. Those in a gene become `mutants`, whose scores give the `effects`.
+The reference is predicted as usual, and its genes are kept as `loci`. A VCF's alleles, or typed `changes`,
+are `placed` on the `reference` and checked against it. Those in a gene become `edits`, and then `mutants`,
+whose scores give the `effects`.
 """

@@ -1,16 +1,19 @@
 """Variants as edits to the genes that they touch."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from dihydro.prediction.variants.loci import FLANK, Loci
-from dihydro.prediction.variants.reference import Reference
-from dihydro.sequences import COMPLEMENT, Bases, Batch, Indices, N, encode, spans
+from dihydro.prediction.variants.alignment import Replacement, equivalent_shifts, replacement_of
+from dihydro.prediction.variants.loci import FLANK, FLANK_BASES, Loci
+from dihydro.prediction.variants.reference import Reference, other_strand
+from dihydro.sequences import MARGIN, Bases, Indices, N, spans
 from dihydro.trna.sprinzl import INTRON_COLUMN
+
+PLACE_COLUMNS = ("record", "start", "length", "inserted", "kind")  # as `replacement_of` takes them
 
 
 class Edits(NamedTuple):
@@ -22,10 +25,13 @@ class Edits(NamedTuple):
     sizes: Indices
     bases: Bases
 
-    def part(self, rows: slice) -> "Edits":
-        skipped, sizes = self.sizes[: rows.start].sum(), self.sizes[rows]
-        bases = self.bases[skipped : skipped + sizes.sum()]
-        return Edits(self.genes[rows], self.starts[rows], self.stops[rows], sizes, bases)
+    @property
+    def growth(self) -> Indices:
+        return self.sizes - (self.stops - self.starts)
+
+    def take(self, rows: slice | Indices) -> "Edits":
+        _, new = spans((np.cumsum(self.sizes) - self.sizes)[rows], self.sizes[rows])
+        return Edits(self.genes[rows], self.starts[rows], self.stops[rows], self.sizes[rows], self.bases[new])
 
 
 def every_substitution(loci: Loci) -> Edits:
@@ -38,130 +44,141 @@ def every_substitution(loci: Loci) -> Edits:
     )
 
 
-class _Change(NamedTuple):
-    """`start` to `stop`, of the reference or of a gene's buffer, is replaced by `bases`."""
+class Touched(NamedTuple):
+    """The edits to one group of genes, and the row of each one's variant."""
 
-    start: int
-    stop: int
-    bases: Bases
-
-    @property
-    def size(self) -> int:
-        return self.stop - self.start
+    loci: Loci
+    edits: Edits
+    rows: Indices
 
 
-class _Stretch(NamedTuple):
-    """A gene's places in the reference. One across the origin has two."""
-
-    start: int
+class _Gene(NamedTuple):
+    start: int  # in its record, give or take a turn of the circle
     stop: int
     group: int
-    gene: int
+    row: int  # in its group
 
 
 class GeneIndex:
-    """Finds the genes that variants touch."""
+    """Finds the genes that variants touch.
+
+    It lays each record out three times over, so that what crosses the origin needs no case of its own.
+    """
 
     def __init__(self, groups: Sequence[Loci], reference: Reference) -> None:
         self.groups, self.reference = groups, reference
-        stretches = []
+        self._origins = 3 * reference.offsets[:-1] + reference.lengths
+        genes = []
         for group, loci in enumerate(groups):
-            for gene, (trna, record) in enumerate(zip(loci.trnas, loci.records.tolist(), strict=True)):
-                start, stop = reference.offsets[record : record + 2].tolist()
-                first, last = start + trna.start - 1, start + trna.end
-                own = [(first, last)] if first < last else [(first, stop), (start, last)]
-                stretches += [_Stretch(*span, group, gene) for span in own]
-        self._stretches = sorted(stretches)
-        self._starts = np.array([each.start for each in self._stretches], np.int64)
-        # Genes may overlap: this is the furthest stop of each stretch and of all before it.
-        self._reach = np.maximum.accumulate(np.array([each.stop for each in self._stretches], np.int64))
+            turns = np.tile(reference.lengths[loci.records], 3) * np.repeat([-1, 0, 1], len(loci))
+            rows = np.tile(np.arange(len(loci)), 3)
+            starts = np.array([trna.start - 1 for trna in loci.trnas], np.int64)[rows] + turns
+            stops, origins = starts + loci.cloverleaves.lengths[rows], self._origins[loci.records[rows]]
+            genes.append(
+                np.column_stack([starts + origins, stops + origins, np.full_like(rows, group), rows])
+            )
+        table = np.vstack([np.empty((0, len(_Gene._fields)), np.int64), *genes])
+        self._genes = table[np.argsort(table[:, 0], kind="stable")]
+        self._starts = self._genes[:, 0].copy()
+        # Genes may overlap: this is the furthest stop of each gene and of all before it.
+        self._reach = np.maximum.accumulate(self._genes[:, 1])
 
-    def edits(self, variants: pl.DataFrame) -> Iterator[tuple[Loci, Indices, Edits]]:
-        """For each group of genes that is touched: the row in `variants` of each edit, and the edits."""
-        places, lengths = variants["place"].to_numpy(), variants["length"].to_numpy()
-        lows = np.searchsorted(self._reach, places, side="right")
-        highs = np.searchsorted(self._starts, places + lengths)
-        near = np.flatnonzero(lows < highs)  # of a genome's variants, very few
-        _, replaced = spans(places[near], lengths[near])
-        refs = np.split(self.reference.bases_at(replaced), np.cumsum(lengths[near]))
-        found = defaultdict(list)
-        for row, ref, alt in zip(near.tolist(), refs, variants["alt"].gather(near), strict=False):
-            change = _trimmed(int(places[row]), ref, encode(alt))
-            touched = {
-                (each.group, each.gene)
-                for each in self._stretches[lows[row] : highs[row]]
-                if each.start < change.stop and change.start < each.stop
-            }
-            for group, gene in sorted(touched):
-                if edit := self._in_gene(self.groups[group], gene, change):
-                    found[group].append((row, gene, *edit))
+    def edits(self, variants: pl.DataFrame) -> tuple[list[Touched], list[int]]:
+        """The edits, and the rows of the variants that put an ambiguous base in a gene and have none."""
+        placed = variants.select(PLACE_COLUMNS).with_row_index().drop_nulls("start")
+        starts = self._origins[placed["record"].to_numpy()] + placed["start"].to_numpy()
+        lows, highs = self._bounds(starts, starts + placed["length"].to_numpy())
+        found, ambiguous = defaultdict(list), []
+        for row, record, start, length, inserted, kind in placed.filter(
+            lows < highs
+        ).iter_rows():  # of a genome's, very few
+            change = self._normalised(
+                record, replacement_of(self.reference, record, start, length, inserted, kind)
+            )
+            genes = self._overlapping(record, change.start, change.stop)
+            if genes and not kind and change.size == len(change.bases) and N in change.bases.tolist():
+                ambiguous.append(row)
+                continue
+            for gene in genes:
+                found[gene.group].append((row, gene.row, *self._in_gene(record, gene, change, kind)))
+        touched = []
         for group in sorted(found):
             rows, genes, starts, stops, alts = zip(*found[group], strict=True)
             sizes = np.array([len(alt) for alt in alts])
             edits = Edits(np.array(genes), np.array(starts), np.array(stops), sizes, np.concatenate(alts))
-            yield self.groups[group], np.array(rows), edits
+            touched.append(Touched(self.groups[group], edits, np.array(rows)))
+        return touched, ambiguous
 
-    def _in_gene(self, loci: Loci, gene: int, change: _Change) -> _Change | None:
-        """The same change, in the gene's own buffer and direction, or None if it leaves the gene as it is.
+    def _bounds(self, starts: Indices, stops: Indices) -> tuple[Indices, Indices]:
+        return self._reach.searchsorted(starts, side="right"), self._starts.searchsorted(stops)
 
-        The part beyond the gene's flanks is dropped.
-        """
-        offset, end = loci.batch.offsets[gene : gene + 2]
-        places = loci.positions[offset:end] + self.reference.offsets[loci.records[gene]] - 1
-        replaced = np.flatnonzero((change.start <= places) & (places < change.stop))
-        bases = change.bases
-        if len(bases) == change.size:
-            bases = bases[np.sort(places[replaced]) - change.start]
-        if loci.reverse[gene]:
-            bases = COMPLEMENT[bases[::-1]]
-        if change.size:
-            edit = _Change(offset + replaced[0], offset + replaced[-1] + 1, bases)
-        else:  # an insertion goes before `start`, as the reference is read
-            at = offset + int(np.argmax(places == change.start)) + loci.reverse[gene]
-            edit = _Change(at, at, bases)
-        is_whole_indel = edit.size == change.size and not (edit.size and len(bases))
-        return _clear_of_exons(loci, gene, edit) if is_whole_indel else edit
+    def _overlapping(self, record: int, start: int, stop: int) -> list[_Gene]:
+        origin = self._origins[record]
+        low, high = self._bounds(origin + start, origin + stop)
+        origin = int(origin)
+        return [
+            _Gene(first - origin, last - origin, group, row)
+            for first, last, group, row in self._genes[low:high].tolist()
+            if start < last - origin
+        ]
 
+    def _normalised(self, record: int, change: Replacement) -> Replacement:
+        """Write an indel where it harms least: beside the genes, else in an intron, else furthest 3′."""
+        shifts = equivalent_shifts(self.reference, record, change)
+        if len(shifts) == 1:
+            return change
+        starts, stops = change.start + np.array(shifts), change.stop + np.array(shifts)
+        costs, reverse = [], []
+        for gene in self._overlapping(record, starts[0], stops[-1]):
+            loci = self.groups[gene.group]
+            columns = loci.columns[loci.cloverleaves.first[gene.row] : loci.cloverleaves.last[gene.row] + 1]
+            reverse.append(loci.reverse[gene.row])
+            weights = np.pad(np.where(columns == INTRON_COLUMN, 1, MARGIN)[:: -1 if reverse[-1] else 1], 1)
+            low, high = ((bounds - gene.start).clip(0, len(columns)) for bounds in (starts, stops))
+            deleted = weights.cumsum()[high] - weights.cumsum()[low]
+            costs.append(deleted if change.size else np.minimum(weights[low], weights[low + 1]))
+        if not costs:
+            return change
+        best = np.flatnonzero(np.sum(costs, axis=0) == np.sum(costs, axis=0).min())
+        return change.shifted(shifts[best[0] if reverse[np.sum(costs, axis=1).argmax()] else best[-1]])
 
-def _clear_of_exons(loci: Loci, gene: int, indel: _Change) -> _Change | None:
-    """An indel in a repeat can be written anywhere along it, so one at an exon's end may spare the exon.
+    def _in_gene(self, record: int, gene: _Gene, change: Replacement, kind: str | None) -> Replacement:
+        """The same change in the gene's own buffer and direction."""
+        loci, (start, stop, bases) = self.groups[gene.group], change
+        first, last, reverse = (
+            loci.cloverleaves.first[gene.row],
+            loci.cloverleaves.last[gene.row],
+            loci.reverse[gene.row],
+        )
+        low, high = max(start, gene.start), min(stop, gene.stop)
+        edit = Replacement(first + low - gene.start, first + high - gene.start, bases)
+        if reverse:
+            edit = Replacement(first + gene.stop - high, first + gene.stop - low, other_strand(bases))
+        if (low, high) == (start, stop):
+            return edit
 
-    This moves it into the intron where it can, and gives None where it can lie beside the gene.
-    """
-    five_prime, three_prime = loci.cloverleaves.first[gene], loci.cloverleaves.last[gene]
-    for each in _same_indels(loci.batch, gene, indel):
-        if each.stop <= five_prime or each.start > three_prime:
-            return None
-        deletes_intron = each.size and (loci.columns[each.start : each.stop] == INTRON_COLUMN).all()
-        adds_to_intron = not each.size and INTRON_COLUMN in loci.columns[each.start - 1 : each.start + 1]
-        if deletes_intron or adds_to_intron:
-            return each
-    return indel
-
-
-def _same_indels(batch: Batch, record: int, indel: _Change) -> Iterator[_Change]:
-    """Every way to write an insertion or a deletion that gives the same sequence, with itself first."""
-    yield indel
-    bases = batch.bases
-    start, stop, new = indel
-    while stop < batch.offsets[record + 1] and bases[stop] == (new[0] if len(new) else bases[start]):
-        start, stop, new = start + 1, stop + 1, np.roll(new, -1)
-        yield _Change(start, stop, new)
-    start, stop, new = indel
-    while start > batch.offsets[record] and bases[start - 1] == (new[-1] if len(new) else bases[stop - 1]):
-        start, stop, new = start - 1, stop - 1, np.roll(new, 1)
-        yield _Change(start, stop, new)
-
-
-def _trimmed(place: int, ref: Bases, alt: Bases) -> _Change:
-    """Without the bases that both alleles share, such as the one that a VCF puts before an indel."""
-    if len(ref) == len(alt) == 1 or np.array_equal(ref, alt):
-        return _Change(place, place + len(ref), alt)
-    before = _shared_start(ref, alt)
-    after = _shared_start(ref[before:][::-1], alt[before:][::-1])
-    return _Change(place + before, place + len(ref) - after, alt[before : len(alt) - after])
-
-
-def _shared_start(one: Bases, other: Bases) -> int:
-    size = min(len(one), len(other))
-    return int(np.argmax(np.append(one[:size] != other[:size], True)))
+        whole = loci.batch.bases[first : last + 1]
+        keeps_gene = kind == "inv" or any(
+            whole.tobytes() in each.tobytes() for each in (bases, other_strand(bases))
+        )
+        if edit.size == len(whole) and keeps_gene:
+            return Replacement(first, first + 1, whole[:1])
+        if change.size == len(bases):
+            inside = bases[low - start : high - start]
+            edit = edit._replace(bases=other_strand(inside) if reverse else inside)
+            return edit.trimmed(loci.batch.bases[edit.start : edit.stop])
+        # Where a deletion takes an end of the gene, the bases from beyond it become the flank.
+        left = self.reference.before(record, start, FLANK_BASES * (start < low))
+        right = self.reference.after(record, stop, FLANK_BASES * (stop > high))
+        bases, past_five_prime, past_three_prime = (
+            np.concatenate([left, bases, right]),
+            start < low,
+            stop > high,
+        )
+        if reverse:
+            bases, past_five_prime, past_three_prime = other_strand(bases), stop > high, start < low
+        return Replacement(
+            loci.batch.offsets[gene.row] if past_five_prime else edit.start,
+            loci.batch.offsets[gene.row + 1] if past_three_prime else edit.stop,
+            bases,
+        )

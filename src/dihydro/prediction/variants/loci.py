@@ -14,6 +14,7 @@ from dihydro.trna.placing import placed_in
 from dihydro.trna.sprinzl import INTRON_COLUMN
 
 FLANK = -1  # the column of a base beside the gene
+FLANK_BASES = 10  # on each side, which a mutant may take in to make up for a deletion
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def cut_loci(scored: Scored) -> Loci:
     rows = np.flatnonzero(~scored.cloverleaves.pseudogene)
     found, offsets = scored.cloverleaves.take(rows), scored.sequences.offsets
     sizes = np.diff(offsets)[rows]
-    owners, indices = spans(offsets[rows], sizes)
+    gene_of, indices = spans(offsets[rows], sizes)
     bases = scored.sequences.bases[indices]
     batch = Batch(bases, np.append(0, np.cumsum(sizes)), [""] * len(rows))
     sites = found.sites + (batch.offsets[:-1] - offsets[rows])[:, None]
@@ -58,7 +59,7 @@ def cut_loci(scored: Scored) -> Loci:
         trnas_of(scored, rows),
         scored.record_of[rows] + scored.records.first_number,
         scored.reverse[rows],
-        scored.positions_of(indices, rows[owners]),
+        scored.positions_of(indices, rows[gene_of]),
         columns,
         scores,
     )

@@ -8,17 +8,17 @@ from numpy.typing import NDArray
 from dihydro.features.sums import Doubles
 from dihydro.formats.output.writers import round_scores
 from dihydro.models.protocol import Model, TrnaUridines
-from dihydro.prediction.score import trna_uridines
 from dihydro.prediction.variants.edits import Edits
 from dihydro.prediction.variants.loci import FLANK, Loci
-from dihydro.sequences import Batch, Indices, spans
-from dihydro.trna.cloverleaves import Cloverleaves, find_cloverleaves
+from dihydro.prediction.variants.search import Search
+from dihydro.sequences import Batch, Indices, U, spans
+from dihydro.trna.cloverleaves import Cloverleaves
 from dihydro.trna.known import fit_known, rescore
 from dihydro.trna.placing import placed_in, stacked
 from dihydro.trna.sprinzl import INTRON_COLUMN
 
 INSERTED = -1  # the origin of a base that the reference lacks
-REFOLDING_FLANK = 4  # bases on each side that a refolded gene may take in, to make up for a deletion
+_REFOLDING_FLANK = 4  # bases on each side that a refolded gene may take in, to make up for a deletion
 
 
 @dataclass(frozen=True)
@@ -39,36 +39,65 @@ class Mutants:
         return np.isin(np.arange(len(self.batch)), self.cloverleaves.records)
 
 
-def make_mutants(loci: Loci, edits: Edits, model: Model) -> Mutants:
+def make_mutants(loci: Loci, edits: Edits, model: Model, search: Search | None) -> Mutants:
+    """`search` is None where an annotation names the genes, so that `predict` would not search for them."""
     batch, origins = _apply(loci, edits)
-    keeps_shape = (edits.sizes == edits.stops - edits.starts) | _in_intron(loci, edits)
+    keeps_shape = (edits.growth == 0) | _in_intron(loci, edits)
     found = _same_cloverleaves(loci, edits, batch, np.flatnonzero(keeps_shape))
     if not keeps_shape.all():
         found = stacked(found, _refolded(loci, edits, batch, origins, np.flatnonzero(~keeps_shape)))
+    if search:
+        found = search.confirm(loci, edits, batch, found)
+    found = found.take(~found.fragment | loci.cloverleaves.fragment[edits.genes[found.records]])
 
-    uridines = trna_uridines(batch, found)
-    uridines = TrnaUridines(*(values[uridines.columns != INTRON_COLUMN] for values in uridines))
-    organisms = loci.organisms.take(edits.genes[found.records])
+    molecules, indices, gene_columns = found.along()
     columns, scores = np.full(len(batch.bases), FLANK), np.zeros(len(batch.bases))
-    columns[uridines.indices] = uridines.columns
+    columns[indices] = gene_columns
+    scored = (batch.bases[indices] == U) & (gene_columns != INTRON_COLUMN)
+    uridines = TrnaUridines(indices[scored], molecules[scored], gene_columns[scored])
+    organisms = loci.organisms.take(edits.genes[found.records])
     scores[uridines.indices] = round_scores(model.score_trnas(batch, found, uridines, organisms))
+    if edits.growth.any():
+        edits = _by_numbering(loci, edits, batch, columns)
+        _, origins = _apply(loci, edits)
     return Mutants(loci, edits, batch, found, origins, columns, scores)
 
 
 def _apply(loci: Loci, edits: Edits) -> tuple[Batch, Indices]:
     """The mutants, and the origin of each of their bases."""
     locus_starts, locus_stops = loci.batch.offsets[edits.genes], loci.batch.offsets[edits.genes + 1]
-    growth = edits.sizes - (edits.stops - edits.starts)
+    growth = edits.growth
     sizes = locus_stops - locus_starts + growth
+    # New bases take the places of the old from the edit's start, but for those from beyond a deletion.
+    cuts_flank = (growth != 0) & ((edits.starts == locus_starts) | (edits.stops == locus_stops))
+    replaced_up_to = np.where(cuts_flank, edits.starts, edits.stops)
     # Count along each locus as if it had grown, and then set right the bases in and after the edit.
     mutants, origins = spans(locus_starts, sizes)
     after = origins >= (edits.starts + edits.sizes)[mutants]
     new = (origins >= edits.starts[mutants]) & ~after
-    origins[new & (origins >= edits.stops[mutants])] = INSERTED
+    origins[new & (origins >= replaced_up_to[mutants])] = INSERTED
     origins[after] -= growth[mutants[after]]
     bases = loci.batch.bases[origins]
     bases[new] = edits.bases
     return Batch(bases, np.append(0, np.cumsum(sizes)), [""] * len(sizes)), origins
+
+
+def _by_numbering(loci: Loci, edits: Edits, batch: Batch, columns: Indices) -> Edits:
+    """Move each indel 5′ along its repeat for as long as that lets a base keep its Sprinzl position.
+
+    So of U47 and U48, the one that is deleted is the one that the mutant's cloverleaf lacks.
+    """
+    shifts, in_mutants = np.zeros_like(edits.starts), batch.offsets[:-1] - loci.batch.offsets[edits.genes]
+    rows = np.flatnonzero((edits.sizes == 0) | (edits.starts == edits.stops))
+    while len(rows := rows[(edits.starts - shifts > loci.cloverleaves.first[edits.genes])[rows]]):
+        old = (edits.stops - shifts - 1)[rows]
+        new = (in_mutants + edits.starts + edits.sizes - shifts - 1)[rows]
+        same = (batch.bases[new] == loci.batch.bases[old]) & (columns[new] == loci.columns[old])
+        rows = rows[same & (columns[new] != INTRON_COLUMN) & (columns[new] != FLANK)]
+        shifts[rows] += 1
+    starts = edits.starts - shifts
+    _, new = spans(in_mutants + starts, edits.sizes)
+    return edits._replace(starts=starts, stops=edits.stops - shifts, bases=batch.bases[new])
 
 
 def _in_intron(loci: Loci, edits: Edits) -> NDArray[np.bool_]:
@@ -83,7 +112,7 @@ def _same_cloverleaves(loci: Loci, edits: Edits, batch: Batch, rows: Indices) ->
     """The reference's cloverleaf on each of these mutants, where it still fits."""
     genes = edits.genes[rows]
     reference = loci.cloverleaves.take(genes)
-    growth = (edits.sizes - (edits.stops - edits.starts))[rows, None]
+    growth = edits.growth[rows, None]
     # Bases after an indel in an intron move by its size, and all move from the locus to the mutant.
     sites = reference.sites + growth * (reference.sites >= edits.stops[rows, None])
     sites += (batch.offsets[rows] - loci.batch.offsets[genes])[:, None]
@@ -94,20 +123,15 @@ def _same_cloverleaves(loci: Loci, edits: Edits, batch: Batch, rows: Indices) ->
 
 
 def _refolded(loci: Loci, edits: Edits, batch: Batch, origins: Indices, rows: Indices) -> Cloverleaves:
-    """The best cloverleaf of each of these mutants, spliced. It is known to be a tRNA, so no bar applies."""
+    """The best cloverleaf of each of these mutants, spliced and fitted as an annotated gene is."""
     mutants, places = spans(batch.offsets[rows], np.diff(batch.offsets)[rows])
     genes, origins = edits.genes[rows][mutants], origins[places]
-    near = (origins >= loci.cloverleaves.first[genes] - REFOLDING_FLANK) & (
-        origins <= loci.cloverleaves.last[genes] + REFOLDING_FLANK
+    near = (origins >= loci.cloverleaves.first[genes] - _REFOLDING_FLANK) & (
+        origins <= loci.cloverleaves.last[genes] + _REFOLDING_FLANK
     )
     kept = (origins == INSERTED) | (near & (loci.columns[origins] != INTRON_COLUMN))
     places, sizes = places[kept], np.bincount(mutants[kept], minlength=len(rows))
     spliced = Batch(batch.bases[places], np.append(0, np.cumsum(sizes)), [""] * len(rows))
 
-    was_fragment = loci.cloverleaves.fragment[edits.genes[rows]]
     found = fit_known(spliced)
-    found = found.take(~found.fragment & ~was_fragment[found.records])
-    if was_fragment.any():
-        parts = find_cloverleaves(spliced, both_strands=False)
-        found = stacked(found, parts.take(was_fragment[parts.records]))
     return placed_in(batch, found, places[found.sites], rows[found.records], found.reverse)

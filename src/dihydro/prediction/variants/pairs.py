@@ -6,9 +6,9 @@ from typing import NamedTuple
 from dihydro.prediction.naming import identities
 from dihydro.prediction.numbered import Trna
 from dihydro.prediction.trna_table import labels_along, steps_from_five_prime, structures
-from dihydro.prediction.variants.loci import FLANK
 from dihydro.prediction.variants.mutants import Mutants
-from dihydro.sequences import decode
+from dihydro.sequences import U, decode
+from dihydro.trna.sprinzl import INTRON_COLUMN
 
 
 class Pair(NamedTuple):
@@ -29,22 +29,28 @@ def pair_of(mutants: Mutants, mutant: int) -> Pair:
     if not len(found):
         return Pair(reference, None, replaced, range(0))
 
-    own, steps = slice(found.first[0], found.last[0] + 1), steps_from_five_prime(found)
+    gene_bases, steps = slice(found.first[0], found.last[0] + 1), steps_from_five_prime(found)
     identity = identities(found, loci.organisms.lineages[[gene]])
-    scored = zip(mutants.scores[own].tolist(), (mutants.columns[own] != FLANK).tolist(), strict=True)
+    is_scored = (mutants.batch.bases[gene_bases] == U) & (mutants.columns[gene_bases] != INTRON_COLUMN)
+    scored = zip(mutants.scores[gene_bases].tolist(), is_scored.tolist(), strict=True)
     changed = replace(
         reference,
         amino_acid=identity["amino_acid"][0],
         anticodon=identity["anticodon"][0],
         isotype=identity["isotype"][0],
-        sequence=decode(mutants.batch.bases[own]),
+        sequence=decode(mutants.batch.bases[gene_bases]),
         sprinzl=labels_along(steps)[0],
         structure=structures(found, steps)[0],
         scores=tuple(score if uridine else None for score, uridine in scored),
     )
+    if changed.sequence == reference.sequence:  # as inside an inversion
+        return Pair(reference, changed, range(0), range(0))
     in_mutants = start - loci.batch.offsets[gene] + mutants.batch.offsets[mutant]
     return Pair(
-        reference, changed, replaced, _within(changed, int(in_mutants - own.start), int(edits.sizes[mutant]))
+        reference,
+        changed,
+        replaced,
+        _within(changed, int(in_mutants - gene_bases.start), int(edits.sizes[mutant])),
     )
 
 

@@ -15,26 +15,40 @@ MAX_PAIRS = 100  # about 15 kB each
 MAX_MAPS = 300  # about 7 kB each
 
 # Where room is short, what is surest and matters most is kept.
-MERITS = {"lost": 4, "gained": 4, "unfolded": 3, "weaker": 2, "stronger": 2, "none": 1, "outside": 0}
+MERITS = {
+    "lost": 5,
+    "gained": 5,
+    "unfolded": 4,
+    "weaker": 3,
+    "stronger": 3,
+    "mismatch": 2,
+    "none": 1,
+    "outside": 0,
+}
 MERIT = pl.col("effect").replace_strict(MERITS, return_dtype=pl.Int8)
 
 
 class Effect(NamedTuple):
-    """A row of the table of effects. The last three are None unless it is about a site."""
+    """A row of the table of effects. All but the first are None unless it is about a site."""
 
     effect: str
     sprinzl: str | None
     ref_score: float | None
     alt_score: float | None
+    mutant_sprinzl: str | None  # of a uridine that stays, which an indel may renumber
 
 
 class Change(NamedTuple):
     """One variant in one gene."""
 
-    variant: str
+    rows: pl.DataFrame  # of `Effects.rows`
     merit: int
     pair: Pair
-    effects: list[Effect]
+
+    @property
+    def effects(self) -> list[Effect]:
+        """Each once, though every carrier may have its rows."""
+        return list(dict.fromkeys(Effect(*row) for row in self.rows.select(Effect._fields).iter_rows()))
 
 
 class BestChanges:
@@ -53,48 +67,52 @@ class BestChanges:
             merits = merits.filter(pl.col("merit") > self.kept[-1].merit)
         best = merits.sort("merit", descending=True, maintain_order=True).head(MAX_PAIRS)
         for mutant, merit in best.iter_rows():
-            rows = tried.rows.filter(mutant=mutant)
-            effects = [Effect(*row) for row in rows.select(Effect._fields).iter_rows()]
-            self.kept.append(Change(rows["variant"][0], merit, pair_of(tried.mutants, mutant), effects))
+            self.kept.append(Change(tried.rows.filter(mutant=mutant), merit, pair_of(tried.mutants, mutant)))
         self.kept = sorted(self.kept, key=lambda change: -change.merit)[:MAX_PAIRS]
+
+
+class Substitution(NamedTuple):
+    at: int  # the index in the tRNA's sequence
+    base: str  # the new one, as the tRNA reads
+    variant: str
 
 
 @dataclass
 class Saturated(Copies):
-    # By the index in the tRNA's sequence and the new base. A substitution with no effect is not here.
-    effects: dict[tuple[int, str], list[Effect]] = field(default_factory=dict)
+    # A substitution with no effect is not here.
+    effects: dict[Substitution, list[Effect]] = field(default_factory=dict)
 
 
 class SaturatedTrnas:
     """What every substitution does, in the first distinct tRNAs."""
 
     def __init__(self) -> None:
-        self._by_likeness: dict[tuple[object, ...], Saturated] = {}
+        self._distinct: dict[tuple[object, ...], Saturated] = {}
         self._last: Trna | None = None
         self._names = 0
         self.left_out = 0
 
     @property
     def kept(self) -> list[Saturated]:
-        return list(self._by_likeness.values())
+        return list(self._distinct.values())
 
     def add(self, tried: Tried) -> None:
         loci, edits = tried.mutants.loci, tried.mutants.edits
         genes = range(edits.genes[0], edits.genes[-1] + 1)
-        mapped = {gene: own for gene in genes if (own := self._note(loci.trnas[gene]))}
+        mapped = {gene: saturated for gene in genes if (saturated := self._note(loci.trnas[gene]))}
         indices = edits.starts - loci.cloverleaves.first[edits.genes]
-        telling = tried.rows.filter(pl.col("effect") != "none").select("mutant", *Effect._fields)
-        for mutant, *effect in telling.iter_rows() if mapped else ():
+        telling = tried.rows.filter(pl.col("effect") != "none").select("mutant", "variant", *Effect._fields)
+        for mutant, variant, *effect in telling.iter_rows() if mapped else ():
             if saturated := mapped.get(edits.genes[mutant]):
-                substitution = int(indices[mutant]), LETTERS[edits.bases[mutant]]
+                substitution = Substitution(int(indices[mutant]), LETTERS[edits.bases[mutant]], variant)
                 saturated.effects.setdefault(substitution, []).append(Effect(*effect))
 
     def _note(self, trna: Trna) -> Saturated | None:
         """Counts the gene, and gives the map to fill if it is the first of its kind."""
-        likeness = trna.sequence, trna.lineage, trna.scores
-        if len(self._by_likeness) < MAX_MAPS:
-            self._by_likeness.setdefault(likeness, Saturated())
-        saturated = self._by_likeness.get(likeness)
+        key = trna.sequence, trna.lineage, trna.scores
+        if len(self._distinct) < MAX_MAPS:
+            self._distinct.setdefault(key, Saturated())
+        saturated = self._distinct.get(key)
         new, self._last = trna is not self._last, trna  # a gene's substitutions may come in two parts
         if saturated is None:
             self.left_out += new

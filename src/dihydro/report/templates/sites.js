@@ -4,6 +4,8 @@
 const startReport = (() => {
 {% include "report/search.js" %}
 
+{% include "report/notation.js" %}
+
 {% include "report/table.js" %}
 
 {% include "report/figure.js" %}

@@ -53,11 +53,14 @@ function parseWords(text, labels, allWords) {
   const typed = plain(text)
     .replaceAll("−", "-") // as drawings write it
     .replace(/(?<!\S)([du]) (e?\d)/g, "$1$2") // D 47 is D47
+    .replace(/(?<=\d) *([acgtun]+) *(?:-?>|→) */g, "$1>") // m.3243 A → G
     .replace(/(?<!\S)position (e?\d)/g, "$1");
   for (const word of typed.split(/\s+/).filter(Boolean)) {
     const [, call, label] = word.match(/^([du]?)(.*)$/);
+    const change = !labels.includes(word) && changeWords(word, allWords);
     // A record may be called U6, and i is more often a chromosome than an intron. In quotes, any word is a name.
     if (call && `\n${allWords}\n`.includes(`\n${word}\n`)) asked.words.push(wordPattern(word, true));
+    else if (change) asked.words.push(...change.map((each) => ({ test: (words) => `${words}\n`.includes(`\n${each}\n`) })));
     else if (labels.includes(label) && label !== "i") asked.positions.push({ call: call.toUpperCase(), label });
     else if (word === "d") asked.positions.push({ call: "D" });
     else if (/^dus[1-4a-c]$/.test(word)) asked.enzymes.push(word);
@@ -69,7 +72,7 @@ function parseWords(text, labels, allWords) {
 }
 
 function parseSearch(text, filters, labels, allWords) {
-  const parts = text.replace(/(?<=\d),(?=\d{3}\b)/g, "").split(",").filter((part) => part.trim());
+  const parts = text.replace(/(?<=\d),(?=\d{3}(?!\d))/g, "").split(",").filter((part) => part.trim());
   return { filters, choices: (parts.length ? parts : [""]).map((part) => parseWords(part, labels, allWords)) };
 }
 

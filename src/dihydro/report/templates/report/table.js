@@ -17,10 +17,11 @@ function rowFacts(row) {
   // Among several models, one call is enough. A variant's site is a D before or after it.
   const sites = [[row.sprinzl ?? "", row.call ?? (row.called_by === "0" ? "U" : "D"), row.enzyme]];
   if (row.variant_sprinzl) sites.push([row.variant_sprinzl, ""]);
+  const names = [row.sequence_id, row.gene, row.variant, row.sample, row.filter, ...(row._words?.split(" ") ?? [])];
   const place = Number(row.position || NaN);
   return {
     kinds: [...kinds, row.context === "trna" ? "" : row.context, row.effect].filter(Boolean),
-    genes: [{ names: [row.sequence_id, row.gene, row.variant].filter(Boolean), span: [place, place] }],
+    genes: [{ names: names.filter(Boolean), span: [place, place] }],
     sites,
     lineages: row.lineage ? [row.lineage] : [],
     files: row.source ? [row.source] : [],
