@@ -20,6 +20,10 @@ TWO_ORGANISMS = "".join(
 BEFORE_COLON = r"^(\w+):"
 BED = "contig\t100\t176\tmy-gene\t0\t+\n"
 VCF = "##fileformat=VCFv4.2\ncontig\t116\t.\tT\tC\n"
+COHORT = (
+    "##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\tAda\tBen\tCy\n"
+    "contig\t116\t.\tT\tC\t.\tPASS\t.\tGT:AF\t0/1:0.25\t0/0:0\t1/1:1\n"
+)
 
 
 def upload(content, name="upload.txt"):

@@ -16,6 +16,7 @@ from dihydro.web.page import EXAMPLE
 from tests.web.inputs import (
     BED,
     BEFORE_COLON,
+    COHORT,
     CONTIG,
     FASTA,
     PHE,
@@ -178,12 +179,27 @@ def test_a_comparison_may_have_no_site(client):
     ],
 )
 def test_variants_are_those_of_the_command(client, folder, capsys, way, arguments):
-    hidden = {"list": "centre", "without": "Dus1", "compare": "on"}
+    hidden = {"list": "centre", "without": "Dus1", "compare": "on", "organism_from": "("}
+    hidden |= {} if way == "vcf" else {"per_sample": "on"}
     asked = {"variants": way, "change": "116T>C\r\n117del", "vcf": upload(VCF)}
     page = client.post("/", data={"sequences": CONTIG} | asked | hidden)
     assert main(["variants", "contig.fa", *arguments]) == 0
     assert download(client, page, "variants.tsv").text == capsys.readouterr().out
     assert "lost" in download(client, page, "variants.html").text
+
+
+def test_each_carrier_gets_its_rows_within_the_limit(client, monkeypatch):
+    def files():
+        return {"file": upload(CONTIG), "vcf": upload(COHORT, "cohort.vcf")}
+
+    asked = {"variants": "vcf", "per_sample": "on"}
+    table = pl.read_csv(download(client, client.post("/", data=files() | asked), "variants.csv").data)
+    answer = client.post("/api/variants?per_sample", data=files())
+    for each in (table, pl.DataFrame(answer.json["variants"])):
+        assert set(each.select("sample", "allele_fraction").rows()) == {("Ada", 0.25), ("Cy", 1)}
+    monkeypatch.setattr(limits, "MAX_ROWS", 1)
+    problem = scripted(client, **files() | asked).json
+    assert (problem["control"], "cohort.vcf" in problem["message"]) == ("per_sample", True)
 
 
 def test_files_take_the_place_of_the_text(client):

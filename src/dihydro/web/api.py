@@ -44,7 +44,7 @@ _PREDICT = _ORGANISMS | {
     "context": _WORD,
     "without": _WORD,
 }
-_VARIANTS = _SHARED | _SCORING | {"change": _TEXT, "saturate": _SWITCH}
+_VARIANTS = _SHARED | _SCORING | {"change": _TEXT, "saturate": _SWITCH, "per_sample": _SWITCH}
 _LISTS = ("without", "enzymes", "context", "change")  # these may be given more than once
 
 _TABLE_FORMATS = ("json", "tsv", "csv")
@@ -91,9 +91,9 @@ def trnas() -> Response:
 def variants() -> Response:
     options = _options(_VARIANTS)
     format = _format(options, _TABLE_FORMATS)
-    change, saturate = options.pop("change", None), options.pop("saturate", False)
+    asked = {name: options.pop(name) for name in ("change", "saturate", "per_sample") if name in options}
     job = Job(_uploads(FIELDS), abandoned(), **options)
-    run = job.variant_run(change, saturate)
+    run = job.variant_run(**asked)
     effects = run.effects(job.while_wanted(job.read(run.summary.read)))
     return _answer("variants", job.effects_table(run, (each.table for each in effects)), format)
 

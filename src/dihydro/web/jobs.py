@@ -88,13 +88,17 @@ class Job:
         if options.top:
             at_most(min(options.top, bases), limits.MAX_ROWS, "sites to list", "top")
 
-    def variant_run(self, change: str | None = None, saturate: bool = False) -> VariantRun:
+    def variant_run(
+        self, change: str | None = None, saturate: bool = False, per_sample: bool = False
+    ) -> VariantRun:
         if len(self.uploads.inputs) > 1:
             raise UsageError("variants are tried on one reference; give only one file of sequences")
         at_most(len(change or ""), limits.MAX_CHANGE_CHARACTERS, "characters of changes", "change")
         upload = self.uploads.vcf
-        vcf = _within_limits(upload) if upload else None
-        return VariantRun(self.model, self.options, vcf=vcf, change=change, saturate=saturate)
+        vcf = _within_limits(upload, per_sample) if upload else None
+        return VariantRun(
+            self.model, self.options, vcf=vcf, change=change, saturate=saturate, per_sample=per_sample
+        )
 
     def bases_table(self, run: Prediction, genes: Iterable[Scored]) -> pl.DataFrame:
         """Give a row for each base of each mature tRNA, unless the run has too many tRNAs."""
@@ -116,11 +120,14 @@ class Job:
         return limits.whole_table(map(checked, self.while_wanted(parts)))
 
 
-def _within_limits(vcf: Upload) -> Vcf:
-    """Refuse a VCF that has too many alleles, which is far quicker to count than to find by trying them."""
-    summary = VcfSummary()
-    for _ in read_vcf(vcf.file, summary, name=vcf.name, limit=limits.MAX_BYTES):
+def _within_limits(vcf: Upload, per_sample: bool) -> Vcf:
+    """Refuse a VCF with too many alleles or carriers. Counting them is far quicker than trying them."""
+    summary, carriers = VcfSummary(), 0
+    for alleles in read_vcf(vcf.file, summary, name=vcf.name, limit=limits.MAX_BYTES):
         at_most(summary.alleles, limits.MAX_ROWS, f"alleles in {vcf.name}", "vcf")
+        if per_sample:
+            carriers += int(alleles["carriers"].sum())
+            at_most(carriers, limits.MAX_ROWS, f"carriers of the alleles in {vcf.name}", "per_sample")
     vcf.file.seek(0)
     return Vcf(vcf.file, vcf.name)
 

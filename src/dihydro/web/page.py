@@ -60,7 +60,8 @@ def _outcome(values: Form, uploads: Uploads) -> results.Outcome:
     job = Job(uploads, abandoned(), **form.options_of(values))
     if way := form.variants_of(values):
         change = values.get("change", "") if way == "change" else None
-        return results.variants(job, change, saturate=way == "saturate")
+        per_sample = way == "vcf" and "per_sample" in values
+        return results.variants(job, change, saturate=way == "saturate", per_sample=per_sample)
     return results.sites(job, compare="compare" in values)
 
 

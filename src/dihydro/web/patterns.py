@@ -38,5 +38,5 @@ class BoundedPattern(OrganismPattern):
 
 
 def _refused(reason: str) -> DihydroError:
-    advice = r"write a plain one with the name in round brackets, as in OS=(\w+ \w+)"
+    advice = r"write a plain one such as OS=(\w+) that has the name in round brackets"
     return UsageError(f"the pattern for organisms {reason}; {advice}").mended_by("organism_from")

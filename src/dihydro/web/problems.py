@@ -11,7 +11,7 @@ _LONGEST_MESSAGE = 1000
 
 # The control that sets each of the library's options.
 _CONTROLS = {name: name for name in ("lineage", "alphabet", "annotation", "enzymes", "organism_from")}
-_CONTROLS |= {name: name for name in ("list", "change", "vcf", "compare")}
+_CONTROLS |= {name: name for name in ("list", "change", "vcf", "per_sample", "compare")}
 _CONTROLS |= {"saturate": "variants"}
 _CONTROLS |= dict.fromkeys(("all_sites", "min_score", "top", "centre"), "list")
 

@@ -61,8 +61,8 @@ def _per_base(job: Job, run: JobPrediction) -> File:
         return file._replace(refusal=error.reason)
 
 
-def variants(job: Job, change: str | None, saturate: bool) -> Outcome:
-    run = job.variant_run(change, saturate)
+def variants(job: Job, change: str | None, saturate: bool, per_sample: bool) -> Outcome:
+    run = job.variant_run(change, saturate, per_sample)
     batches = job.read(run.summary.read)
     report = VariantReport(run, job.model, [each.name for each in job.uploads.inputs], job.alphabet)
     table = job.effects_table(run, report.listed(job.while_wanted(batches)))

@@ -37,7 +37,7 @@ function inUse(values) {
   const unused = [
     values.file.length > 0 && "sequences",
     variants !== "change" && "change",
-    variants !== "vcf" && "vcf",
+    ...(variants === "vcf" ? [] : ["vcf", "per_sample"]),
     ...(variants === "none" ? [] : ["list", "without", "organism_from", "compare"]),
   ];
   return Object.entries(values).filter(([name]) => !unused.includes(name));
