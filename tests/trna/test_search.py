@@ -13,6 +13,9 @@ INITIATOR = "AGCAGAGUGGCGCAGCGGAAGCGUGCUGGGCCCAUAACCCAGAGGUCGAUGGAUCGAAACCAUCCUC
 FORMYL_INITIATOR = (
     "CGCGGGGUGGAGCAGCCUGGUAGCUCGUCGGGCUCAUAACCCGAAGGUCGUCGGUUCAAAUCCGGCCCCCGCAACCA"  # of E. coli
 )
+SELENOCYSTEINE = (  # of E. coli
+    "GGAAGAUCGUCGUCUCCGGUGAGGCGGCUGGACUUCAAAUCCAGUUGGGGCCGCCAGCGGUCCCGGGCAGGUUCGACUCCUGUGAUCUUCCGCCA"
+)
 
 
 def noise(count, seed=0):
@@ -77,3 +80,38 @@ def test_one_more_base_of_flank_changes_nothing(trnas, name):
     found = dihydro.find_trnas([(noise(10) + trnas[name] + noise(1500, seed=1))[:size] for size in sizes])
     assert len(found) == len(sizes)
     assert found.select("start", "end", "sprinzl").n_unique() == 1
+
+
+def test_selenocysteine_trna_with_a_bulge_in_any_arm_is_found_in_a_genome():
+    mutants = [SELENOCYSTEINE[:at] + "A" + SELENOCYSTEINE[at:] for at in (9, 28, 30, 42, 44, 69, 71, 81, 83)]
+    found = dihydro.find_trnas({"x": noise(300).join([noise(50_000), *mutants, ""])})
+    assert found.select("amino_acid", "anticodon", "status").rows() == [("Sec", "UCA", "gene")] * len(mutants)
+
+
+@pytest.mark.parametrize(
+    ("genome", "start", "end"),
+    [("Aquifex_aeolicus", 727_371, 727_469), ("Clostridium_perfringens", 2_351_710, 2_351_806)],
+)
+def test_odd_selenocysteine_genes_are_found_where_aragorn_finds_them(shared, genome, start, end):
+    found = dihydro.find_trnas(shared / f"genomes/prokaryotes/{genome}.fa").filter(amino_acid="Sec")
+    assert found.select("start", "end", "anticodon", "status").rows() == [(start, end, "UCA", "gene")]
+
+
+def test_the_odd_glycine_trnas_of_staphylococcus_are_genes(shared):
+    found = dihydro.find_trnas(shared / "genomes/prokaryotes/Staphylococcus_epidermidis.fa.gz")
+    assert found.filter(anticodon="UCC")["score"].min() < 40
+    assert set(found["status"]) == {"gene"}
+
+
+@pytest.mark.parametrize("base", "ACU")
+def test_an_anticodon_loop_of_eight_bases_is_not_taken_for_an_intron(base):
+    serine = (
+        "GGCACUAUGGCCGAGUGGUUAAGGCGAGAGACUCGAAAUCUCUUGGGCUCUGCCCGCGCUGGUUCAAAUCCUGCUGGUGUCGCCA"  # of yeast
+    )
+    (row,) = dihydro.find_trnas(serine[:32] + base + serine[32:]).to_dicts()
+    assert (row["anticodon"], row["intron"]) == ("CGA", None)
+
+
+def test_the_annotated_serine_trna_with_such_a_loop_keeps_its_name(shared):
+    found = dihydro.find_trnas(shared / "cases/loop8_ser.fa", annotation=shared / "cases/loop8_ser.out")
+    assert found.select("amino_acid", "start", "end", "intron").rows() == [("Ser", 1, 86, None)]

@@ -47,13 +47,12 @@ def are_pseudogenes(fits: Fits, aligned: Bases, targets: Targets) -> NDArray[np.
     working = family_scores(aligned[weak], bundled_families()).max(axis=(1, 2))
     working = np.maximum(working, _REDUCED_BY_CHANCE * reduced[weak])
     decayed = family_scores(aligned[weak], _decayed_families()).max(axis=(1, 2))
-    # Whatever it resembles, a working gene is a confident fit, unless it is an organelle's AU-rich one.
+    # A working gene is a confident fit, with two exceptions: an organelle's AU-rich gene, and a clear member
+    # of a family that departs from the average tRNA, as Staphylococcus's tRNA-Gly for the cell wall does.
     au_rich = np.isin(aligned[weak], (A, U)).sum(axis=1) > np.isin(aligned[weak], (C, G)).sum(axis=1)
-    too_weak = (
-        ~reduced[weak]
-        & (fits["fragment"][weak] == 0)
-        & (scores[weak] < CONFIDENT * (1 - au_rich * organelle_weight(sizes[weak])))
-    )
+    too_weak = scores[weak] < CONFIDENT * (1 - au_rich * organelle_weight(sizes[weak]))
+    too_weak &= ~reduced[weak] & (fits["fragment"][weak] == 0)
+    too_weak &= (working < np.maximum(CONFIDENT, decayed + _MIN_LOG_ODDS)) | (fits["intron_length"][weak] > 0)
     pseudogene = weak.copy()
     pseudogene[weak] = too_weak | (decayed > np.maximum(working + _MIN_LOG_ODDS, fits["score"][weak]))
     return np.asarray(pseudogene)

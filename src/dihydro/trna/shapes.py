@@ -94,7 +94,9 @@ _IRREGULAR = _STANDARD._replace(
     t_arm=_with_indels([_T_ARM], "49a 50a 51a 52a 60a 61a 62a 63a 64a 65a", "60 65"),
 )
 _SELENOCYSTEINE = _STANDARD._replace(
-    d_arm=_d_arms([1], [2]), variable=[shape for shape in _VARIABLE_ARMS if len(shape) >= 15]
+    acceptor=[_edit(_ACCEPTOR, ["5a", "67b"])],
+    d_arm=_d_arms([1], [2]),
+    variable=[shape for shape in _VARIABLE_ARMS if len(shape) >= 15],
 )
 
 # Few loops in animal mitochondria have G18 G19 to go by, so they are numbered as MODOMICS numbers them: a
@@ -127,16 +129,23 @@ _REDUCED = Parts(
 
 KINDS = {
     "standard": _STANDARD,
-    "selenocysteine-8/5": _SELENOCYSTEINE._replace(acceptor=[_edit(_ACCEPTOR, ["5a", "67b"])]),
+    "selenocysteine-8/5": _SELENOCYSTEINE,
     "selenocysteine-9/4": _SELENOCYSTEINE._replace(
         acceptor=[_edit(_ACCEPTOR, ["5a", "5b", "67a", "67b"])], t_arm=[run(50, 64)]
     ),
     "irregular": _IRREGULAR,  # bulges and odd loops
+    "irregular selenocysteine": _SELENOCYSTEINE._replace(
+        d_arm=_with_indels(_SELENOCYSTEINE.d_arm, "9a 17 26a", "9 26"),
+        anticodon_arm=_ANTICODON_ARMS,
+        t_arm=_IRREGULAR.t_arm,
+    ),
     "reduced": _REDUCED,  # animal mitochondria: short or missing arms, few conserved bases
 }
-STANDARD, SELENOCYSTEINE_8_5, SELENOCYSTEINE_9_4, IRREGULAR, REDUCED = range(len(KINDS))
+STANDARD, SELENOCYSTEINE_8_5, SELENOCYSTEINE_9_4, IRREGULAR, IRREGULAR_SELENOCYSTEINE, REDUCED = range(
+    len(KINDS)
+)
 ACCEPTOR, D_ARM, ANTICODON_ARM, VARIABLE, T_ARM = range(len(Parts._fields))
-SELENOCYSTEINE_KINDS = (SELENOCYSTEINE_8_5, SELENOCYSTEINE_9_4)
+SELENOCYSTEINE_KINDS = (SELENOCYSTEINE_8_5, SELENOCYSTEINE_9_4, IRREGULAR_SELENOCYSTEINE)
 
 
 class Term(NamedTuple):

@@ -23,7 +23,7 @@ from dihydro.trna.families import FAMILIES_FILE
 from dihydro.trna.known import fit_known
 from dihydro.trna.profile import PARAMETERS_FILE, SCHEMES, Parameters, build_profile
 from dihydro.trna.search import Scoring
-from dihydro.trna.shapes import IRREGULAR, REDUCED, SELENOCYSTEINE_8_5, SELENOCYSTEINE_9_4, STANDARD
+from dihydro.trna.shapes import REDUCED, SELENOCYSTEINE_KINDS
 
 _ROUNDS = 3  # of fitting and estimating. After that, few fits change
 
@@ -44,13 +44,10 @@ def _estimate(
 ) -> Parameters:
     standard = Group([trna for trna in full if trna.amino_acid != "Sec"])
     selenocysteine = Group([trna for trna in full if trna.amino_acid == "Sec"])
-    groups = {
-        STANDARD: standard,
-        SELENOCYSTEINE_8_5: selenocysteine,
-        SELENOCYSTEINE_9_4: selenocysteine,
-        IRREGULAR: standard,
-    }
-    schemes = [estimate_scheme(kind, group, standard) for kind, group in groups.items()]
+    schemes = [
+        estimate_scheme(kind, selenocysteine if kind in SELENOCYSTEINE_KINDS else standard, standard)
+        for kind in range(REDUCED)
+    ]
     start = estimate_scheme(REDUCED, Group(reduced), standard)
     parameters = Parameters(*map(np.array, zip(*schemes, *[start] * (SCHEMES - REDUCED), strict=True)))
     for _ in range(rounds):

@@ -22,11 +22,19 @@ from dihydro.trna.search.reduced import anticodon_loop_table
 from dihydro.trna.search.seeds import Search, SeedTable
 from dihydro.trna.search.strands import Strands, charge_junctions
 from dihydro.trna.search.thresholds import Thresholds
-from dihydro.trna.search.whole import MAX_SHORT_INTRON, find_t_arms, fit_whole, t_loop_table, with_good_loops
-from dihydro.trna.shapes import IRREGULAR, REDUCED, SELENOCYSTEINE_KINDS, STANDARD
+from dihydro.trna.search.whole import (
+    MAX_SHORT_INTRON,
+    find_t_arms,
+    fit_irregular_selenocysteine,
+    fit_whole,
+    t_loop_table,
+    with_good_loops,
+)
+from dihydro.trna.shapes import IRREGULAR, REDUCED, SELENOCYSTEINE_8_5, SELENOCYSTEINE_9_4, STANDARD
 
 _MIN_UNEXPLAINED = 24  # a record with fewer bases outside a confident tRNA is searched no further
-_WITHOUT_BULGE = 55 * BIT  # a standard fit that has missed a bulge is out of register, and scores less
+_WITHOUT_BULGE = 55 * BIT  # a fit that has missed a bulge is out of register, and scores less
+_FALSE_INTRONS = range(1, 15)  # unless it gets back in register by taking part of a long arm for an intron
 
 
 class Scoring(NamedTuple):
@@ -54,9 +62,12 @@ def best_fits(strands: Strands, scoring: Scoring, thresholds: Thresholds, mitoch
     fits = _passing(strands, [fit_whole(search, t_arms, STANDARD)])
 
     t_arms = with_good_loops(search, t_arms)
-    selenocysteine = [fit_whole(search, t_arms, kind) for kind in SELENOCYSTEINE_KINDS]
-    t_arms = t_arms.compress(~within(strands, fits[fits["score"] >= _WITHOUT_BULGE], t_arms["at"]))
-    fits = joined([fits, _passing(strands, [*selenocysteine, fit_whole(search, t_arms, IRREGULAR)])])
+    selenocysteine = [fit_whole(search, t_arms, kind) for kind in (SELENOCYSTEINE_8_5, SELENOCYSTEINE_9_4)]
+    fits = joined([fits, _passing(strands, selenocysteine)])
+    regular = fits[(fits["score"] >= _WITHOUT_BULGE) & ~np.isin(fits["intron_length"], _FALSE_INTRONS)]
+    t_arms = t_arms.compress(~within(strands, regular, t_arms["at"]))
+    irregular = [fit_whole(search, t_arms, IRREGULAR), fit_irregular_selenocysteine(search, t_arms)]
+    fits = joined([fits, _passing(strands, irregular)])
 
     # What the confident genes leave unexplained may be any of the rarer things.
     confident = fits[is_confident(fits)]

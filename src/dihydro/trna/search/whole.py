@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dihydro.kernels import inlined, kernel
-from dihydro.sequences import Bases, Indices, N
+from dihydro.sequences import Bases, Indices, N, encode
 from dihydro.trna.profile import BIT, TABLE_INDEX, Profile
 from dihydro.trna.search import shortcuts
 from dihydro.trna.search.fits import (
@@ -36,6 +36,7 @@ from dihydro.trna.shapes import (
     ANTICODON_ARM,
     D_ARM,
     IRREGULAR,
+    IRREGULAR_SELENOCYSTEINE,
     SELENOCYSTEINE_9_4,
     STANDARD,
     T_ARM,
@@ -129,6 +130,13 @@ def fit_whole(search: Search, seeds: Seeds, kind: int) -> Fits:
     t_scores, fits = np.empty(len(search.profile.shapes), np.int64), np.empty(len(seeds), FIT)
     job = _Job(kind, filters, search.profile, search.thresholds.whole, t_scores)
     return fits[: _fit_each(search.strands, seeds, job, fits)] if len(seeds) else fits
+
+
+def fit_irregular_selenocysteine(search: Search, seeds: Seeds) -> Fits:
+    """Fits of the kind that is loose enough to suit other tRNAs too, and so must have the anticodon UCA."""
+    fits = fit_whole(search, seeds, IRREGULAR_SELENOCYSTEINE)
+    anticodons = search.strands.bases[fits["intron_start"][:, None] + np.arange(34 - 38, 37 - 38)]
+    return fits[(anticodons == encode("UCA")).all(axis=1)]
 
 
 @kernel
