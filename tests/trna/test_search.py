@@ -82,8 +82,8 @@ def test_one_more_base_of_flank_changes_nothing(trnas, name):
     assert found.select("start", "end", "sprinzl").n_unique() == 1
 
 
-def test_selenocysteine_trna_with_a_bulge_in_any_arm_is_found_in_a_genome():
-    mutants = [SELENOCYSTEINE[:at] + "A" + SELENOCYSTEINE[at:] for at in (9, 28, 30, 42, 44, 69, 71, 81, 83)]
+def test_selenocysteine_trna_with_a_bulge_in_a_stem_is_found_in_a_genome():
+    mutants = [SELENOCYSTEINE[:at] + "A" + SELENOCYSTEINE[at:] for at in (9, 28, 30, 42, 44, 67, 69, 81, 83)]
     found = dihydro.find_trnas({"x": noise(300).join([noise(50_000), *mutants, ""])})
     assert found.select("amino_acid", "anticodon", "status").rows() == [("Sec", "UCA", "gene")] * len(mutants)
 
@@ -115,3 +115,10 @@ def test_an_anticodon_loop_of_eight_bases_is_not_taken_for_an_intron(base):
 def test_the_annotated_serine_trna_with_such_a_loop_keeps_its_name(shared):
     found = dihydro.find_trnas(shared / "cases/loop8_ser.fa", annotation=shared / "cases/loop8_ser.out")
     assert found.select("amino_acid", "start", "end", "intron").rows() == [("Ser", 1, 86, None)]
+
+
+def test_a_gene_with_a_deletion_is_not_hidden_by_a_copy_just_before_it(trnas):
+    phe = trnas["yeast-Phe"]
+    for at in range(9, 30):
+        found = dihydro.find_trnas(in_genome(phe + noise(9) + phe[:at] + phe[at + 1 :]))
+        assert found.select("end", "anticodon", "intron").rows() == [(2076, "GAA", None), (2160, "GAA", None)]

@@ -63,7 +63,7 @@ def best_fits(strands: Strands, scoring: Scoring, thresholds: Thresholds, mitoch
 
     t_arms = with_good_loops(search, t_arms)
     selenocysteine = [fit_whole(search, t_arms, kind) for kind in (SELENOCYSTEINE_8_5, SELENOCYSTEINE_9_4)]
-    fits = joined([fits, _passing(strands, selenocysteine)])
+    fits = _without_chimeras(strands, joined([fits, _passing(strands, selenocysteine)]))
     regular = fits[(fits["score"] >= _WITHOUT_BULGE) & ~np.isin(fits["intron_length"], _FALSE_INTRONS)]
     t_arms = t_arms.compress(~within(strands, regular, t_arms["at"]))
     irregular = [fit_whole(search, t_arms, IRREGULAR), fit_irregular_selenocysteine(search, t_arms)]
@@ -88,6 +88,14 @@ def best_fits(strands: Strands, scoring: Scoring, thresholds: Thresholds, mitoch
 def _passing(strands: Strands, found: list[Fits]) -> Fits:
     fits = charge_junctions(strands, joined(found))
     return fits[fits["net_score"] > 0]
+
+
+def _without_chimeras(strands: Strands, fits: Fits) -> Fits:
+    """Drop the spliced fits that a better one overlaps. They join two genes in tandem, and would hide one."""
+    kept = fits["intron_length"] == 0
+    if not kept.all():
+        kept[non_overlapping(strands, fits, fits["net_score"])] = True
+    return fits[kept]
 
 
 def _unexplained_bases(strands: Strands, fits: Fits) -> Indices:
