@@ -174,6 +174,10 @@ class TestMismatches:
             ]
         assert dihydro.variants(lysine, change="1G>A 20C>T")["effect"][-1] == "mismatch"
 
+    def test_the_alleles_of_one_wrong_line_count_once(self, contig):
+        table = dihydro.variants({"c": contig}, vcf=io.StringIO(vcf(("c", 316, "G", "A,C,T"))))
+        assert table["effect"].to_list() == ["mismatch"] * 3
+
     def test_many_in_one_record_refuse_it_however_right_the_others_are(self, run):
         with pytest.raises(dihydro.InputError, match=r"line 204: c:316G>C.* 4 of 5 variants differ"):
             run(200, 4)
@@ -213,7 +217,11 @@ def test_of_two_neighbouring_u_the_one_that_the_mutant_lacks_is_deleted(dna):
 
 def test_a_long_allele_that_holds_the_gene_leaves_it_its_d(contig):
     changes = [f"201_500delins{new}" for new in ("C" + contig[250:450], reverse_complement(contig[200:500]))]
-    assert dihydro.variants(contig, change=changes)["effect"].to_list() == ["none", "none"]
+    table = dihydro.variants(
+        {"c": contig}, change=[*changes, "201_500=", f"200{contig[199:500]}>{contig[199]}"]
+    )
+    assert table["effect"].to_list()[:4] == ["none", "none", "outside", "lost"]
+    assert table["variant"][0] == "c:201_500delinsN[201]" and table["alt"][0] == f"C{contig[250:299]}..."
 
 
 def test_each_carrier_of_a_variant_in_a_trna_gets_its_rows(contig):

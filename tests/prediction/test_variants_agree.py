@@ -115,15 +115,15 @@ def test_every_way_to_write_one_molecule_gives_the_same_rows(genome, origin):
             if stop <= len(bases)
         )
         groups.append([each for each in windows if mutated(bases, *each) == mutant])
-    results = dihydro.variants(
-        {"c": bases}, change=[f"{at}{ref}>{alt}" for group in groups for at, ref, alt in group]
+    lines = (
+        f"c\t{at}\t.\t{ref}\t{alt}\t.\t{number}.{way}\n"
+        for number, group in enumerate(groups)
+        for way, (at, ref, alt) in enumerate(group)
     )
-    rows = {
-        name: part.select(SITE).unique(maintain_order=True).rows()
-        for (name,), part in results.group_by("variant")
-    }
-    for group in filter(None, groups):
-        assert len({tuple(rows[f"{at}{ref}>{alt}"]) for at, ref, alt in group}) == 1, group[0]
+    results = dihydro.variants({"c": bases}, vcf=io.StringIO("".join(lines)))
+    rows = {label: tuple(part.select(SITE).rows()) for (label,), part in results.group_by("filter")}
+    for number, group in enumerate(groups):
+        assert len({rows[f"{number}.{way}"] for way in range(len(group))}) <= 1, group[0]
     assert max(map(len, groups)) > 8 and {"lost", "outside", "unfolded"} <= set(results["effect"])
 
 

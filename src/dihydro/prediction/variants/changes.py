@@ -106,6 +106,8 @@ def _parse(text: str) -> Change:
     ref = (parts.get("ref") or "").upper() or None
     alt = parts.get("alt") or "N" * int(parts.get("unknown") or 0)
     assert first is not None
+    if ref == "N" and alt.startswith("N") and len(alt) > 1:  # N is the base before an insertion, as in a VCF
+        kind, alt = "ins", alt[1:]
     if kind == "ins":
         if last not in (None, first + 1, 1):  # 1 follows the last base of a circle
             raise refusal(text, "an insertion lies between two neighbouring positions, as in 20_21insU")

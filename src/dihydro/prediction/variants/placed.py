@@ -17,9 +17,7 @@ from dihydro.formats.read_summary import counted
 from dihydro.formats.variants import VcfSummary
 from dihydro.prediction.variants.changes import Change
 from dihydro.prediction.variants.loci import Loci
-from dihydro.prediction.variants.reference import (
-    Reference,
-)
+from dihydro.prediction.variants.reference import Reference
 from dihydro.prediction.variants.resolver import LONGEST_ALLELE, Resolver, dna, reverse_complement
 from dihydro.sequences import N, encode, spans
 
@@ -35,46 +33,38 @@ class Placer:
 
     def __init__(self, reference: Reference) -> None:
         self.reference = reference
-        self._checked, self._mismatched = np.zeros((2, len(reference.ids)), np.int64)  # variants by record
+        self._checked, self._mismatched = np.zeros((2, len(reference.ids)), np.int64)  # lines by record
+        self._mismatch_count = 0
         self._problems: list[str] = []
         self._remarks: list[str] = []
 
     def notes(self) -> list[str]:
-        if not (count := int(self._mismatched.sum())):
+        if not (count := self._mismatch_count):
             return self._remarks
         named = "; ".join(self._problems) + "; and others" * (count > len(self._problems))
-        return [
-            f"{counted(count, 'variant')} with a mismatch, and not tried: {named}.",
-            *self._remarks,
-        ]
+        return [f"{counted(count, 'variant')} with a mismatch, and not tried: {named}.", *self._remarks]
 
     def place_vcf(self, frames: Iterable[pl.DataFrame], vcf: VcfSummary) -> Iterator[pl.DataFrame]:
         """Alleles on chromosomes that the reference lacks are counted and left out."""
         unplaced = Counter[str]()
         for alleles in frames:
-            records = {
-                chrom: self._contig(chrom, vcf) for chrom in alleles["chrom"].unique(maintain_order=True)
-            }
-            alleles = alleles.with_columns(
-                record=pl.col("chrom").replace_strict(records, return_dtype=pl.Int64)
-            )
-            if None in records.values():
-                unplaced.update(
-                    dict(alleles.filter(pl.col("record").is_null())["chrom"].value_counts(sort=True).rows())
-                )
+            chroms = alleles["chrom"].unique(maintain_order=True)
+            records = pl.Series([self._contig(chrom, vcf) for chrom in chroms], dtype=pl.Int64)
+            alleles = alleles.with_columns(record=pl.col("chrom").replace_strict(chroms, records))
+            if records.has_nulls():
+                elsewhere = alleles.filter(pl.col("record").is_null())["chrom"]
+                unplaced.update(dict(elsewhere.value_counts(sort=True).rows()))
             alleles = alleles.drop_nulls("record").rename({"position": "variant_position"})
-            yield self._checked_variants(_named(alleles), vcf.source)
+            yield self._placed(_named(alleles, self.reference), vcf.source)
         if unplaced:
             problem = self.reference.no_such_record(next(iter(unplaced)))
-            if not self._checked.any():
-                raise InputError(
-                    f"{problem}; {_REMEDY}, with its ids spelled alike",
-                    vcf.source,
-                )
-            left_out = (
-                f"{counted(unplaced.total(), 'variant')} on {counted(len(unplaced), 'other chromosome')}"
+            if not self._checked.any() and all(self._contig(chrom, vcf) is None for chrom in vcf.lengths):
+                raise InputError(f"{problem}; {_REMEDY}, with its ids spelled alike", vcf.source)
+            variants, others = (
+                counted(unplaced.total(), "variant"),
+                counted(len(unplaced), "other chromosome"),
             )
-            self._remarks.append(f"{vcf.source}: {left_out} left out, as {problem}.")
+            self._remarks.append(f"{vcf.source}: {variants} on {others} left out, as {problem}.")
         self._remarks += vcf.notes()
 
     def _contig(self, chrom: str, vcf: VcfSummary) -> int | None:
@@ -88,57 +78,63 @@ class Placer:
         return record
 
     def place_changes(self, changes: Sequence[Change], groups: Sequence[Loci]) -> pl.DataFrame:
-        typed = pl.DataFrame(
-            map(Resolver(self.reference, groups).as_allele, changes), infer_schema_length=None
-        )
-        typed = typed.with_columns(pl.col("kind").cast(pl.String), line=None)
-        return self._checked_variants(typed.with_columns(no_vcf()), None)
+        resolver = Resolver(self.reference, groups)
+        typed = pl.DataFrame(map(resolver.as_allele, changes), infer_schema_length=None)
+        typed = typed.with_columns(*no_vcf(), pl.col("kind").cast(pl.String), line=None)
+        is_long = pl.col("variant").str.contains(f"(?i)[ACGTUN]{{{LONGEST_ALLELE + 1}}}")
+        return self._placed(_named_by_span(typed, is_long, self.reference), None)
 
-    def _checked_variants(self, variants: pl.DataFrame, source: str | None) -> pl.DataFrame:
+    def _placed(self, variants: pl.DataFrame, source: str | None) -> pl.DataFrame:
         """Compare each REF with the reference, and refuse them all if it must be another."""
-        reference = self.reference
-        records, positions, firsts, lengths = (
-            variants[name].to_numpy() for name in ("record", "variant_position", "first", "length")
+        reference, fits = self.reference, self._fits(variants, is_typed=source is None)
+        records, positions, lengths = (
+            variants[name].to_numpy() for name in ("record", "variant_position", "length")
         )
-        sizes, spelled = (
-            reference.lengths[records],
-            variants["ref"].str.len_bytes().to_numpy().astype(np.int64),
-        )
-        on_record = (firsts >= 1) & (firsts <= sizes + (lengths == 0))
-        fits = on_record & (lengths >= 0) & (firsts + lengths - 1 <= sizes)
-        for row in np.flatnonzero(on_record & ~fits):  # across the origin
-            is_circle = source is None or spelled[row] == lengths[row] or reference.is_circular(records[row])
-            fits[row] = is_circle and abs(lengths[row]) <= sizes[row]
-
-        rows, indices = spans(positions - 1, spelled * fits)
+        sizes = reference.lengths[records]
+        rows, indices = spans(positions - 1, variants["ref"].str.len_bytes().cast(pl.Int64).to_numpy() * fits)
         actual = reference.bases_at(reference.offsets[records[rows]] + indices % sizes[rows])
         stated = encode(variants["ref"].filter(fits).str.join("").item())
         mismatch = ~fits
         mismatch[rows[(stated != actual) & (stated != N) & (actual != N)]] = True  # N contradicts nothing
         if not fits.all():  # a VCF gives a telomere the REF N, just off its chromosome
-            mismatch &= ~((variants["ref"] == "N").to_numpy() & ((positions == 0) | (positions == sizes + 1)))
+            is_unknown = ((variants["ref"] == "N") & variants["kind"].is_null()).to_numpy()
+            mismatch &= ~(is_unknown & ((positions == 0) | (positions == sizes + 1)))
         self._count(variants, mismatch, source)
 
         used = variants["record"].unique()
         ids = pl.Series([reference.ids[record] for record in used], dtype=pl.String)
         return variants.with_columns(
-            *(
-                _abridged(name)
-                for name in ("ref", "alt")
-                if (variants[name].str.len_bytes() > LONGEST_ALLELE).any()
-            ),
+            _abridged(variants["ref"]),
+            _abridged(variants["alt"]),
             sequence_id=pl.col("record").replace_strict(used, ids, return_dtype=pl.String),
             start=pl.when(pl.Series(fits & ~mismatch)).then(pl.col("first") - 1),
             length=lengths + sizes * (lengths < 0),
             mismatch=mismatch,
         )
 
+    def _fits(self, variants: pl.DataFrame, is_typed: bool) -> np.ndarray:
+        """Which lie on their records. The resolver has judged a typed range across the origin already."""
+        records, firsts, lengths = (variants[name].to_numpy() for name in ("record", "first", "length"))
+        sizes = self.reference.lengths[records]
+        starts_within = (firsts >= 1) & (firsts <= sizes + (lengths == 0)) & (np.abs(lengths) <= sizes)
+        fits = starts_within & (lengths >= 0) & (firsts + lengths - 1 <= sizes)
+        for row in np.flatnonzero(starts_within & ~fits):
+            runs_backwards = lengths[row] < 0 and self.reference.may_wrap(
+                records[row], lengths[row] + sizes[row]
+            )
+            fits[row] = is_typed or runs_backwards or self.reference.is_circular(records[row])
+        return fits
+
     def _count(self, variants: pl.DataFrame, mismatch: np.ndarray, source: str | None) -> None:
         records = variants["record"].to_numpy()
-        self._checked += np.bincount(records, minlength=len(self._checked))
+        is_new_line = (
+            variants["line"].cast(pl.Int64).diff().ne_missing(0).to_numpy()
+        )  # its ALTs share one REF
+        self._checked += np.bincount(records[is_new_line], minlength=len(self._checked))
         if not mismatch.any():
             return
-        self._mismatched += np.bincount(records[mismatch], minlength=len(self._checked))
+        self._mismatched += np.bincount(records[mismatch & is_new_line], minlength=len(self._checked))
+        self._mismatch_count += int(mismatch.sum())
         rows = variants.filter(mismatch)
         self._problems += map(self._problem, rows.head(_MISMATCHES_NAMED - len(self._problems)).to_dicts())
         if source is None and mismatch.all():
@@ -164,12 +160,11 @@ class Placer:
         )
         if not 1 <= position <= size or ref in (actual, "N"):
             return f"{row['variant'][:60]} lies outside {name!r}, which has {size:,} bases"
+        counting = "positions count along the sequence as it is given, and not by Sprinzl numbers"
         guesses = {
             "the bases may be swapped": alt == swapped and len(alt) >= len(ref),
             "they may be those of the other strand": reverse_complement(ref) == actual,
-            "positions count along the sequence as it is given, and not by Sprinzl numbers": row.get(
-                "is_numbered"
-            ),
+            counting: row.get("is_bare"),
         }
         hint = ", or ".join(guess for guess, holds in guesses.items() if holds and row["line"] is None)
         holder = repr(name)
@@ -186,39 +181,41 @@ def no_vcf() -> list[pl.Expr]:
     return [value.alias(name) for name, value in (no_samples() | {"filter": pl.lit(None, pl.String)}).items()]
 
 
-def _named(alleles: pl.DataFrame) -> pl.DataFrame:
+def _named(alleles: pl.DataFrame, reference: Reference) -> pl.DataFrame:
     """Add a VCF's `inserted` and `variant`, which is short and can be typed back as a change."""
     ref, alt, kind, first, length = map(pl.col, ["ref", "alt", "kind", "first", "length"])
     spelled = pl.concat_str("chrom", pl.lit(":"), "variant_position", ref, pl.lit(">"), alt)
     alleles = alleles.with_columns(variant=spelled, inserted=alt)
     is_long = pl.max_horizontal(pl.col("ref", "alt").str.len_bytes()) > LONGEST_ALLELE
-    needs_span = is_long | kind.is_not_null()
+    if not alleles.select((is_long | kind.is_not_null() | (ref == "N")).any()).item():
+        return alleles
     # The base before an insertion or a deletion is in both alleles. At a telomere it is an N off the record.
     padded = kind.is_null() & (is_long | (ref == "N")) & (ref.str.head(1) == alt.str.head(1)) & (ref != alt)
-    if not alleles.select((needs_span | (ref == "N")).any()).item():
-        return alleles
     inserted = pl.when(kind.is_null()).then(alt.str.slice(padded.cast(pl.Int64))).otherwise(pl.lit(""))
     alleles = alleles.with_columns(first=first + padded, length=length - padded, inserted=inserted)
+    return _named_by_span(alleles, is_long | kind.is_not_null(), reference)
 
-    size, last = pl.col("inserted").str.len_bytes(), first + length - 1
-    new = pl.when(size > LONGEST_ALLELE).then(pl.format("N[{}]", size)).otherwise("inserted")
+
+def _named_by_span(variants: pl.DataFrame, chosen: pl.Expr, reference: Reference) -> pl.DataFrame:
+    """Rename the chosen variants as HGVS would, such as chrM:3201_4500del."""
+    first, length, count = pl.col("first"), pl.col("length"), pl.col("inserted").str.len_bytes()
+    circles = [record for record in variants["record"].unique() if reference.is_circular(record)]
+    size, last = pl.lit(pl.Series(reference.lengths[variants["record"].to_numpy()])), first + length - 1
+    last -= size * (pl.col("record").is_in(circles) & (last > size) & (length < size))
+    new = pl.when(count > LONGEST_ALLELE).then(pl.format("N[{}]", count)).otherwise("inserted")
     span = pl.when(length == 1).then(first.cast(pl.String)).otherwise(pl.format("{}_{}", first, last))
     edit = (
         pl.when(length == 0)
         .then(pl.format("{}_{}ins{}", last, first, new))
-        .when(size == 0)
-        .then(span + kind.fill_null("del"))
+        .when(count == 0)
+        .then(span + pl.col("kind").fill_null("del"))
         .otherwise(pl.format("{}delins{}", span, new))
     )
-    return alleles.with_columns(
-        variant=pl.when(needs_span).then(pl.col("chrom") + ":" + edit).otherwise("variant")
+    return variants.with_columns(
+        variant=pl.when(chosen).then(pl.col("chrom") + ":" + edit).otherwise("variant")
     )
 
 
-def _abridged(name: str) -> pl.Expr:
-    allele = pl.col(name)
-    return (
-        pl.when(allele.str.len_bytes() > LONGEST_ALLELE)
-        .then(allele.str.head(LONGEST_ALLELE) + "...")
-        .otherwise(allele)
-    )
+def _abridged(alleles: pl.Series) -> pl.Series:
+    is_long = alleles.str.len_bytes() > LONGEST_ALLELE
+    return (alleles.str.head(LONGEST_ALLELE) + "...").zip_with(is_long, alleles) if is_long.any() else alleles

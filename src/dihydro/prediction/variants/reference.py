@@ -97,7 +97,8 @@ class Reference:
         return self.stretch(record, start - (count if self.is_circular(record) else min(count, start)), start)
 
     def after(self, record: int, stop: int, count: int) -> Bases:
-        left = self.lengths[record] - stop
+        """The bases from `stop` on: fewer than `count` where a linear record ends."""
+        left = self.lengths[record] - stop  # below 0 after a range across the origin
         return self.stretch(
             record, stop, stop + (count if self.is_circular(record) else min(count, abs(left)))
         )
@@ -109,6 +110,10 @@ class Reference:
 
     def is_circular(self, record: int) -> bool:
         return record in self._closed_by_gene or self._is_mitochondrial_genome(record)
+
+    def may_wrap(self, record: int, length: int) -> bool:
+        """Whether a range of this length may cross the origin. On most records a long one is a slip."""
+        return self.is_circular(record) or self.lengths[record] > max(2 * length, LONGEST_TRANSCRIPT)
 
     def _is_mitochondrial_genome(self, record: int) -> bool:
         return self._mitochondrial_genes[record] >= _MITOCHONDRIAL_GENES

@@ -33,6 +33,8 @@ def dna(bases: Bases) -> str:
 
 
 class Resolver:
+    """Knows the records and the genes that a change may name."""
+
     def __init__(self, reference: Reference, groups: Sequence[Loci]) -> None:
         self.reference, self._groups = reference, groups
 
@@ -44,11 +46,14 @@ class Resolver:
         size = int(self.reference.lengths[record])
         if length < 0 or (length == 0 and kind != "ins"):
             length += size
-            # A range that runs backwards on any other record is more likely a slip than most of a circle.
-            is_circle = self.reference.is_circular(record) or change.prefix == "o"
-            if not (is_circle or size > max(2 * length, LONGEST_TRANSCRIPT)) or (kind == "ins" and length):
+            may_wrap = change.prefix == "o" or self.reference.may_wrap(record, length)
+            if not may_wrap or length < 0 or (kind == "ins" and length):
                 raise refusal(change.variant, "its second position lies before its first")
-        elif first + length - 1 > size and not (ref and (ref == "N" or first <= size)):
+        elif (
+            first + length - 1 > size
+            and ref != "N"
+            and not (ref and first <= size and self.reference.is_circular(record))
+        ):
             problem = f"lies outside {self.reference.ids[record]!r}, which has {size:,} bases"
             raise InputError(f"{change.variant[:60]} {problem}").mended_by("change")
 
@@ -66,17 +71,19 @@ class Resolver:
         )
         return {
             "record": record,
+            "chrom": self.reference.ids[record],
             "variant": change.variant,
             "variant_position": first - len(padding),
             "ref": (padding + old).replace("U", "T"),
             "alt": (padding + alt).replace("U", "T"),
             "first": first,
-            "length": length,
+            "length": len(old) if kind == "same" else length,
             "inserted": "" if kind in ("dup", "inv") else alt,
             "kind": kind if kind in ("dup", "inv") else None,
+            # For the message, should it be a mismatch:
             "in_rna": "U" in (change.ref or ""),
             "reverse": bool(trna and trna.strand == "-"),
-            "is_numbered": change.name is None and not change.prefix,
+            "is_bare": change.name is None and not change.prefix,
         }
 
     def _record_and_gene(self, change: Change) -> tuple[int, Trna | None]:
