@@ -62,7 +62,10 @@ def against_consensus(folder: Path, seed: int) -> Agreement:
     quietly("bcftools", "view", "-Oz", "-o", f"{vcf}.gz", vcf)
     quietly("bcftools", "index", f"{vcf}.gz")
     quietly("bcftools", "consensus", "-f", plain, "-o", folder / "consensus.fa", f"{vcf}.gz")
-    before, after = (dihydro.predict(path) for path in (plain, folder / "consensus.fa"))
+    noise = dihydro.load_model("default").noise
+    before, after = (
+        dihydro.predict(path, min_score=0.5 - noise) for path in (plain, folder / "consensus.fa")
+    )
     mutated_genes = dihydro.find_trnas(folder / "consensus.fa").filter(status="gene")
 
     table = dihydro.variants(plain, vcf=f"{vcf}.gz")
@@ -76,9 +79,11 @@ def against_consensus(folder: Path, seed: int) -> Agreement:
         if len(variant.ref) == len(variant.alt) and new and new["sprinzl"] != old["sprinzl"]:
             renumbered.append(variant.name)
         shifts[variant.chrom] += len(variant.alt) - len(variant.ref)
-        calls = len(before.filter(gene=old["gene"])) + _calls(rows["alt_score"]) - _calls(rows["ref_score"])
-        expected = len(after.filter(gene=new["gene"])) if new else None
-        if (None if "unfolded" in rows["effect"] else calls) != expected:
+        scores = before.filter(gene=old["gene"])["score"]
+        calls = _calls(scores) + _calls(rows["alt_score"]) - _calls(rows["ref_score"])
+        in_doubt = ((scores - 0.5).abs() <= noise).sum()  # these may change their calls without a row
+        agrees = not new or abs(calls - _calls(after.filter(gene=new["gene"])["score"])) <= in_doubt
+        if not agrees or ("unfolded" in rows["effect"]) == bool(new):
             differing.append(variant.name)
     lost, gained, unfolded = (len(table.filter(effect=effect)) for effect in ("lost", "gained", "unfolded"))
     return Agreement(len(variants), lost, gained, unfolded, differing, renumbered)

@@ -338,9 +338,8 @@ def test_saturation_is_every_substitution_and_its_names_read_back(contig):
     assert len(names) == 3 * 73
     assert dihydro.variants(reference, change=names.to_list()).equals(table)
     assert table.filter(effect="lost")["sprinzl"].to_list() == ["16"] * 3 + ["20"] * 3 + ["47"] * 3
-    is_move = pl.col("delta").abs() > dihydro.load_model("default").noise
-    changes_call = (pl.col("ref_score") >= 0.5) != (pl.col("alt_score") >= 0.5)
-    assert table.drop_nulls("delta").filter(~is_move, ~changes_call).is_empty()
+    noise = dihydro.load_model("default").noise
+    assert (table.filter(pl.col("effect").is_in(["weaker", "stronger"]))["delta"].abs() > noise).all()
     assert table.filter(effect="unfolded").is_empty()  # one base cannot undo so strong a cloverleaf
 
 

@@ -90,11 +90,15 @@ def test_after_an_indel_the_rows_give_as_many_calls_as_predict(dna, noise):
     alleles = [each for each in random_alleles(bases, [(3001, 3070)], 150, 3) if len(each[1]) != len(each[2])]
     table = dihydro.variants({"c": bases}, vcf=as_vcf(alleles), lineage="cytosol")
     mutants = {str(number): mutated(bases, *allele) for number, allele in enumerate(alleles)}
-    calls = dihydro.predict(mutants, lineage="cytosol")["sequence_id"].to_list()
+    sites = dihydro.predict(mutants, lineage="cytosol", min_score=0.3)
+    calls = sites.filter(call="D")["sequence_id"].to_list()
+    in_doubt = set(sites.filter(pl.col("score") < 0.7)["sequence_id"])  # a move within the noise has no row
+    assert len(in_doubt) < len(alleles) / 2
     for number, (at, ref, alt) in enumerate(alleles):
         rows = table.filter(variant_position=at, ref=ref, alt=alt)
         left = 3 + (rows["alt_score"] >= 0.5).sum() - (rows["ref_score"] >= 0.5).sum()
-        assert calls.count(str(number)) == (0 if "unfolded" in rows["effect"] else left), (at, ref, alt)
+        expected = 0 if "unfolded" in rows["effect"] else left
+        assert str(number) in in_doubt or calls.count(str(number)) == expected, (at, ref, alt)
 
 
 @pytest.mark.parametrize("origin", [0, 1518, 3100])

@@ -122,13 +122,13 @@ def test_the_words_name_every_d_that_is_drawn_otherwise(report, monkeypatch):
     monkeypatch.setattr(type(model), "noise", 0.99, raising=False)
     changes = [f"{at}{PHE[at - 1]}>{'C' if PHE[at - 1] == 'A' else 'A'}" for at in range(5, 60)]
     section = part(report({"phe": PHE}, "--model", "irnad-xgboost", "--change", *changes), "pairs")
-    moved = 0
     for figure in section.split("<figure")[1:]:
         before, after = (set(re.findall(r"\w+", calls)) for calls in re.findall('D called at (.*?)"', figure))
         said = re.findall(r"D(\w+) (lost|gained|weaker|stronger) \(", figure)
         assert before ^ after <= {label for label, _ in said}
-        moved += any(effect in ("weaker", "stronger") for _, effect in said)
-    assert moved > 3
+    mutants = {change: PHE[: at - 1] + change[-1] + PHE[at:] for at, change in enumerate(changes, 5)}
+    calls = dihydro.predict({"phe": PHE} | mutants, model="irnad-xgboost")["sequence_id"].to_list()
+    assert sum(calls.count(change) > calls.count("phe") for change in changes) > 3  # so the case arises
 
 
 def test_the_carrier_and_the_heteroplasmy_are_shown(report, tmp_path):

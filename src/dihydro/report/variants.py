@@ -90,7 +90,9 @@ class VariantReport(Report):
             draw_pair(each, self._search_words(each.rows.row(0, named=True))) for each in self.changes.kept
         ]:
             context = {"pairs": pairs, "key": Markup(draw_key()), "seen": self.changes.seen}
-            yield section("pairs", "Cloverleaves", saturate=self.run.saturate, **context)
+            yield section(
+                "pairs", "Cloverleaves", saturate=self.run.saturate, noise=self.run.model.noise, **context
+            )
         frame, seen = self._table(), self.rows.seen
         left_out = (
             f"These are the {len(frame):,} rows of {seen:,} whose effects matter most, and the search sees "

@@ -29,13 +29,13 @@ _SITE_SCHEMA = {
 GENE_SCHEMA = dict.fromkeys(["gene", "trna", "variant_sprinzl", "effect"], pl.String) | _SITE_SCHEMA
 
 
-def effect_rows(mutants: Mutants, noise: float) -> pl.DataFrame:
+def effect_rows(mutants: Mutants) -> pl.DataFrame:
     """A row for each changed site of each mutant, and one if none changes or it is unfolded.
 
     The columns are `GENE_SCHEMA`, `mutant`, and `mutant_sprinzl`: the new label of a uridine that stays.
     """
     loci, edits, folded = mutants.loci, mutants.edits, mutants.folded
-    changed = pl.concat([_lost(mutants), _gained(mutants), _moved(mutants, noise)], how="diagonal")
+    changed = pl.concat([_lost(mutants), _gained(mutants), _moved(mutants)], how="diagonal")
     siteless = np.flatnonzero(~folded | ~np.isin(np.arange(len(folded)), changed["mutant"].to_numpy()))
     others = pl.DataFrame({"mutant": siteless, "effect": texts(["unfolded", "none"], folded[siteless] * 1)})
     rows = pl.concat([changed, others], how="diagonal").sort(
@@ -105,14 +105,12 @@ def _gained(mutants: Mutants) -> pl.DataFrame:
     )
 
 
-def _moved(mutants: Mutants, noise: float) -> pl.DataFrame:
-    """Uridines that stay in a cloverleaf, and and change their call or move by more than the noise."""
+def _moved(mutants: Mutants) -> pl.DataFrame:
+    """Uridines that stay in a cloverleaf, and whose scores move by more than the noise."""
     loci = mutants.loci
     sites = np.flatnonzero((mutants.batch.bases == U) & (mutants.origins != INSERTED))
     origins = mutants.origins[sites]
-    before, after = loci.scores[origins], mutants.scores[sites]
-    moved = (np.abs(after - before) > noise) | ((before >= CALL_THRESHOLD) != (after >= CALL_THRESHOLD))
-    moved = np.flatnonzero(moved & (loci.batch.bases[origins] == U))
+    moved = np.flatnonzero((loci.batch.bases[origins] == U) & mutants.moves(sites))
     moved = moved[mutants.folded[mutants.batch.records_of(sites[moved])]]
     sites, origins = sites[moved], origins[moved]
     columns = np.where(loci.columns[origins] == FLANK, mutants.columns[sites], loci.columns[origins])

@@ -27,6 +27,7 @@ class Mutants:
 
     loci: Loci
     edits: Edits
+    noise: float  # the model's
     batch: Batch
     cloverleaves: Cloverleaves  # of those that still fold
     # For each base of `batch`:
@@ -37,6 +38,10 @@ class Mutants:
     @property
     def folded(self) -> NDArray[np.bool_]:
         return np.isin(np.arange(len(self.batch)), self.cloverleaves.records)
+
+    def moves(self, sites: Indices) -> NDArray[np.bool_]:
+        """Which of these bases score further from their origins than the noise."""
+        return np.abs(self.scores[sites] - self.loci.scores[self.origins[sites]]) > self.noise
 
 
 def make_mutants(loci: Loci, edits: Edits, model: Model, search: Search | None) -> Mutants:
@@ -60,7 +65,7 @@ def make_mutants(loci: Loci, edits: Edits, model: Model, search: Search | None) 
     if edits.growth.any():
         edits = _by_numbering(loci, edits, batch, columns)
         _, origins = _apply(loci, edits)
-    return Mutants(loci, edits, batch, found, origins, columns, scores)
+    return Mutants(loci, edits, model.noise, batch, found, origins, columns, scores)
 
 
 def _apply(loci: Loci, edits: Edits) -> tuple[Batch, Indices]:

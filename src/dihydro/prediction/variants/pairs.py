@@ -3,11 +3,14 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
+from dihydro.features.sums import Doubles
 from dihydro.prediction.naming import identities
 from dihydro.prediction.numbered import Trna
 from dihydro.prediction.trna_table import labels_along, steps_from_five_prime, structures
-from dihydro.prediction.variants.mutants import Mutants
-from dihydro.sequences import U, decode
+from dihydro.prediction.variants.mutants import INSERTED, Mutants
+from dihydro.sequences import Indices, U, decode
 from dihydro.trna.sprinzl import INTRON_COLUMN
 
 
@@ -32,7 +35,11 @@ def pair_of(mutants: Mutants, mutant: int) -> Pair:
     gene_bases, steps = slice(found.first[0], found.last[0] + 1), steps_from_five_prime(found)
     identity = identities(found, loci.organisms.lineages[[gene]])
     is_scored = (mutants.batch.bases[gene_bases] == U) & (mutants.columns[gene_bases] != INTRON_COLUMN)
-    scored = zip(mutants.scores[gene_bases].tolist(), is_scored.tolist(), strict=True)
+    scored = zip(
+        _drawn_scores(mutants, np.arange(gene_bases.start, gene_bases.stop)).tolist(),
+        is_scored.tolist(),
+        strict=True,
+    )
     changed = replace(
         reference,
         amino_acid=identity["amino_acid"][0],
@@ -52,6 +59,13 @@ def pair_of(mutants: Mutants, mutant: int) -> Pair:
         replaced,
         _within(changed, int(in_mutants - gene_bases.start), int(edits.sizes[mutant])),
     )
+
+
+def _drawn_scores(mutants: Mutants, sites: Indices) -> Doubles:
+    """A uridine that moves only within the noise keeps its score, so that no D appears without its row."""
+    origins = mutants.origins[sites]
+    is_steady = (origins != INSERTED) & (mutants.loci.batch.bases[origins] == U) & ~mutants.moves(sites)
+    return np.where(is_steady, mutants.loci.scores[origins], mutants.scores[sites])
 
 
 def _within(trna: Trna, start: int, size: int) -> range:

@@ -112,7 +112,7 @@ class VariantRun:
     def _try(self, loci: Loci, edits: Edits, variants: pl.DataFrame) -> Tried:
         """`variants` has a row for each edit."""
         mutants = make_mutants(loci, edits, self.model, self._search)
-        rows = effect_rows(mutants, self.model.noise)
+        rows = effect_rows(mutants)
         return Tried(mutants, rows.hstack(variants[rows["mutant"]]))
 
     def _saturated(self, batches: Iterable[Batch]) -> Iterator[Effects]:
