@@ -244,9 +244,11 @@ def test_the_search_finds_a_variant_however_it_is_typed(tab, shared, tmp_path):
         "chrM:3249G>GT": "m.3250dup|m.3250_3251insT|3250.1T|MT_3251_-/T|MT-TL1:n.21dup|chrM:3250:T:TT",
         "chrM:5709TA>T": "m.5711del|m.5710delA|5711d|NC_012920.1:5710:1:|MT_5711_A/-|MT-TN:n.19del",
         "chrM:8271_8279del": "m.8281_8289del|8281-8289d|m.8271_8279del9",
+        "chrM:16071_500del": "m.16071_500del",
         "chrM:4381A>G": "MT-TQ:n.20T>C|26:4381A>G",
     }
     lines = ["3250 . T C,A", "3249 . G GT", "5709 . TA T", "8270 . C <DEL> . . END=8279", "4381 . A G"]
+    lines.append("16070 . A <DEL> . . END=500")
     (tmp_path / "v.vcf").write_text("".join(f"chrM {line}\n" for line in lines))
     genome = shared / "data/mitogenomes/Homo_sapiens_mitochondrion.gb"
     assert "mismatch" not in dihydro.variants(genome, change="|".join(groups.values()).split("|"))["effect"]
@@ -256,7 +258,8 @@ def test_the_search_finds_a_variant_however_it_is_typed(tab, shared, tmp_path):
             search(tab, typed)
             assert set(column(tab, "variant")) == {variant}, typed
             assert set(tab.locator("#pairs figure:visible h3").all_text_contents()) == {variant} - {
-                "chrM:8271_8279del"
+                "chrM:8271_8279del",
+                "chrM:16071_500del",
             }
     search(tab, "chr6:3250T>C")
     assert column(tab, "variant") == []
@@ -264,7 +267,7 @@ def test_the_search_finds_a_variant_however_it_is_typed(tab, shared, tmp_path):
     tab.set_viewport_size({"width": 360, "height": 700})
     assert (
         tab.eval_on_selector_all("td.variant", "cells => cells.map(c => c.scrollWidth <= c.clientWidth)")
-        == [True] * 6
+        == [True] * 7
     )
 
 

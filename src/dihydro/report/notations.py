@@ -48,6 +48,8 @@ def _spellings(reference: Reference, row: dict[str, Any]) -> list[tuple[int, int
         spellings.append((each.start + 1, each.size, dna(each.bases)))
         if not each.size and np.array_equal(reference.before(record, each.start, count), each.bases):
             spellings.append((each.start + 1 - count, count, "dup"))
+    if start + length > reference.lengths[record]:  # a range across the origin is typed running backwards
+        spellings.append((start + 1, length - int(reference.lengths[record]), kind or inserted))
     if length == 1 and (code := _MIXTURE_CODES.get(frozenset([row["ref"], inserted]))):
         spellings.append((start + 1, 1, code))
     return spellings

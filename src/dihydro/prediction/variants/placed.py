@@ -181,11 +181,15 @@ def no_vcf() -> list[pl.Expr]:
     return [value.alias(name) for name, value in (no_samples() | {"filter": pl.lit(None, pl.String)}).items()]
 
 
+def spelled(chrom: str) -> pl.Expr:
+    """A variant's name, such as chr6:123A>G, by the column `chrom` and those of its alleles."""
+    return pl.concat_str(chrom, pl.lit(":"), "variant_position", "ref", pl.lit(">"), "alt")
+
+
 def _named(alleles: pl.DataFrame, reference: Reference) -> pl.DataFrame:
     """Add a VCF's `inserted` and `variant`, which is short and can be typed back as a change."""
     ref, alt, kind, first, length = map(pl.col, ["ref", "alt", "kind", "first", "length"])
-    spelled = pl.concat_str("chrom", pl.lit(":"), "variant_position", ref, pl.lit(">"), alt)
-    alleles = alleles.with_columns(variant=spelled, inserted=alt)
+    alleles = alleles.with_columns(variant=spelled("chrom"), inserted=alt)
     is_long = pl.max_horizontal(pl.col("ref", "alt").str.len_bytes()) > LONGEST_ALLELE
     if not alleles.select((is_long | kind.is_not_null() | (ref == "N")).any()).item():
         return alleles
@@ -202,14 +206,15 @@ def _named_by_span(variants: pl.DataFrame, chosen: pl.Expr, reference: Reference
     circles = [record for record in variants["record"].unique() if reference.is_circular(record)]
     size, last = pl.lit(pl.Series(reference.lengths[variants["record"].to_numpy()])), first + length - 1
     last -= size * (pl.col("record").is_in(circles) & (last > size) & (length < size))
-    new = pl.when(count > LONGEST_ALLELE).then(pl.format("N[{}]", count)).otherwise("inserted")
-    span = pl.when(length == 1).then(first.cast(pl.String)).otherwise(pl.format("{}_{}", first, last))
+    new = pl.when(count > LONGEST_ALLELE).then("N[" + count.cast(pl.String) + "]").otherwise("inserted")
+    left, right = first.cast(pl.String), last.cast(pl.String)
+    span = pl.when(length == 1).then(left).otherwise(left + "_" + right)
     edit = (
         pl.when(length == 0)
-        .then(pl.format("{}_{}ins{}", last, first, new))
+        .then(right + "_" + left + "ins" + new)
         .when(count == 0)
         .then(span + pl.col("kind").fill_null("del"))
-        .otherwise(pl.format("{}delins{}", span, new))
+        .otherwise(span + "delins" + new)
     )
     return variants.with_columns(
         variant=pl.when(chosen).then(pl.col("chrom") + ":" + edit).otherwise("variant")

@@ -25,7 +25,7 @@ from dihydro.prediction.variants.edits import PLACE_COLUMNS, Edits, GeneIndex, e
 from dihydro.prediction.variants.effects import COLUMNS, GENE_SCHEMA, count_variants, effect_rows
 from dihydro.prediction.variants.loci import FLANK_BASES, Loci, cut_loci
 from dihydro.prediction.variants.mutants import Mutants, make_mutants
-from dihydro.prediction.variants.placed import Placer, no_vcf
+from dihydro.prediction.variants.placed import Placer, no_vcf, spelled
 from dihydro.prediction.variants.reference import Reference
 from dihydro.prediction.variants.search import Search
 from dihydro.prediction.variants.variant_summary import VariantSummary
@@ -207,7 +207,7 @@ def _substitutions(loci: Loci, edits: Edits) -> pl.DataFrame:
     variants = pl.DataFrame({"sequence_id": ids, "variant_position": positions, "ref": ref, "alt": alt})
     return variants.with_row_index().with_columns(
         no_vcf(),
-        variant=pl.format("{}:{}{}>{}", "sequence_id", "variant_position", "ref", "alt"),
+        variant=spelled("sequence_id"),
         record=loci.records[edits.genes],
         start=positions - 1,
         length=pl.lit(1, pl.Int64),
