@@ -257,10 +257,8 @@ def test_the_search_finds_a_variant_however_it_is_typed(tab, shared, tmp_path):
         for typed in [variant, *spellings.split("|")]:
             search(tab, typed)
             assert set(column(tab, "variant")) == {variant}, typed
-            assert set(tab.locator("#pairs figure:visible h3").all_text_contents()) == {variant} - {
-                "chrM:8271_8279del",
-                "chrM:16071_500del",
-            }
+            drawn = tab.locator("#pairs figure:visible h3").all_text_contents()
+            assert drawn == [variant] * (column(tab, "effect") != ["outside"]), typed
     search(tab, "chr6:3250T>C")
     assert column(tab, "variant") == []
     search(tab, "")

@@ -38,7 +38,9 @@ def _spellings(reference: Reference, row: dict[str, Any]) -> list[tuple[int, int
     if row["start"] is None:
         return [(row["variant_position"], len(row["ref"]), row["alt"])]
     record, start, length, inserted, kind = place = [row[name] for name in PLACE_COLUMNS]
-    spellings = [(start + 1, length, kind)] if kind in ("dup", "inv") else []
+    # A range across the origin is typed running backwards.
+    as_typed = length - int(reference.lengths[record]) * (start + length > reference.lengths[record])
+    spellings = [(start + 1, as_typed, kind if kind in ("dup", "inv") else inserted[:LONGEST_ALLELE])]
     change = replacement_of(reference, *place)
     if len(change.bases) > LONGEST_ALLELE:
         return spellings
@@ -48,8 +50,6 @@ def _spellings(reference: Reference, row: dict[str, Any]) -> list[tuple[int, int
         spellings.append((each.start + 1, each.size, dna(each.bases)))
         if not each.size and np.array_equal(reference.before(record, each.start, count), each.bases):
             spellings.append((each.start + 1 - count, count, "dup"))
-    if start + length > reference.lengths[record]:  # a range across the origin is typed running backwards
-        spellings.append((start + 1, length - int(reference.lengths[record]), kind or inserted))
     if length == 1 and (code := _MIXTURE_CODES.get(frozenset([row["ref"], inserted]))):
         spellings.append((start + 1, 1, code))
     return spellings
