@@ -139,7 +139,7 @@ def _data_lines(source: Source, summary: VcfSummary) -> Iterator[_Lines]:
         first_line += len(lines)
         is_data = ~texts.str.contains(r'^\s*("?#|```|$)')
         data = lines.filter(is_data)
-        for text, line in lines.filter(~is_data, texts.str.contains("#", literal=True)).iter_rows():
+        for text, line in lines.filter(~is_data).filter(pl.col("text").str.contains("#")).iter_rows():
             text = text.strip().replace('"', "")
             from_plink |= text.startswith("##source=PLINK")  # its lengths are where the last variant ends
             contig = re.match(r"##contig=<(?=.*?\bID=([^,>]+))(?=.*?\blength=(\d{1,18})\b)", text)
