@@ -10,14 +10,26 @@ from PIL import Image, ImageOps
 from playwright.sync_api import expect
 
 import dihydro
+from dihydro.drawing.svg import LONGEST_LABEL, shorten
+from dihydro.report import cards
 from dihydro.trna.sprinzl import LABELS
 from tests.browsers import DESKTOP, PHONE, chromium_only, saved
-from tests.report.pages import INITIATOR, LYS, PHE, SER, random_rna, run_report, texts, write_fasta
+from tests.report.pages import (
+    ECOLI_PHE,
+    INITIATOR,
+    LYS,
+    PHE,
+    SER,
+    other_strand,
+    random_rna,
+    run_report,
+    texts,
+    write_fasta,
+)
 
 pytest_plugins = ["tests.browsers"]
 
 YEAST = "Saccharomyces_cerevisiae_tRNA-"
-ECOLI_PHE = "GCCCGGAUAGCUCAGUCGGUAGAGCAGGGGAUUGAAAAUCCCCGUGUCCUUGGUUCGAUUCCGAGUCCGGGCACCA"
 MARKUP = "=<img/src=x/onerror=alert(1)>'\"&amp;"
 FILES = {
     "yeast.fa": {f"{YEAST}Phe-GAA-1-{n}": PHE for n in (10, 11, 1)}
@@ -38,6 +50,7 @@ def reports(inputs, tmp_path_factory):
     commands = {
         "calls": ["predict", *inputs],
         "all": ["predict", *inputs, "--all"],
+        "knock-out": ["predict", *inputs, "--all", "--without", "Dus2"],
         "variants": ["variants", inputs[1], "--saturate"],
     }
     return {
@@ -87,7 +100,9 @@ def test_one_search_narrows_every_part_alike(tab, reports, inputs):
         ("bacterial D 20", (pl.col("lineage") == "bacteria") & (sprinzl == "20")),
         (f">{YEAST}Ser-AGA-1-1", trna == "Ser-AGA"),
         ("iMet", sequence == "U6"),
-        ("Met-CAT", sequence == "U6"),
+        ("iMet-CAT", sequence == "U6"),
+        ("methionine", sequence == "U6"),
+        ("Met", pl.lit(False)),
         ("U6", sequence == "U6"),
         ("dus2", pl.col("enzyme") == "Dus2"),
         ("Sacchar", sequence.str.starts_with(YEAST)),
@@ -98,7 +113,7 @@ def test_one_search_narrows_every_part_alike(tab, reports, inputs):
         rows, cloverleaves, heat_map = shown(tab)
         expected = sites.filter(wanted)
         assert rows == expected["sequence_id", "sprinzl"].rows(), text
-        assert bool(rows) == (text not in ("ACC", "(.*")), text
+        assert bool(rows) == (text not in ("Met", "ACC", "(.*")), text
         # Of identical copies, the first that is found stands for all.
         first = expected.unique(["source", "trna"], keep="first", maintain_order=True)["sequence_id"]
         assert [name[:20] + name[-20:] for name in cloverleaves] == [name[:20] + name[-20:] for name in first]
@@ -109,7 +124,7 @@ def test_one_search_narrows_every_part_alike(tab, reports, inputs):
 
     for name, value, wanted in [
         ("position", "20a", sprinzl == "20a"),
-        ("enzyme", "DusA", pl.col("enzyme") == "DusA (E. coli)"),
+        ("enzyme", "DusA", pl.col("enzyme") == "DusA"),
         ("lineage", "bacteria", pl.col("lineage") == "bacteria"),
         ("file", "human.fa", pl.col("source") == str(inputs[1])),
     ]:
@@ -118,6 +133,111 @@ def test_one_search_narrows_every_part_alike(tab, reports, inputs):
         rows, cloverleaves, heat_map = shown(tab)
         assert rows == sites.filter(wanted)["sequence_id", "sprinzl"].rows() != []
         assert len(cloverleaves) == len(heat_map) == sites.filter(wanted)["sequence_id"].n_unique()
+
+
+# Every name on show, with the genes of the rows and of the drawings that a search for it finds.
+_SEARCH_EVERY_NAME = """() => {
+    const report = startReport(document);
+    const listIn = (id) => report.lists.find((list) => list.element.closest(id));
+    const [cards, rows] = [listIn("#cloverleaves"), listIn("#sites")];
+    cards.limit = Infinity;
+    report.search();
+    const shown = ".genes li, .label, .place, #heat-map tbody th, #sites td.id";
+    const names = new Set([...document.querySelectorAll(shown)].map((each) => each.textContent));
+    return [...names].map((name) => {
+        report.searchFor([name]);
+        const drawn = [...document.querySelectorAll("#cloverleaves figure:not([hidden]) svg .label")];
+        return [name, rows.found.map((row) => row.values.gene), drawn.map((label) => label.textContent)];
+    });
+}"""
+
+
+@chromium_only
+def test_every_name_shown_finds_exactly_its_own_rows_and_drawing(tab, tmp_path, monkeypatch):
+    monkeypatch.setattr(cards, "WRITTEN_OUT", 2)
+    ile2 = "GGCCCCUUAGCUCAGUGGUUAGAGCAGGCGACUCAUAAUCGCUUGGUCGCUGGUUCAAGUCCAGCAGGGGCCACCA"
+    met = "GGCUACGUAGCUCAGUUGGUUAGAGCACAUCACUCAUAAUGAUGGGGUCACAGGUUCGAAUCCCGUCGUAGCCACCA"
+    genes = [PHE, other_strand(LYS), PHE, SER, INITIATOR]
+    genome = {name: random_rna(300, len(name)).join(["", *genes, ""]) for name in ("I", "IV", "IV_2")}
+    lone = {"E_coli_tRNA-Met-CAT-1": ile2, "m": met, "M": met, "m-1": met, "a,b": ECOLI_PHE, "17": ECOLI_PHE}
+    files = [write_fasta(tmp_path / "genome.fa", genome), write_fasta(tmp_path / "lone.fa", lone)]
+    files.append(write_fasta(tmp_path / "again.fa", {"m": met, "long" * 30: ile2}))
+    sites, trnas = dihydro.predict(files), dihydro.number_trnas(files)
+    tab.goto(run_report(tmp_path, "predict", *files).as_uri())
+
+    found = tab.evaluate(_SEARCH_EVERY_NAME)
+    assert {"IV_301_Phe-GAA", "I:301-376(+)", "Ile2-CAU", "Met-CAU", "m.2"} <= {name for name, *_ in found}
+    for name, rows, drawn in found:
+        own = [trna for trna in trnas if name in (trna.gene, shorten(trna.gene, LONGEST_LABEL))] or [
+            trna
+            for trna in trnas
+            if name in (trna.place, trna.id, f"{trna.isotype}-{trna.anticodon}", trna.organism)
+        ]
+        assert rows == sites.filter(pl.col("gene").is_in([trna.gene for trna in own]))["gene"].to_list(), name
+        assert drawn and set(drawn) <= {shorten(trna.gene, LONGEST_LABEL) for trna in own}, name
+
+    # A drawing that the script put together is the one that Python draws.
+    search(tab, "IV_2_1053_Phe-GAA, E_coli_tRNA-Met-CAT-1")
+    name, content = saved(tab, tab.locator("#cloverleaves .save:visible").last)
+    (expected,) = (texts(ET.fromstring(trna.svg())) for trna in trnas if f"{trna.gene}.svg" == name)
+    assert texts(ET.fromstring(content))[: len(expected)] == expected and expected[0] == "tRNA-Ile2-CAU"
+
+
+@chromium_only
+def test_the_search_takes_the_names_that_papers_use(tab, shared, tmp_path):
+    human = shared / "inputs" / "genes" / "hg38-mitotRNAs.fa"
+    tab.goto(run_report(tmp_path, "predict", human, write_fasta(tmp_path / "k.fa", {"k": LYS})).as_uri())
+    for names, expected in [
+        ("MT-TL1|Leu(UUR)|tRNALeu (UUR)|mt-tRNA-Leu(UUR)|trnL2|trnL-UAA|trnL2(taa)|tL(UAA)", ["Leu-UAA"]),
+        ("MT-TL2|Leu(CUN)|trnL1", ["Leu-UAG"]),
+        ("MT-TS1|Ser(UCN)|trnS2", ["Ser-UGA"]),
+        ("MT-TS2|Ser(AGY)|trnS1", ["Ser-GCU"]),
+        ("MT-TK", ["Lys-UUU"]),
+        ("trnK-UUU|trnK|TRNK", ["Lys-UUU"] * 2),
+        ("trnA|MT-TA", ["Ala-UGC"]),
+    ]:
+        for name in names.split("|"):
+            search(tab, name)
+            assert tab.locator("#heat-map tbody tr:not([hidden]) th").all_text_contents() == expected, name
+    search(tab, "MT-TL1 D20")
+    said = "Looking for isotype Leu, anticodon UAA or CAA, lineage mitochondrion, a D at 20."
+    expect(tab.locator("#search-says")).to_have_text(said)
+
+
+@chromium_only
+def test_a_chosen_file_s_matches_are_its_own_in_the_comparison(tab, reports):
+    tab.goto(reports["calls"])
+    search(tab, "Phe D16")
+    for file, count in [("yeast.fa", "1"), ("human.fa", "0")]:  # whose tRNA-Phe has a C there
+        tab.get_by_label("Filter by file").select_option(file)
+        expect(tab.locator("nav [href='#isoacceptors'] output")).to_have_text(count)
+
+
+@chromium_only
+def test_knocked_out_sites_are_found_in_every_view(tab, reports):
+    tab.goto(reports["knock-out"])
+    serine = f"{YEAST}Ser-AGA-1-1"
+    for text in ("KO", "knocked out", "Dus2"):
+        search(tab, text)
+        rows, cloverleaves, heat_map = shown(tab)
+        assert rows == [(serine, "20"), ("lysine", "20")] and cloverleaves == heat_map == [serine, "lysine"]
+        for view in ("organisms", "isoacceptors", "heat-map"):
+            expect(tab.locator(f"#{view} tbody .knocked:visible")).to_have_count(2)
+
+
+def test_a_search_brings_its_result_into_view_and_headings_stay_there(tab, tmp_path):
+    records = {f"g{at}": f"{SER[:at]}A{SER[at + 1 :]}" for at in range(80)} | {"lysine": LYS}
+    address = run_report(tmp_path, "predict", write_fasta(tmp_path / "in.fa", records)).as_uri()
+    for size in (DESKTOP, PHONE):
+        tab.set_viewport_size(size)
+        tab.goto(address)
+        search(tab, "g78")
+        expect(tab.locator("#cloverleaves figure:visible svg")).to_be_in_viewport(ratio=0.9)
+        search(tab, "")
+        tab.locator("#heat-map").get_by_role("button", name="Show all").click()
+        tab.locator("#heat-map tbody tr").nth(30).evaluate("(row) => row.scrollIntoView()")
+        menu, headings = (tab.locator(part).bounding_box() for part in (".finder", "#heat-map thead"))
+        assert headings["y"] == pytest.approx(menu["y"] + menu["height"], abs=2)
 
 
 def test_downloads_follow_the_search_and_say_so(tab, reports, inputs):
@@ -134,10 +254,10 @@ def test_downloads_follow_the_search_and_say_so(tab, reports, inputs):
     name, content = saved(tab, tab.get_by_role("button", name="Save CSV of the 2 found"))
     assert [row["gene"] for row in csv.DictReader(io.StringIO(content))] == [f"{YEAST}Phe-GAA-1-11"] * 2
     name, content = saved(tab, tab.locator("#cloverleaves .save:visible"))
-    assert name == f"tRNA-Phe-GAA_{YEAST}Phe-GAA-1-11.svg"
+    assert name == f"{YEAST}Phe-GAA-1-11.svg"
     assert f"{YEAST}Phe-GAA-1-11" in texts(ET.fromstring(content)) and "GAA-1-10" not in content
     _, content = saved(tab, tab.locator("#heat-map").get_by_role("button", name="Save SVG of the 1 found"))
-    assert "1 of 3 rows that match: search “Phe-GAA-1-11”" in " ".join(texts(ET.fromstring(content)))
+    assert "1 of 6 rows that match: search “Phe-GAA-1-11”" in " ".join(texts(ET.fromstring(content)))
     assert "Ser-AGA" not in content and "GAA-1-10" not in content
 
 
@@ -156,9 +276,16 @@ def test_a_saved_figure_stands_alone(tab, reports):
         (
             "calls",
             "#heat-map",
-            ["Sprinzl position", "another base", "no such position", "×3 identical copies"],
+            [
+                "Sprinzl position",
+                "Probability of D",
+                "another base",
+                "no such position",
+                "×3 identical copies",
+            ],
         ),
-        ("calls", "#organisms", ["yeast.fa", "human.fa", "called in all", "Phe-GAA", "Sprinzl"]),
+        ("calls", "#organisms", ["ecoli.fa", "DusA", "enzyme unknown", "Share called D", "enzymes guessed"]),
+        ("calls", "#isoacceptors", ["yeast.fa", "human.fa", "called in all", "Phe-GAA", "Sprinzl"]),
         ("calls", "#tracks", ["Position in the record", "Probability of D", "message"]),
         ("variants", "#maps", ["Sprinzl position", "New base", "a D is lost"]),
         ("variants", "#pairs", ["Reference: tRNA-Lys", "Variant: tRNA-Lys", "blue ring", "Probability of D"]),

@@ -106,10 +106,34 @@ def test_the_heat_map_names_the_calls_that_have_no_column(report):
 def test_a_knock_out_is_named_on_every_figure(report):
     page = report({f"lys{n}": LYS for n in range(10)}, "--lineage", "cytosol", "--without", "dus2")
     assert "A knock-out of Dus2." in words(page) and "takes away 10 calls" in words(page)
-    assert "20 Dus2 D in 0 of 10 with U: knocked out" in words(part(page, "overview"))
-    assert "eukaryote · without Dus2" in texts(drawings(part(page, "cloverleaves"))[1])
+    assert "20 Dus2 KO D in 0 of 10 with U: knocked out" in words(part(page, "overview"))
+    key, drawing = map(texts, drawings(part(page, "cloverleaves")))
+    assert {"eukaryote · without Dus2", "U20 KO"} <= set(drawing) and key[-1].startswith("KO:")
     assert cells(part(page, "heat-map"))[0][4] == "KO"
     assert "model default, without Dus2." in page and "--without Dus2" in words(page)
+
+
+def test_the_options_are_spelled_as_the_command_takes_them(report):
+    flags = [
+        "--context",
+        "trna,other",
+        "--enzymes",
+        "none",
+        "--organism-from",
+        "'(p|q)h'",
+        "--skip-bad-inputs",
+    ]
+    page = report({"phe": PHE}, *(flag.strip("'") for flag in flags))
+    assert " ".join(flags) in words(part(page, "run"))
+    assert "called D in whole tRNAs and other RNA" in words(part(page, "sites"))
+
+
+def test_every_view_has_only_the_middle_base_s_call(report):
+    page = report({"window": PHE[:33]}, "--centre", "--lineage", "cytosol")  # U16 is a D too
+    _, drawing = map(texts, drawings(part(page, "cloverleaves")))
+    assert "1 called D" in words(page) and [text for text in drawing if text[0] == "D"] == ["D", "D17"]
+    assert "only the middle base is scored" in drawing[2]
+    assert cells(part(page, "heat-map"))[0][2] == "U" and "U not scored" in words(part(page, "heat-map"))
 
 
 def test_genes_are_shown_as_what_they_are(report, tmp_path):
@@ -127,14 +151,14 @@ def test_genes_are_shown_as_what_they_are(report, tmp_path):
     (tmp_path / "a.gff3").write_text("##gff-version 3\n" + "".join(f"c1\t.\t{line}\n" for line in lines))
     page = report({"c1": circle}, "--annotation", tmp_path / "a.gff3")
     _, pseudogene, long_intron, across = map(texts, drawings(part(page, "cloverleaves")))
-    assert pseudogene[:2] == ["tRNA-Ser-AGA pseudogene", "decayed · c1:201-282(+)"] and "D" not in pseudogene
+    assert pseudogene[:2] == ["tRNA-Ser-AGA pseudogene", "decayed"] and "D" not in pseudogene
     assert "intron, 2,500 nt" in long_intron
-    assert across[1] == "trnK · c1:6174-33(+), across the origin"
+    assert across[1:4] == ["trnK", "eukaryote · across the origin", "c1:6174-33(+)"]
     assert [row[0] for row in cells(part(page, "heat-map"))] == ["Phe-GAA", "Lys-UUU"]
     assert "no rows: 1 here" in words(page) and "2 tRNAs and 1 pseudogene" in words(page)
     (track,) = drawings(part(page, "tracks"))
     boxes = [box[0].text for box in track.iter(f"{SVG}rect") if len(box)]
-    assert boxes.count("tRNA-Lys-UUU, 6,174 to 33") == 2
+    assert boxes.count("trnK: tRNA-Lys-UUU, 6,174 to 33") == 2
 
 
 def test_isotypes_and_missing_arms_are_named(report, trnas):
@@ -142,7 +166,22 @@ def test_isotypes_and_missing_arms_are_named(report, trnas):
     _, initiator, armless = map(texts, drawings(part(page, "cloverleaves")))
     assert (initiator[0], armless[2]) == ("tRNA-iMet-CAU", "mitochondrion · no D-arm")
     row = table(part(page, "sites"))[0]
-    assert (row["isoacceptor"], row["trna"]) == ("iMet-CAU", "Met-CAU")
+    assert (row["_isoacceptor"], row["isotype"], row["trna"]) == ("iMet-CAU", "iMet", "Met-CAU")
+
+
+def test_a_gene_has_one_name_and_one_isotype_in_every_download(tmp_path, capsys):
+    source = write_fasta(tmp_path / "in.fa", {"c;1": random_rna(300) + INITIATOR + random_rna(300, 1)})
+
+    def written(command, format):
+        assert main([command, str(source), "--format", format]) == 0
+        return capsys.readouterr().out
+
+    gene = "c;1_301_iMet-CAU"
+    assert written("trnas", "bed").split("\t")[3] == gene
+    assert "Name=c%3B1_301_iMet-CAU;" in written("trnas", "gff3")
+    assert written("predict", "bed").split("\t")[3].startswith("iMet-CAU:D")
+    assert written("predict", "fasta").startswith(f">{gene} tRNA-iMet-CAU ")
+    assert texts(drawings(dihydro.number_trnas(source)[0].svg())[0])[:2] == ["tRNA-iMet-CAU", gene]
 
 
 def test_a_track_has_the_scores_that_the_default_listing_skips(report):
@@ -179,7 +218,9 @@ def test_what_is_left_out_is_said_in_its_place(report, monkeypatch):
     for name, limit in [("MAX_CLOVERLEAVES", 1), ("MAX_NAMES", 2), ("LEAST_NAMES", 1)]:
         monkeypatch.setattr(distinct, name, limit)
     records = (
-        {"half": PHE[:34]} | {f"phe{n}": PHE for n in range(5)} | {"ser": SER, "long": random_rna(60_000)}
+        {"half": PHE[:34]}
+        | {f"phe{n}": PHE for n in range(5)}
+        | {"worse": f"GA{PHE[2:]}", "long": random_rna(60_000)}
     )
     records |= {f"rna{n}": random_rna(200, n) for n in range(6)} | {"no-trna": "ACG" * 25}
     page, every = report(records, "--all"), dihydro.predict(records, all_sites=True)
@@ -210,9 +251,9 @@ def test_the_report_does_not_depend_on_where_batches_are_cut():
 
 def test_real_inputs_give_reports_of_bounded_size(shared, tmp_path):
     for pattern, limit, said in [
-        ("inputs/trnas/hg38*", 2_500_000, "454 tRNAs"),
+        ("inputs/trnas/hg38*", 2_000_000, "454 tRNAs"),
         ("inputs/yeast/*", 1_000_000, "other RNAs, the 12 that come first have a score track"),
-        ("data/mitogenomes/*", 4_000_000, "Dihydrouridine in 38 files"),
+        ("data/mitogenomes/*", 3_500_000, "Dihydrouridine in 38 files"),
     ]:
         page = run_report(tmp_path, "predict", *shared.glob(pattern))
         assert page.stat().st_size < limit

@@ -2,6 +2,7 @@
 
 import cmath
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -12,8 +13,13 @@ from dihydro.drawing.layout import BASE_RADIUS, INTRON_SCALE, Layout, Points, la
 from dihydro.models.calls import CALL_THRESHOLD
 from dihydro.trna.sprinzl import D_POSITIONS, INTRON
 
-_MARGIN, _HEADING, _LEAST_WIDTH = 10, 60, 430
-_KEY_HEIGHT = svg.SCALE_HEIGHT + 36
+_MARGIN, _HEADING, _LEAST_WIDTH = 10, 72, 430
+_KEY_LINES = (
+    "Circles are uridines, and D is one predicted to be dihydrouridine.",
+    "Numbers are Sprinzl positions. Dash: Watson–Crick pair. Dot: G·U.",
+)
+_KNOCK_OUT_LINE = "KO: a uridine whose enzyme is knocked out."
+_LINE_HEIGHT = 15
 
 
 class Drawable(Protocol):
@@ -23,6 +29,10 @@ class Drawable(Protocol):
     def title(self) -> str: ...
     @property
     def label(self) -> str: ...
+    @property
+    def place(self) -> str: ...
+    @property
+    def knocked_out(self) -> tuple[str, ...]: ...
     @property
     def traits(self) -> list[str]: ...
     @property
@@ -45,80 +55,123 @@ class Marks(NamedTuple):
     remarks: Mapping[str, str]  # words to set beside some Sprinzl positions
 
 
+class _Skeleton(NamedTuple):
+    """What all tRNAs with the same Sprinzl positions share."""
+
+    backbone: str
+    points: list[complex]  # of the bases, in pixels
+    radii: list[float]
+    letters: list[str]  # the start of each base's text element, or nothing in a folded intron
+
+
+class _Frame(NamedTuple):
+    """The labels around a cloverleaf, and the room that it takes with them."""
+
+    labels: str
+    width: float
+    height: float
+    shift: complex
+
+
 def draw_cloverleaf(trna: Drawable, *, with_key: bool = True, marks: Marks | None = None) -> str:
-    layout = lay_out(trna.sprinzl)
-    points, radii = layout.bases()
-    points, radii = points * UNIT, radii * UNIT
+    skeleton = _skeleton(trna.sprinzl)
     scored = [(at, score) for at, score in enumerate(trna.scores) if score is not None]
-    labels = set_labels(
-        trna.sprinzl,
-        tuple(at for at, score in scored if score >= CALL_THRESHOLD),
-        tuple(trna.sprinzl[at] for at, _ in scored if trna.sprinzl[at] in D_POSITIONS),
-        tuple(marks.remarks.items()) if marks else (),
-    )
-    low, high = labels.centres - labels.halves, labels.centres + labels.halves
-    left, right, top, bottom = low.real.min(), high.real.max(), low.imag.min(), high.imag.max()
-    width = max(right - left + 2 * _MARGIN, _LEAST_WIDTH)
-    height = bottom - top + _HEADING + _MARGIN
-    shift = complex((width - left - right) / 2, _HEADING - top)
+    calls = tuple(at for at, score in scored if score >= CALL_THRESHOLD)
+    uridines = tuple(trna.sprinzl[at] for at, _ in scored if trna.sprinzl[at] in D_POSITIONS)
+    lost = {label: f"U{label} KO" for label in uridines if label in trna.knocked_out}
+    remarks = lost | dict(marks.remarks if marks else {})
+    labels, width, height, shift = _frame(trna.sprinzl, calls, uridines, tuple(remarks.items()))
 
     name = f"{marks.role}: {trna.title}" if marks else trna.title
     parts = [
-        *_heading(width, name, trna.label, trna.traits),
+        *_heading(width, name, trna, trna.traits),
         svg.moved(shift.real, shift.imag),
         '<g fill="none" stroke-linecap="round" stroke-linejoin="round">',
-        *_backbone(layout),
-        _pairs(trna, points),
+        skeleton.backbone,
+        _pairs(trna, skeleton.points),
         "</g>",
-        *_bases(trna, points, radii),
-        _rings(trna, layout, marks) if marks else "",
+        *_bases(trna, skeleton, scored),
+        _rings(trna, lay_out(trna.sprinzl), marks) if marks else "",
+        labels,
+        "</g>",
     ]
+    if with_key:
+        key, key_height = _key(bool(lost))
+        parts += [svg.moved((width - _LEAST_WIDTH) / 2, height), *key, "</g>"]
+        height += key_height
+    called = ", ".join(trna.sprinzl[at] for at in calls) or "no position"
+    return svg.document(width, height, f"Cloverleaf of {name}, with D called at {called}", parts)
+
+
+@lru_cache(1024)
+def _skeleton(sprinzl: tuple[str, ...]) -> _Skeleton:
+    layout = lay_out(sprinzl)
+    points, radii = ((values * UNIT).tolist() for values in layout.bases())
+    letters = [
+        "" if cmath.isnan(at) else f'<text x="{round(at.real)}" y="{round(at.imag) + 4 - (label == INTRON)}"'
+        for at, label in zip(points, sprinzl, strict=True)
+    ]
+    return _Skeleton("".join(_backbone(layout)), points, radii, letters)
+
+
+@lru_cache(1024)
+def _frame(
+    sprinzl: tuple[str, ...],
+    calls: tuple[int, ...],
+    uridines: tuple[str, ...],
+    remarks: tuple[tuple[str, str], ...],
+) -> _Frame:
+    labels = set_labels(sprinzl, calls, uridines, remarks)
+    groups = []
     for style in dict.fromkeys(style for _, _, style in labels.placed):
         texts = (svg.text(at.real, at.imag, words) for at, words, its in labels.placed if its == style)
-        parts.append(f"<g {style}>{''.join(texts)}</g>")
-    parts.append("</g>")
-    if with_key:
-        parts += [svg.moved((width - _LEAST_WIDTH) / 2, height), *_key_parts(), "</g>"]
-        height += _KEY_HEIGHT
-    calls = ", ".join(trna.calls) or "no position"
-    return svg.document(width, height, f"Cloverleaf of {name}, with D called at {calls}", parts)
+        groups.append(f"<g {style}>{''.join(texts)}</g>")
+    low, high = labels.centres - labels.halves, labels.centres + labels.halves
+    left, right, top, bottom = low.real.min(), high.real.max(), low.imag.min(), high.imag.max()
+    width = float(max(right - left + 2 * _MARGIN, _LEAST_WIDTH))
+    shift = complex((width - left - right) / 2, _HEADING - top)
+    return _Frame("".join(groups), width, float(bottom - top + _HEADING + _MARGIN), shift)
 
 
 def draw_unfolded(reference: Drawable, role: str) -> str:
     """What stands in for a mutant that is no cloverleaf any more."""
     words = "No tRNA is found here, so no site is scored."
     parts = [
-        *_heading(_LEAST_WIDTH, f"{role}: unfolded", reference.label, []),
+        *_heading(_LEAST_WIDTH, f"{role}: unfolded", reference, []),
         svg.text(_LEAST_WIDTH / 2, 2 * _HEADING, words, 'font-size="14"'),
     ]
     return svg.document(_LEAST_WIDTH, 3 * _HEADING, words, parts)
 
 
-def draw_key() -> str:
+def draw_key(has_knock_out: bool = False) -> str:
     """The key alone, for many cloverleaves that share it."""
-    return svg.document(_LEAST_WIDTH, _KEY_HEIGHT, "The darker a uridine, the likelier it is D", _key_parts())
+    key, height = _key(has_knock_out)
+    return svg.document(_LEAST_WIDTH, height, "The darker a uridine, the likelier it is D", key)
 
 
-def _key_parts() -> list[str]:
-    lines = [
-        "Circles are uridines, and D is one predicted to be dihydrouridine.",
-        "Numbers are Sprinzl positions. Dash: Watson–Crick pair. Dot: G·U.",
-    ]
-    return [
+def _key(has_knock_out: bool) -> tuple[list[str], int]:
+    """Its parts and its height."""
+    lines = [*_KEY_LINES, *[_KNOCK_OUT_LINE] * has_knock_out]
+    top = svg.SCALE_HEIGHT + 12
+    parts = [
         svg.moved((_LEAST_WIDTH - svg.SCALE_WIDTH) / 2, 0),
         svg.scale(),
         f'</g><g font-size="11" fill="{svg.MUTED}">',
-        *(svg.text(_LEAST_WIDTH / 2, svg.SCALE_HEIGHT + 12 + 15 * at, line) for at, line in enumerate(lines)),
+        *(svg.text(_LEAST_WIDTH / 2, top + _LINE_HEIGHT * at, line) for at, line in enumerate(lines)),
         "</g>",
     ]
+    return parts, svg.SCALE_HEIGHT + _LINE_HEIGHT * len(lines) + 6
 
 
-def _heading(width: float, name: str, label: str, traits: list[str]) -> list[str]:
-    """The report's script finds the label by its class, to put another copy's in its place."""
+def _heading(width: float, name: str, trna: Drawable, traits: list[str]) -> list[str]:
+    """The report's script finds the label and the place by their classes, to put another copy's there."""
+    label, place = (svg.shorten(text, svg.LONGEST_LABEL) for text in (trna.label, trna.place))
+    muted = f'font-size="11" fill="{svg.MUTED}"'
     return [
         svg.text(width / 2, 18, name, 'font-size="16" font-weight="700"'),
-        svg.text(width / 2, 35, svg.shorten(label, svg.LONGEST_LABEL), 'class="label" font-size="11"'),
-        svg.text(width / 2, 50, " · ".join(traits), f'font-size="11" fill="{svg.MUTED}"'),
+        svg.text(width / 2, 35, label, 'class="label" font-size="11"'),
+        svg.text(width / 2, 50, " · ".join(traits), muted),
+        svg.text(width / 2, 64, place, f'class="place" {muted}') * (place != label),
     ]
 
 
@@ -166,45 +219,60 @@ def _backbone(layout: Layout) -> list[str]:
     return parts
 
 
-def _pairs(trna: Drawable, points: Points) -> str:
+def _pairs(trna: Drawable, points: list[complex]) -> str:
     """A dash for each Watson-Crick pair, and a dot for G·U."""
-    dashes, dots, opened, places = [], [], [], points.tolist()
+    dashes, dots, opened = [], [], []
     for at, mark in enumerate(trna.structure):
         if mark == "(":
             opened.append(at)
         elif mark == ")":
             partner = opened.pop()
-            middle, span = (places[at] + places[partner]) / 2, (places[at] - places[partner]) * 0.24
-            if {trna.sequence[at], trna.sequence[partner]} == {"G", "U"}:
-                dots.append(
-                    f'<circle cx="{middle.real:.0f}" cy="{middle.imag:.0f}" r="2.3" fill="{svg.MUTED}"/>'
-                )
+            dash, dot = _pair_marks(points[partner], points[at])
+            if trna.sequence[at] + trna.sequence[partner] in ("GU", "UG"):
+                dots.append(dot)
             else:
-                start = middle - span / 2
-                dashes.append(f"M{start.real:.0f} {start.imag:.0f}l{span.real:.0f} {span.imag:.0f}")
+                dashes.append(dash)
     return f'<path d="{"".join(dashes)}" stroke="{svg.MUTED}" stroke-width="1.6"/>{"".join(dots)}'
 
 
-def _bases(trna: Drawable, points: Points, radii: np.ndarray) -> list[str]:
-    discs, letters, small = [], [], []
-    for base, label, score, point, radius in zip(
-        trna.sequence, trna.sprinzl, trna.scores, points.tolist(), radii.tolist(), strict=True
-    ):
-        if cmath.isnan(point):  # in a folded intron
+@lru_cache(4096)
+def _pair_marks(one: complex, other: complex) -> tuple[str, str]:
+    """The dash between two bases, as part of a path, and the dot."""
+    middle, span = (one + other) / 2, (other - one) * 0.24
+    start = middle - span / 2
+    return (
+        f"M{start.real:.0f} {start.imag:.0f}l{span.real:.0f} {span.imag:.0f}",
+        f'<circle cx="{middle.real:.0f}" cy="{middle.imag:.0f}" r="2.3" fill="{svg.MUTED}"/>',
+    )
+
+
+def _bases(trna: Drawable, skeleton: _Skeleton, scored: list[tuple[int, float]]) -> list[str]:
+    """A disc for each scored uridine, and over them the letters. An intron's are small."""
+    small = f' font-size="10" fill="{svg.MUTED}"'
+    letters = [
+        start and (f"{start}{small}>{base.lower()}</text>" if label == INTRON else f"{start}>{base}</text>")
+        for start, base, label in zip(skeleton.letters, trna.sequence, trna.sprinzl, strict=True)
+    ]
+    discs = []
+    for at, score in scored:
+        if not letters[at]:
             continue
-        x, y, style = round(point.real), round(point.imag), ""
-        if score is not None:
-            if score >= CALL_THRESHOLD:
-                base, style = "D", f' fill="{svg.ink_on(score)}" font-weight="700"'
-            discs.append(
-                f'<circle cx="{x}" cy="{y}" r="{radius:.0f}" fill="{svg.shade(score)}"'
-                + (f' stroke="{svg.CALLED}">' if style else ">")
-                + svg.tooltip(f"U{' in the intron' if label == INTRON else label}: {svg.brief(score)}")
-                + "</circle>"
-            )
-        if label == INTRON:
-            small.append(f'<text x="{x}" y="{y + 3}"{style}>{base if style else base.lower()}</text>')
-        else:
-            letters.append(f'<text x="{x}" y="{y + 4}"{style}>{base}</text>')
-    intron = f'<g font-size="10" fill="{svg.MUTED}">{"".join(small)}</g>' if small else ""
-    return [f'<g stroke="{svg.OUTLINE}">', *discs, '</g><g pointer-events="none">', *letters, intron, "</g>"]
+        label = trna.sprinzl[at]
+        shown = score if score >= svg.LEAST_SHOWN else 0.0  # most discs look alike, and so are made once
+        discs.append(_disc(skeleton.points[at], skeleton.radii[at], label, shown, label in trna.knocked_out))
+        if score >= CALL_THRESHOLD:
+            style = f' fill="{svg.ink_on(score)}" font-weight="700"' + ' font-size="10"' * (label == INTRON)
+            letters[at] = f"{skeleton.letters[at]}{style}>D</text>"
+    return [f'<g stroke="{svg.OUTLINE}">', *discs, '</g><g pointer-events="none">', *letters, "</g>"]
+
+
+@lru_cache(4096)
+def _disc(point: complex, radius: float, label: str, score: float, knocked_out: bool) -> str:
+    if knocked_out:
+        paint, said = f'fill="#fff" stroke="{svg.BLUE}" stroke-width="2"', "knocked out"
+    else:
+        paint = f'fill="{svg.shade(score)}"' + f' stroke="{svg.CALLED}"' * (score >= CALL_THRESHOLD)
+        said = svg.brief(score)
+    tooltip = svg.tooltip(f"U{' in the intron' if label == INTRON else label}: {said}")
+    circle = f'cx="{round(point.real)}" cy="{round(point.imag)}" r="{round(radius)}"'
+    return f"<circle {circle} {paint}>{tooltip}</circle>"

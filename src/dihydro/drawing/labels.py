@@ -1,7 +1,5 @@
 """The words around a cloverleaf: calls, Sprinzl numbers, its ends and its introns."""
 
-from functools import lru_cache
-
 import numpy as np
 
 from dihydro.drawing import svg
@@ -44,7 +42,6 @@ class Labels:
             self.placed.append((place + 0.36j * size, words, style))
 
 
-@lru_cache(1024)
 def set_labels(
     sprinzl: tuple[str, ...],
     calls: tuple[int, ...],

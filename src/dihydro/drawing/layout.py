@@ -103,6 +103,7 @@ def _stems(labels: Sequence[str]) -> list[Stem]:
     return [sorted((b, a) for a, b in stems[0]), *map(sorted, stems[1:])]
 
 
+@lru_cache(4096)
 def _arc(start: complex, end: complex, count: int, step: float = 1, side: int = 1) -> list[complex]:
     """Place `count` points between two others, on an arc that bulges outwards, or inwards if `side` is -1."""
     chord = abs(end - start)

@@ -20,6 +20,7 @@ _RAMP = np.array([(255, 247, 222), (253, 212, 138), (246, 150, 62), (200, 74, 14
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 LONGEST_LABEL = 64  # letters of a gene's name that fit under a drawing's heading
+LEAST_SHOWN = 0.005  # a lower score rounds to 0
 SCALE_WIDTH, SCALE_HEIGHT = 330, 40
 
 
@@ -40,7 +41,7 @@ def ink_on(score: float) -> str:
 
 def brief(score: float) -> str:
     """Spell a score with two decimals, but never as 0 or 1, and never rounded up to a call."""
-    if not 0.005 <= score < 0.995:
+    if not LEAST_SHOWN <= score < 1 - LEAST_SHOWN:
         return "<0.01" if score < CALL_THRESHOLD else ">0.99"
     return f"{min(score, CALL_THRESHOLD - 0.01) if score < CALL_THRESHOLD else score:.2f}"
 
@@ -80,18 +81,18 @@ def document(width: float, height: float, label: str, parts: list[str]) -> str:
     )
 
 
-def scale() -> str:
+def scale(title: str = "Probability of D", middle: str = f"called from {CALL_THRESHOLD}") -> str:
     """The scale of shades, in a box of `SCALE_WIDTH` by `SCALE_HEIGHT`."""
     left, width = 122, 200
     steps = "".join(
         f'<rect x="{left + 10 * i}" y="4" width="10.5" height="14" fill="{shade((i + 0.5) / 20)}"/>'
         for i in range(20)
     )
-    ticks = [(0, "0"), (CALL_THRESHOLD, f"called from {CALL_THRESHOLD}"), (1, "1")]
+    ticks = [(0, "0"), (CALL_THRESHOLD, middle), (1, "1")]
     return (
         f'{steps}<path d="M{left + width * CALL_THRESHOLD:.0f} 1v21" stroke="{INK}" stroke-width="1.5"/>'
         f'<g fill="{MUTED}">'
-        + text(left - 8, 15, "Probability of D", 'text-anchor="end"')
+        + text(left - 8, 15, title, 'text-anchor="end"')
         + "".join(text(left + width * score, 34, words) for score, words in ticks)
         + "</g>"
     )

@@ -1,9 +1,10 @@
 """Numbered and scored tRNAs as objects, which a notebook shows as cloverleaves."""
 
-import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -13,13 +14,14 @@ from dihydro.formats.output.writers import round_scores
 from dihydro.formats.read_summary import counted
 from dihydro.lineages import LINEAGES
 from dihydro.models.calls import CALL_THRESHOLD
-from dihydro.prediction.enzymes import enzymes_by_position, lost_positions
+from dihydro.prediction.enzymes import bits_of, enzymes_by_position, lost_positions
 from dihydro.prediction.score import Scored
 from dihydro.prediction.trna_table import labels_along, steps_from_five_prime, structures
 from dihydro.sequences import Indices, decode
-from dihydro.trna.sprinzl import INTRON_COLUMN, LABELS, run
+from dihydro.trna.sprinzl import INTRON, INTRON_COLUMN, LABELS, run
 
 _SHOWN_IN_NOTEBOOK = 24
+_NONE = np.array(None)
 # An arm is known by the 5′ strand of its stem. Some mitochondrial tRNAs have a plain loop instead.
 _STEMS = {"D-arm": set(run(10, 13)), "T-arm": set(run(49, 53))}
 
@@ -50,7 +52,7 @@ class Trna:
     isotype: str | None = field(default=None, repr=False)
     source: str | None = field(default=None, repr=False)
     pseudogene: bool = field(default=False, repr=False)
-    without: tuple[str, ...] = field(default=(), repr=False)  # the enzymes that were knocked out
+    without: tuple[str, ...] = field(default=(), repr=False)  # those of its enzymes that were knocked out
     organism: str | None = field(default=None, repr=False)
     # The organism's enzyme for each Sprinzl position where that is known, and the positions knocked out.
     enzymes: Mapping[str, str] = field(default_factory=dict, repr=False, hash=False)
@@ -68,18 +70,21 @@ class Trna:
 
     @property
     def label(self) -> str:
-        """Which gene it is: its place, after the gene's name if that says more than the record's id."""
-        named = self.gene and not f"{self.gene}_".startswith((f"{self.id}_", f"{self.id}."))
-        return f"{self.gene} · " * bool(named) + self.place + ", across the origin" * (self.start > self.end)
+        """The gene's name, as every table has it."""
+        return self.gene or self.place
 
     @property
     def traits(self) -> list[str]:
         """Its lineage, and whatever makes its drawing unusual."""
         traits = [self.lineage] if self.lineage else []
+        if self.start > self.end:
+            traits.append("across the origin")
         if self.pseudogene:
             traits.append("no D is called in a pseudogene")
         elif self.without:
             traits.append(f"without {', '.join(self.without)}")
+        if self._has_unscored_uridine:
+            traits.append("only the middle base is scored")
         if self.fragment:
             return [*traits, "the dotted part is missing"]
         return traits + [f"no {arm}" for arm, stem in _STEMS.items() if not stem & set(self.sprinzl)]
@@ -89,6 +94,13 @@ class Trna:
         """The Sprinzl positions that are called D."""
         scored = zip(self.sprinzl, self.scores, strict=True)
         return [label for label, score in scored if score is not None and score >= CALL_THRESHOLD]
+
+    @property
+    def _has_unscored_uridine(self) -> bool:
+        if self.sequence.count("U") + self.scores.count(None) == len(self.sequence):
+            return False
+        bases = zip(self.sequence, self.sprinzl, self.scores, strict=True)
+        return any(base == "U" and label != INTRON and score is None for base, label, score in bases)
 
     def svg(self) -> str:
         """The cloverleaf, as the text of an SVG file."""
@@ -128,6 +140,17 @@ def trnas_of(scored: Scored, rows: Indices, without: Iterable[str] = ()) -> list
     found, ends = scored.cloverleaves.take(rows), scored.ends
     steps, scores = steps_from_five_prime(found), _scores_by_base(scored)
     trnas = []
+
+    @cache
+    def enzymes_of(makers: bytes) -> dict[str, Any]:
+        """The fields that follow from a gene's makers, which few genes differ in. A pseudogene has none."""
+        bits = np.frombuffer(makers, np.uint8)
+        return {
+            "enzymes": enzymes_by_position(bits),
+            "without": tuple(name for name in without if (bits & bits_of([name])).any()),
+            "knocked_out": lost_positions(bits, without),
+        }
+
     described = zip(scored.names[rows].to_dicts(), labels_along(steps), structures(found, steps), strict=True)
     for at, (names, labels, structure) in enumerate(described):
         row, bases = rows[at], slice(found.five_prime[at], found.three_prime[at] + 1)
@@ -147,15 +170,13 @@ def trnas_of(scored: Scored, rows: Indices, without: Iterable[str] = ()) -> list
             sequence=decode(scored.sequences.bases[bases]),
             sprinzl=labels,
             structure=structure,
-            scores=tuple(None if math.isnan(score) else score for score in scores[bases].tolist()),
+            scores=tuple(np.where(np.isnan(scores[bases]), _NONE, scores[bases]).tolist()),
             gene=names["gene"],
             isotype=names["isotype"],
             source=scored.records.input_of(record).source,
             pseudogene=bool(found.pseudogene[at]),
-            without=tuple(without),
             organism=scored.organism_names[int(scored.organism_of_record[record])],
-            enzymes=enzymes_by_position(scored.makers[row]),
-            knocked_out=lost_positions(scored.makers[row], without),
+            **enzymes_of((scored.makers[row] * ~found.pseudogene[at]).tobytes()),
         )
         trnas.append(trna)
     return trnas

@@ -21,13 +21,15 @@ class Span(NamedTuple):
     start: int
     end: int
     strand: str
-    name: str
+    name: str  # such as tRNA-iMet-CAU
+    gene: str
     pseudogene: bool
 
 
 class Track(NamedTuple):
     id: str
     input: Input
+    organism: str | None
     sequence: str
     positions: Indices  # of the uridines that are no tRNA's own, from 1
     scores: Doubles
@@ -88,10 +90,13 @@ def _unscored(result: Result, record: int) -> Track:
     uridines = np.flatnonzero(batch.bases[start:stop] == U) + start
     others = np.setdiff1d(uridines, scored.in_trna.places)
     trnas = trnas_of(scored, np.flatnonzero(scored.record_of == record))
-    spans = [Span(trna.start, trna.end, trna.strand, trna.title, trna.pseudogene) for trna in trnas]
+    spans = [
+        Span(trna.start, trna.end, trna.strand, trna.title, trna.label, trna.pseudogene) for trna in trnas
+    ]
     return Track(
         batch.ids[record],
         scored.records.input_of(record),
+        scored.organism_names[int(scored.organism_of_record[record])],
         batch.sequence(record),
         others - start + 1,
         np.empty(0),

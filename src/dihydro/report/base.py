@@ -9,12 +9,13 @@ import polars as pl
 from markupsafe import Markup
 
 from dihydro.formats.output.files import open_output
-from dihydro.formats.read_summary import ReadSummary
 from dihydro.models.protocol import Model
 from dihydro.prediction.options import Options
+from dihydro.prediction.run_summary import SearchSummary
 from dihydro.report.gathered import rows
 from dihydro.report.html import render
 from dihydro.report.inputs import InputNames
+from dihydro.report.organisms import MAX_ORGANISMS
 from dihydro.report.sections import Section, section
 from dihydro.report.settings import Settings
 from dihydro.report.table import draw_table
@@ -26,37 +27,40 @@ class Report(ABC):
     """Read the whole of `listed`, then ask for the `body` or the `page`; or just `save`."""
 
     title: str  # the page's, before the names of the inputs
+    summary_template: str
 
     def __init__(
         self,
         model: Model,
         options: Options,
-        read: ReadSummary,
+        summary: SearchSummary,
         model_name: str,
         inputs: Sequence[str],
         alphabet: str,
     ) -> None:
         self.settings = Settings(model, model_name, options, alphabet)
-        self._read, self._given_names = read, inputs
+        self._run_summary, self._given_names = summary, inputs
 
     @abstractmethod
     def listed(self, batches: Iterable[Batch]) -> Iterator[pl.DataFrame]:
         """Run, and give the run's table in parts."""
 
     @abstractmethod
-    def _summary(self) -> Markup: ...
-
-    @abstractmethod
     def _sections(self) -> Iterator[Section]: ...
 
     @cached_property
     def names(self) -> InputNames:
-        return InputNames(self._read.inputs, self._given_names)
+        return InputNames(self._run_summary.read.inputs, self._given_names, self._run_summary.organisms)
 
     @cached_property
     def _drawn(self) -> list[Section]:
-        about = section("run", "Model and options", settings=self.settings, names=self.names, read=self._read)
-        return [*self._sections(), about]
+        context = {"settings": self.settings, "names": self.names, "read": self._run_summary.read}
+        return [*self._sections(), section("run", "Model and options", **context)]
+
+    def _summary(self) -> Markup:
+        context = {"summary": self._run_summary, "names": self.names, "settings": self.settings}
+        sections = [each.id for each in self._drawn]
+        return Markup(render(self.summary_template, most=MAX_ORGANISMS, sections=sections, **context))
 
     def table(self, frame: pl.DataFrame) -> Markup:
         """A further table of sites, which the report's search narrows too."""

@@ -7,7 +7,7 @@ from dihydro.drawing import svg
 from dihydro.models.calls import CALL_THRESHOLD
 from dihydro.prediction.numbered import Trna
 from dihydro.report.cards import Card
-from dihydro.report.cells import Cell, shade_class
+from dihydro.report.cells import KNOCKED_OUT, UNSEEN, Cell, shade_class
 from dihydro.trna.sprinzl import COLUMN, D_POSITIONS
 
 
@@ -31,11 +31,11 @@ def _cell(trna: Trna, label: str) -> Cell:
     """A uridine is a shaded box with its score. Anything else has no box."""
     if label not in trna.sprinzl:
         seen = COLUMN[trna.sprinzl[0]] < COLUMN[label] < COLUMN[trna.sprinzl[-1]]
-        return Cell("–" if seen else "?")
+        return Cell("–") if seen else UNSEEN
     at = trna.sprinzl.index(label)
     score = trna.scores[at]
     if score is None:
         return Cell(trna.sequence[at])
     if label in trna.knocked_out:
-        return Cell("KO", "count")
+        return KNOCKED_OUT
     return Cell(svg.brief(score), shade_class(score) + " called" * (score >= CALL_THRESHOLD))

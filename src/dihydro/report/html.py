@@ -8,6 +8,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from dihydro.drawing import svg
 from dihydro.formats.read_summary import counted
 from dihydro.models.calls import CALL_THRESHOLD
+from dihydro.prediction.organism import taken_for
+from dihydro.report.cells import shaded
 from dihydro.version import __version__
 
 
@@ -24,7 +26,14 @@ def environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    made.globals.update(version=__version__, threshold=CALL_THRESHOLD, counted=counted, svg=svg)
+    made.globals.update(
+        version=__version__,
+        threshold=CALL_THRESHOLD,
+        counted=counted,
+        taken_for=taken_for,
+        shaded=shaded,
+        svg=svg,
+    )
     made.filters["thousands"] = "{:,}".format
     made.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return made

@@ -1,12 +1,12 @@
-"""What a report calls its inputs, and what it says they were taken for."""
+"""What a report calls its inputs and their organisms."""
 
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePath
+from typing import Any
 
 from dihydro.drawing.svg import shorten
-from dihydro.prediction.organism import taken_for
-from dihydro.prediction.run_summary import SearchSummary
+from dihydro.prediction.organism import Organism
 from dihydro.sequences import Input
 
 _LONGEST_NAME = 120
@@ -16,7 +16,7 @@ _IN_A_TITLE = 2
 class InputNames:
     """A file goes by its name, with as many of its folders as tell it from the others."""
 
-    def __init__(self, inputs: Sequence[Input], given: Sequence[str]) -> None:
+    def __init__(self, inputs: Sequence[Input], given: Sequence[str], organisms: Sequence[Organism]) -> None:
         """`given` are the caller's names, which serve for pasted text and standard input."""
         paths = {
             each.source: PurePath(each.source).parts for each in inputs if each.source not in (None, "-")
@@ -27,21 +27,26 @@ class InputNames:
                 each.source, given[each.number] if each.number < len(given) else "input"
             )
         self.all = [self.of(each.source) for each in inputs]  # by number
+        self.several_organisms = len(organisms) > 1
+        distinct = {self.organism(each.name, each.input.source) for each in organisms}
+        self.need_files = len(distinct) < len(organisms)  # to tell organisms of one name apart
 
     def of(self, source: str | None) -> str:
         return shorten(self._by_source.get(source, source or ""), _LONGEST_NAME)
 
+    def organism(self, name: str | None, source: str | None) -> str:
+        """An organism that has its file's name goes by what the file is called here."""
+        if name is None or name == PurePath(source or "").name:
+            return self.of(source)
+        return shorten(name, _LONGEST_NAME)
+
+    def origin(self, organism: str | None, source: str | None) -> dict[str, Any]:
+        """The same two names, as facts for the search."""
+        return {"organism": self.organism(organism, source), "file": self.of(source)}
+
     @property
     def brief(self) -> str:
         return " and ".join(self.all) if len(self.all) <= _IN_A_TITLE else f"{len(self.all):,} files"
-
-
-def verdicts(summary: SearchSummary) -> list[str]:
-    """For each input, by its number."""
-    lineages = [Counter[str]() for _ in summary.read.inputs]
-    for organism in summary.organisms:
-        lineages[organism.input.number].update(organism.lineages)
-    return [f"taken for {taken_for(each)}" if each else "no tRNA was found" for each in lineages]
 
 
 def _shortest_distinct(paths: dict[str, tuple[str, ...]]) -> dict[str | None, str]:

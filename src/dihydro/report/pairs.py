@@ -56,7 +56,7 @@ def draw_pair(change: Change, search_words: str) -> DrawnPair:
             )
         after = draw_cloverleaf(mutant, with_key=False, marks=Marks("Variant", new, remarks))
 
-    affected = [site_facts(label, True, reference.lineage) for label in sites]
+    affected = [site_facts(label, "D", reference) for label in sites]
     facts = trna_facts(reference, affected + [[reference.sprinzl[at], ""] for at in replaced[:1]])
     named = change.rows.select(pl.col("sample").append(pl.col("filter"))).to_series().drop_nulls()
     facts["kinds"] += dict.fromkeys(

@@ -69,7 +69,7 @@ def draw_map(saturated: Saturated) -> DrawnMap:
 
     effects = [effect for each in saturated.effects.values() for effect in each]
     sites = dict.fromkeys(effect.sprinzl for effect in effects if effect.sprinzl)
-    facts = trna_facts(trna, [site_facts(label, True, trna.lineage) for label in sites])
+    facts = trna_facts(trna, [site_facts(label, "D", trna) for label in sites])
     facts["kinds"] += dict.fromkeys(effect.effect for effect in effects)
     return DrawnMap(saturated, Markup(drawing), facts)
 

@@ -1,40 +1,38 @@
-"""What the report's search knows of a drawing. `search.js` reads it from the attribute `data-facts`."""
+"""What the report's search knows of an item. `search.js` reads it from the attribute `data-facts`."""
 
 from collections.abc import Iterable
 from typing import Any
 
 from dihydro.models.calls import CALL_THRESHOLD
 from dihydro.prediction.numbered import Trna
-from dihydro.trna.sprinzl import E_COLI_ENZYMES, EUKARYOTE_ENZYMES
+
+Facts = dict[str, Any]
 
 
-def enzymes_by_position(lineage: str | None) -> dict[str, str]:
-    """The usual enzymes of a lineage."""
-    return {"eukaryote": EUKARYOTE_ENZYMES, "bacteria": E_COLI_ENZYMES}.get(lineage or "", {})
-
-
-def site_facts(label: str, called: bool, lineage: str | None) -> list[str]:
-    """The position, D or U, and the enzyme of a call."""
-    return [label, "D", enzymes_by_position(lineage).get(label, "")] if called else [label, "U"]
-
-
-def trna_facts(trna: Trna, sites: Iterable[list[str]]) -> dict[str, Any]:
+def trna_facts(trna: Trna, sites: Iterable[list[str]]) -> Facts:
     return {
-        "kinds": list(dict.fromkeys([trna.title, trna.name])),
-        "lineages": [trna.lineage],
+        "kinds": [trna.title],
+        "isotype": trna.isotype,
+        "anticodon": trna.anticodon,
+        "lineage": trna.lineage,
         "sites": list(sites),
     }
 
 
-def uncalled_in(trna: Trna) -> list[str]:
-    scored = zip(trna.sprinzl, trna.scores, strict=True)
-    return [label for label, score in scored if score is not None and score < CALL_THRESHOLD]
+def site_facts(label: str, state: str, trna: Trna) -> list[str]:
+    """The position, whether it is D, U or KO (knocked out), and unless it is U the enzyme."""
+    return [label, state] if state == "U" else [label, state, trna.enzymes.get(label, "")]
 
 
-def sites_of(trna: Trna, least_score: float) -> list[list[str]]:
-    scored = zip(trna.sprinzl, trna.scores, strict=True)
-    return [
-        site_facts(label, score >= CALL_THRESHOLD, trna.lineage)
-        for label, score in scored
-        if score is not None and score >= least_score
-    ]
+def scored_facts(trna: Trna, least_score: float) -> Facts:
+    """The sites are those that score at least so much, and those that are knocked out."""
+    sites, uncalled = [], []
+    for label, score in zip(trna.sprinzl, trna.scores, strict=True):
+        if score is None:
+            continue
+        state = "D" if score >= CALL_THRESHOLD else "KO" if label in trna.knocked_out else "U"
+        if state == "KO" or score >= least_score:
+            sites.append(site_facts(label, state, trna))
+        if state != "D":
+            uncalled.append(label)
+    return trna_facts(trna, sites) | {"uncalled": " ".join(uncalled)}

@@ -1,16 +1,23 @@
 """How a run was made, in words."""
 
+import shlex
 from typing import NamedTuple
 
 from dihydro.drawing.svg import shorten
-from dihydro.formats.read_summary import counted
+from dihydro.formats.read_summary import counted, listed
 from dihydro.models.calls import CALL_THRESHOLD
 from dihydro.models.protocol import Model
-from dihydro.prediction.options import Options
+from dihydro.prediction.options import NO_ENZYME, Options
 from dihydro.report.accuracy import words
 from dihydro.version import __version__
 
 _LONGEST_NAME = 120
+_CONTEXTS = {
+    "trna": "whole tRNAs",
+    "fragment": "fragments",
+    "pseudogene": "pseudogenes",
+    "other": "other RNA",
+}
 
 
 class Settings(NamedTuple):
@@ -50,18 +57,27 @@ class Settings(NamedTuple):
             "min-score": options.min_score,
             "top": options.top,
             "centre": options.centre or None,
+            "context": ",".join(options.context or ()) or None,
             "without": ",".join(options.without) or None,
+            "enzymes": None if options.enzymes is None else ",".join(options.enzymes) or NO_ENZYME,
+            "organism-from": options.organism_from and shorten(options.organism_from, _LONGEST_NAME),
+            "skip-bad-inputs": options.skip_bad_inputs or None,
             "annotation": options.annotation and shorten(str(options.annotation), _LONGEST_NAME),
             "alphabet": None if self.alphabet == "auto" else self.alphabet,
         }
         return " ".join(
-            f"--{name}" if value is True else f"--{name} {value}"
+            f"--{name}" if value is True else f"--{name} {shlex.quote(str(value))}"
             for name, value in given.items()
             if value is not None
         )
 
     @property
     def listing(self) -> str:
+        places = [_CONTEXTS[name] for name in self.options.context or ()]
+        return f"{self._chosen_sites} in {listed(places)}" if places else self._chosen_sites
+
+    @property
+    def _chosen_sites(self) -> str:
         options = self.options
         if options.all_sites:
             return "Every uridine"

@@ -6,17 +6,18 @@ import polars as pl
 from markupsafe import Markup, escape
 
 from dihydro.drawing.svg import shorten
+from dihydro.formats.output.cells import public
+from dihydro.formats.output.places import isoacceptor
 from dihydro.models.calls import CALL_THRESHOLD
 from dihydro.report.html import render
 from dihydro.report.inputs import InputNames
-from dihydro.report.searched import enzymes_by_position
 
 LONGEST_TEXT = 200
 
 _HEADINGS = {
     "sequence_id": "Sequence",
-    "trna": "tRNA",
-    "isoacceptor": "tRNA",
+    "_isoacceptor": "tRNA",
+    "_knocked_out": "Knocked out",
     "variant_sprinzl": "Change at (Sprinzl)",
     "ref_score": "Before",
     "alt_score": "After",
@@ -26,16 +27,24 @@ _HEADINGS = {
     "called_by": "Called by",
     "allele_fraction": "Allele fraction",
 }
-_USERS_TEXT = ("sequence_id", "variant", "gene", "source", "filter", "sample")
+_USERS_TEXT = ("sequence_id", "variant", "gene", "source", "organism", "filter", "sample")
 _NO_SCORES = ("delta", "allele_fraction")  # the only floats that are no scores
 # A phone shows the first columns without scrolling. Those not named here, such as scores, stand at None.
 _ORDER = (
-    "variant", "sequence_id", "position", "isoacceptor", "trna", "sprinzl", "effect", "allele_fraction",
+    "variant", "sequence_id", "position", "_isoacceptor", "sprinzl", "effect", "allele_fraction",
     "sample", "genotype", "carriers", "filter", None, "enzyme", "variant_sprinzl", "lineage", "gene",
-    "strand", "context", "mature_position", "source",
+    "strand", "context", "mature_position", "organism", "source",
 )  # fmt: skip
+# These are searched or saved, but not shown. A variant's name says where it lies and what it changes.
+_HIDDEN = ("trna", "isotype", "ref", "alt", "variant_position", "_enzyme", "_words")
 # Values that need no column while every row has them.
 _USUAL = {"context": "trna", "strand": "+"}
+_OFTEN_ALIKE = {
+    "gene": "sequence_id",
+    "trna": "_isoacceptor",
+    "mature_position": "position",
+    "organism": "source",
+}
 _STRESSED = {"call": ("D",), "effect": ("lost", "gained", "unfolded")}
 
 
@@ -46,26 +55,14 @@ class Column(NamedTuple):
 
 
 def draw_table(frame: pl.DataFrame, names: InputNames, noun: str, left_out: str = "") -> Markup:
-    """`left_out` says which rows are missing. `isoacceptor`, if there is one, is shown in place of `trna`."""
+    """`left_out` says which rows are missing. Columns whose names begin with _ are not saved."""
     if frame.is_empty():
         return Markup()
-    if "source" in frame:
-        files = {source: names.of(source) for source in frame["source"].unique()}
-        frame = frame.with_columns(
-            source=pl.Series([files[source] for source in frame["source"]], dtype=pl.String)
-        )
-    saved = [name for name in frame.columns if name not in ("isoacceptor", "_words")]
-    # A variant's name says where it lies and what it changes. `_words` are for the search alone.
-    hidden = {"sequence_id", "ref", "alt", "variant_position", "_words"} if "variant" in frame else set()
-    if "enzyme" not in frame and "lineage" in frame:  # for the search alone
-        sites = frame.select("lineage", "sprinzl").iter_rows()
-        enzymes = [enzymes_by_position(lineage).get(label) for lineage, label in sites]
-        frame = frame.with_columns(enzyme=pl.Series(enzymes, dtype=pl.String))
-        hidden.add("enzyme")
+    saved = public(frame).columns
+    frame = _with_short_names(frame.with_columns(_isoacceptor=isoacceptor(frame)), names)
+    hidden = {*_HIDDEN, "sequence_id"} if "variant" in frame else _HIDDEN
     implied = _implied(frame)
     written = sorted(set(frame.columns) - set(implied), key=lambda name: _place(name, frame))
-    if "isoacceptor" in written:
-        hidden.add("trna")
     columns = [Column(name, _heading(frame[name]), name in hidden) for name in written]
     rows = zip(*(_cells(frame[column.name], column) for column in columns), strict=True)
     html = render(
@@ -79,14 +76,27 @@ def draw_table(frame: pl.DataFrame, names: InputNames, noun: str, left_out: str 
     return Markup(html)
 
 
+def _with_short_names(frame: pl.DataFrame, names: InputNames) -> pl.DataFrame:
+    """The files and organisms as the rest of the report calls them."""
+    if "organism" in frame:
+        origins = frame.select("organism", "source").rows()
+        name_of = {origin: origin[0] and names.organism(*origin) for origin in set(origins)}
+        frame = frame.with_columns(organism=pl.Series(list(map(name_of.get, origins)), dtype=pl.String))
+    if "source" in frame:
+        files = {source: names.of(source) for source in frame["source"].unique()}
+        frame = frame.with_columns(source=pl.Series(list(map(files.get, frame["source"])), dtype=pl.String))
+    return frame
+
+
 def _implied(frame: pl.DataFrame) -> dict[str, dict[str, Any]]:
     """The columns that tell nothing, each with its one `value` or the column that it is `like`."""
     implied: dict[str, dict[str, Any]] = {}
     for column in frame:
         value = column[0]
-        if column.n_unique() == 1 and (column.name == "source" or value in (None, _USUAL.get(column.name))):
+        is_usual = column.name in ("source", "organism") or value in (None, _USUAL.get(column.name))
+        if is_usual and column.n_unique() == 1:
             implied[column.name] = {"value": value or ""}
-    for name, other in [("gene", "sequence_id"), ("isoacceptor", "trna"), ("mature_position", "position")]:
+    for name, other in _OFTEN_ALIKE.items():
         if name in frame and frame[name].equals(frame[other]):
             implied.setdefault(name, {"like": other})
     return implied

@@ -116,11 +116,12 @@ def _lane(axes: _Axes, strand: str, spans: list[Span], top: float) -> list[str]:
             [(span.start, span.end)] if span.start <= span.end else [(span.start, axes.size), (1, span.end)]
         )
         fill = "#fff" if span.pseudogene else svg.PALE_BLUE
+        said = f"{svg.shorten(span.gene, svg.LONGEST_LABEL)}: {span.name}, {span.start:,} to {span.end:,}"
         for start, end in pieces:
             left, width = axes.x(start - 0.5), axes.x(end) - axes.x(start - 1)
             parts.append(
                 f'<rect x="{left:.1f}" y="{top}" width="{width:.1f}" height="16" fill="{fill}" '
-                f'stroke="{svg.BLUE}">{svg.tooltip(f"{span.name}, {span.start:,} to {span.end:,}")}</rect>'
+                f'stroke="{svg.BLUE}">{svg.tooltip(said)}</rect>'
             )
             wordings = [span.name, span.name.removeprefix("tRNA-")]
             if words := next((words for words in wordings if _LETTER * len(words) + 6 < width), None):

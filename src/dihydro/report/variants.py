@@ -16,8 +16,6 @@ from dihydro.prediction.variants.run import Tried, VariantRun
 from dihydro.report.base import Report
 from dihydro.report.gathered.changes import MERIT, MERITS, BestChanges, SaturatedTrnas
 from dihydro.report.gathered.rows import BestRows
-from dihydro.report.html import render
-from dihydro.report.inputs import verdicts
 from dihydro.report.notations import search_words
 from dihydro.report.pairs import draw_pair
 from dihydro.report.saturation import draw_legend, draw_map
@@ -35,11 +33,12 @@ def _origin(run: VariantRun) -> str:
 
 class VariantReport(Report):
     title = "Variants and dihydrouridine in"
+    summary_template = "report/variant-summary.html"
 
     def __init__(
         self, run: VariantRun, model_name: str, inputs: Sequence[str], alphabet: str = "auto"
     ) -> None:
-        super().__init__(run.model, run.options, run.summary.read, model_name, inputs, alphabet)
+        super().__init__(run.model, run.options, run.summary, model_name, inputs, alphabet)
         self.run = run
         self.settings = self.settings._replace(variants=_origin(run))
         self.rows = BestRows(MERIT)
@@ -67,19 +66,17 @@ class VariantReport(Report):
         return search_words(self.run.reference, row, self._trnas.get((row["record"], row["gene"])))
 
     def _table(self) -> pl.DataFrame:
-        """What matters most comes first. With each gene's lineage, so that the filters narrow it too."""
+        """What matters most comes first. With what the search needs to know of each gene."""
         frame = self.rows.frame.sort(MERIT, descending=True, maintain_order=True)
-        trnas = map(self._trnas.get, frame.select("record", "gene").iter_rows())
+        trnas = list(map(self._trnas.get, frame.select("record", "gene").iter_rows()))
+        enzymes = [trna and trna.enzymes.get(at) for trna, at in zip(trnas, frame["sprinzl"], strict=True)]
         return frame.select(
             *COLUMNS,
             lineage=pl.Series([trna and trna.lineage for trna in trnas], dtype=pl.String),
+            isotype=pl.Series([trna and trna.isotype for trna in trnas], dtype=pl.String),
+            _enzyme=pl.Series(enzymes, dtype=pl.String),
             _words=pl.Series(list(map(self._search_words, frame.iter_rows(named=True))), dtype=pl.String),
         )
-
-    def _summary(self) -> Markup:
-        summary = self.run.summary
-        context = {"verdicts": verdicts(summary), "names": self.names, "settings": self.settings}
-        return Markup(render("report/variant-summary.html", summary=summary, **context))
 
     def _sections(self) -> Iterator[Section]:
         blank_last = sorted(self.saturated.kept, key=lambda each: not each.effects)

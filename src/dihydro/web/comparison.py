@@ -17,7 +17,7 @@ from dihydro.web.jobs import Job
 from dihydro.web.limits import MAX_COMPARED_BASES, at_most, whole_table
 
 _BEFORE_SCORES = ("sequence_id", "position", "strand", "trna", "sprinzl")
-_AFTER_SCORES = ("enzyme", "gene", "lineage", "source", "organism")
+_AFTER_SCORES = ("enzyme", "gene", "lineage", "source", "isotype", "organism")
 
 
 def compare_models(job: Job, batches: list[Batch]) -> pl.DataFrame:

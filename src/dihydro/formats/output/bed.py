@@ -6,7 +6,7 @@ import polars as pl
 
 from dihydro.errors import UsageError
 from dihydro.formats.output.cells import Frames, on_one_line, tabbed, text_of
-from dihydro.formats.output.places import exon_rows, holds_sites, is_pseudogene, trna_name
+from dihydro.formats.output.places import exon_rows, gene_name, holds_sites, is_pseudogene, isoacceptor
 
 _NO_DATA_LINE = r"^\s*#|^(track|browser)( |$)"  # BED has no way to escape these
 _MAX_SCORE = 1000
@@ -15,7 +15,7 @@ _MAX_SCORE = 1000
 def write_bed(frames: Frames, file: IO[bytes]) -> None:
     for frame in frames:
         lines = _site_lines if holds_sites(frame, "BED") else _gene_lines
-        frame = on_one_line(frame, ["sequence_id"])
+        frame = on_one_line(frame, {"sequence_id", "gene"} & set(frame.columns))
         _check_ids(frame["sequence_id"].unique().cast(pl.String))
         file.write(tabbed(lines(frame)))
 
@@ -34,7 +34,7 @@ def _site_lines(sites: pl.DataFrame) -> pl.DataFrame:
         "sequence_id",
         start=pl.col("position") - 1,
         end="position",
-        name=pl.concat_str(text_of(sites, "trna"), label, separator=":", ignore_nulls=True),
+        name=pl.concat_str(isoacceptor(sites), label, separator=":", ignore_nulls=True),
         score=_whole(pl.col("score") * _MAX_SCORE),
         strand="strand",
     )
@@ -44,7 +44,7 @@ def _gene_lines(genes: pl.DataFrame) -> pl.DataFrame:
     """A BED line cannot cross the origin, so such a gene has a line for each side: part 1 and part 2."""
     part = pl.when("_wrapped").then(pl.lit("part2")).otherwise(pl.lit("part1"))
     name = pl.concat_str(
-        trna_name(),
+        gene_name(genes),
         pl.when(is_pseudogene(genes)).then(pl.lit("pseudogene")),
         pl.when(pl.col("start") > pl.col("end")).then(part),
         separator=":",

@@ -6,7 +6,7 @@ from typing import IO
 import polars as pl
 
 from dihydro.formats.output.cells import Frames, public, respell, tabbed, text_of, user_text
-from dihydro.formats.output.places import exon_rows, holds_sites, is_pseudogene, trna_name
+from dihydro.formats.output.places import exon_rows, gene_name, holds_sites, is_pseudogene
 
 _FIXED_COLUMNS = ("sequence_id", "position", "start", "end", "strand", "score")
 # What the specification has escaped in the first column, and in the ninth.
@@ -54,7 +54,7 @@ def _gene_lines(
 
     kind = pl.when(is_pseudogene(genes)).then(pl.lit("pseudogenic_tRNA")).otherwise(pl.lit("tRNA"))
     last = pl.when(start > end).then(end + length).otherwise(end)
-    names = ["ID=" + feature_id, "Name=" + trna_name()]
+    names = ["ID=" + feature_id, "Name=" + gene_name(genes)]
     trnas = numbered.select("_row", **_columns(kind, start, last, names + attributes))
 
     exon = _columns(pl.lit("exon"), pl.col("_start"), pl.col("_end"), ["Parent=" + feature_id])

@@ -29,8 +29,14 @@ def exon_rows(genes: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def trna_name() -> pl.Expr:
-    return pl.concat_str(pl.lit("tRNA"), "amino_acid", "anticodon", separator="-", ignore_nulls=True)
+def gene_name(genes: pl.DataFrame) -> pl.Expr:
+    return text_of(genes, "gene").fill_null("tRNA")
+
+
+def isoacceptor(sites: pl.DataFrame) -> pl.Expr:
+    """The column `trna`, with the isotype in place of the amino acid: Ile2-CAU for Met-CAU."""
+    trna = text_of(sites, "trna")
+    return pl.coalesce(text_of(sites, "isotype") + trna.str.tail(len("-CAU")), trna)
 
 
 def is_pseudogene(genes: pl.DataFrame) -> pl.Expr:

@@ -1,9 +1,8 @@
-"""The distinct tRNAs of each input that a report has room to draw."""
+"""The distinct tRNAs of each organism that a report has room to draw."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -12,12 +11,12 @@ from dihydro.models.calls import CALL_THRESHOLD
 from dihydro.prediction.numbered import Trna, trnas_of
 from dihydro.prediction.score import Scored
 
-MAX_CLOVERLEAVES = 400  # about 7 kB each
+MAX_CLOVERLEAVES = 2_500  # about 2.5 kB each, with its row of the heat map
 MAX_NAMES = 5_000  # of copies, about 100 bytes each
 LEAST_NAMES = 5  # for each distinct tRNA, even past that limit
 
 KINDS = ("tRNA", "fragment", "pseudogene")  # where room is short, the last gives way first
-_KEPT_IN_ORDER = 12  # an input with more is sorted by isotype and anticodon
+_KEPT_IN_ORDER = 12  # an organism with more is sorted by isotype and anticodon
 
 
 @dataclass
@@ -33,42 +32,47 @@ class Copies:
 
 
 class _Likeness(NamedTuple):
+    organism: int
+    input: int
     kind: int  # in KINDS
     lineage: int
     bases: bytes
     scores: bytes
 
 
-def kinds_of(scored: Scored) -> np.ndarray:
-    """The place in `KINDS` of each cloverleaf."""
-    found = scored.cloverleaves
-    return np.select([found.pseudogene, found.fragment], [KINDS.index("pseudogene"), KINDS.index("fragment")])
+class _Candidate(NamedTuple):
+    isoacceptor: tuple[str | None, str | None]
+    bits: float  # how well it fits a cloverleaf
+    best_score: float
+    copies: Copies
 
 
 class DistinctTrnas:
-    """Several inputs share the room evenly, and each keeps its first."""
-
     def __init__(self, without: Iterable[str] = ()) -> None:
         self._without = without
-        self._by_input: dict[int, dict[_Likeness, Copies]] = {}
+        self._kept: dict[_Likeness, _Candidate] = {}
         self._seen = Counter[int]()  # by kind
-        self._share = MAX_CLOVERLEAVES
         self._names = 0
 
     def add(self, scored: Scored, scores: np.ndarray) -> None:
         """`scores` are its `column_scores`."""
-        rows_of: dict[tuple[int, _Likeness], list[int]] = {}
-        for row, number, likeness in _likenesses(scored, scores):
-            rows_of.setdefault((number, likeness), []).append(row)
-        for (number, likeness), rows in rows_of.items():
+        scores = np.nan_to_num(scores)
+        rows_of: dict[_Likeness, list[int]] = {}
+        for row, likeness in enumerate(_likenesses(scored, scores)):
+            rows_of.setdefault(likeness, []).append(row)
+        isoacceptors = scored.names["isotype", "anticodon"].rows()
+        bits, best = scored.cloverleaves.scores.tolist(), scores.max(axis=1).tolist()
+        for likeness, rows in rows_of.items():
             self._seen[likeness.kind] += len(rows)
-            if number in self._by_input or len(self._by_input) < MAX_CLOVERLEAVES:
-                self._by_input.setdefault(number, {}).setdefault(likeness, Copies())
-        self._make_room()
+            row = rows[0]
+            self._kept.setdefault(likeness, _Candidate(isoacceptors[row], bits[row], best[row], Copies()))
+        if len(self._kept) > MAX_CLOVERLEAVES:
+            self._make_room()
 
         to_name: dict[int, Copies] = {}
-        for (number, likeness), rows in rows_of.items():
-            if copies := self._by_input.get(number, {}).get(likeness):
+        for likeness, rows in rows_of.items():
+            if likeness in self._kept:
+                copies = self._kept[likeness].copies
                 room = max(MAX_NAMES - self._names - len(to_name), LEAST_NAMES - copies.count, 0)
                 to_name |= dict.fromkeys(rows[:room], copies)
                 copies.count += len(rows)
@@ -78,40 +82,46 @@ class DistinctTrnas:
             copies.named.append(trna)
 
     def _make_room(self) -> None:
-        sizes = [len(groups) for groups in self._by_input.values()]
-        while sum(min(size, self._share) for size in sizes) > MAX_CLOVERLEAVES:
-            self._share -= 1
-        for number, groups in self._by_input.items():
-            if len(groups) > self._share:
-                by_kind = sorted(groups.items(), key=lambda pair: pair[0].kind)
-                self._by_input[number] = dict(by_kind[: self._share])
+        """Keep the best cloverleaf of each organism's isoacceptors, then the second best, and so on.
+
+        Among equals the highest score of D wins, as it does in the table of sites.
+        """
+        ranks, merits = Counter[object](), {}
+        for likeness, each in sorted(self._kept.items(), key=lambda pair: -pair[1].bits):
+            group = likeness.organism, likeness.lineage, likeness.kind, each.isoacceptor
+            ranks[group] += 1
+            merits[likeness] = likeness.kind, ranks[group], -each.best_score
+        for likeness in sorted(merits, key=merits.__getitem__)[MAX_CLOVERLEAVES:]:
+            del self._kept[likeness]
 
     def groups(self) -> list[Copies]:
-        """Input by input."""
-        return list(
-            chain.from_iterable(_in_order(list(groups.values())) for groups in self._by_input.values())
-        )
+        """Organism by organism."""
+        by_organism: dict[int, list[Copies]] = {}
+        for likeness, each in self._kept.items():
+            by_organism.setdefault(likeness.organism, []).append(each.copies)
+        return [copies for number in sorted(by_organism) for copies in _in_order(by_organism[number])]
 
     def left_out(self) -> dict[str, int]:
         """How many molecules of each kind have no drawing."""
         missing = self._seen.copy()
-        for groups in self._by_input.values():
-            for likeness, copies in groups.items():
-                missing[likeness.kind] -= copies.count
+        for likeness, each in self._kept.items():
+            missing[likeness.kind] -= each.copies.count
         return {name: missing[kind] for kind, name in enumerate(KINDS) if missing[kind]}
 
 
-def _likenesses(scored: Scored, scores: np.ndarray) -> Iterator[tuple[int, int, _Likeness]]:
-    """The row, the input's number and the likeness of each gene."""
+def _likenesses(scored: Scored, scores: np.ndarray) -> Iterator[_Likeness]:
     found, bases = scored.cloverleaves, scored.sequences.bases.tobytes()
-    numbers = scored.records.input_numbers(scored.record_of)
-    # A drawing shows two decimals, and whether the site is called.
-    percents = np.rint(np.nan_to_num(scores) * 100).astype(np.uint8) + (scores >= CALL_THRESHOLD)
-    facts = np.column_stack(
-        [numbers, kinds_of(scored), scored.classification.lineages, found.five_prime, found.three_prime + 1]
+    kinds = np.select(
+        [found.pseudogene, found.fragment], [KINDS.index("pseudogene"), KINDS.index("fragment")]
     )
-    for row, (number, kind, lineage, start, stop) in enumerate(facts.tolist()):
-        yield row, number, _Likeness(kind, lineage, bases[start:stop], percents[row].tobytes())
+    inputs, lineages = scored.records.input_numbers(scored.record_of), scored.classification.lineages
+    # A drawing shows two decimals, and whether the site is called.
+    percents = np.rint(scores * 100).astype(np.uint8) + (scores >= CALL_THRESHOLD)
+    facts = np.column_stack(
+        [scored.organism_of, inputs, kinds, lineages, found.five_prime, found.three_prime]
+    )
+    for row, (organism, input_, kind, lineage, first, last) in enumerate(facts.tolist()):
+        yield _Likeness(organism, input_, kind, lineage, bases[first : last + 1], percents[row].tobytes())
 
 
 def _in_order(groups: list[Copies]) -> list[Copies]:

@@ -5,6 +5,7 @@ const FONT = "Helvetica,Arial,sans-serif";
 const [INK, MUTED] = ["{{ svg.INK }}", "{{ svg.MUTED }}"];
 const BLANK = ["rgba(0, 0, 0, 0)", "rgb(255, 255, 255)"]; // backgrounds that need no box
 const [MARGIN, LINE, ROW, PADDING] = [12, 16, 19, 5];
+const LEAST_CELL = 34;
 const LEAST_WIDTH = 430; // room for a legend
 const [ROWS_IN_PANEL, MOST_PANELS] = [70, 3]; // a longer table is set in columns, to fit a page
 
@@ -70,7 +71,7 @@ function cellOf(element) {
   const style = getComputedStyle(element);
   const [text, bold] = [element.textContent.trim(), style.fontWeight >= 600];
   const paper = BLANK.includes(style.backgroundColor) ? "" : style.backgroundColor;
-  const width = Math.max(widthOf(text, 11, bold) + 2 * PADDING, element.matches(".position") ? 34 : 0);
+  const width = widthOf(text, 11, bold) + 2 * PADDING;
   return { text, bold, paper, ink: style.color, left: style.textAlign === "left", span: element.colSpan ?? 1, width };
 }
 
@@ -100,6 +101,10 @@ function columnEdges(rows) {
 
 function tableBlock(table, shown) {
   const [head, body] = [[...table.tHead.rows], shown].map((rows) => rows.map((row) => [...row.cells].map(cellOf)));
+  // The positions are equally wide. The last row of headings has a cell for each column, as the body has.
+  const positions = [...table.querySelectorAll(".position")].map((heading) => heading.cellIndex);
+  const widest = body.reduce((most, row) => Math.max(most, ...positions.map((at) => row[at].width)), LEAST_CELL);
+  for (const at of positions) head.at(-1)[at].width = widest;
   const edges = columnEdges([...head, ...body]);
   const width = edges.at(-1);
   const drawRow = (row) => {

@@ -1,43 +1,64 @@
 // The report's lists (drawings, or a table's rows), which one search narrows together and each pages through.
 
 const SHOW_MORE = 4; // steps at a click
+const READ = 40; // pixels of a list that must show below the menu for it to count as being read
 const thousands = (count) => count.toLocaleString("en");
 
-function drawingFacts(element) {
+// An item's entries for the search: one for each of its sets of facts, and each gene that it lists.
+function listedEntries(element) {
   const genes = [...element.querySelectorAll(".genes li")].map(({ textContent, dataset }) => ({
-    names: [textContent, dataset.gene ?? ""],
+    gene: textContent,
+    record: dataset.record ?? textContent,
+    place: dataset.place,
     span: dataset.span?.split(" ").map(Number),
     label: dataset.short ?? textContent,
   }));
-  return { ...JSON.parse(element.dataset.facts), ...(genes.length && { genes }) };
+  const facts = [JSON.parse(element.dataset.facts)].flat();
+  return facts.flatMap((each) => (genes.length ? genes : [{}]).map((gene) => entryOf({ ...each, ...gene })));
 }
 
-// `known` holds the facts of earlier items by id, since a row of the heat map shares its cloverleaf's.
+// `known` holds the entries of earlier items by id, since a row of the heat map shares its cloverleaf's.
 function readList(element, known) {
   const holder = element.querySelector(".items");
   const table = element.querySelector("table.sites");
   const valuesOf = table && rowReader(table);
   const items = [...holder.children].map((child) => {
     const values = valuesOf?.(child);
-    const facts = known.get(child.dataset.like) ?? withWords(values ? rowFacts(values) : drawingFacts(child));
-    if (child.id) known.set(child.id, facts);
-    return { element: child, values, facts };
+    const entries = known.get(child.dataset.like) ?? (values ? [entryOf(rowFacts(values))] : listedEntries(child));
+    if (child.id) known.set(child.id, entries);
+    return { element: child, values, entries };
   });
   const step = Number(element.dataset.step);
-  return { element, holder, table, items, step, limit: step, found: items };
+  const svgElements = element.querySelector(".elements")?.textContent.split("\n");
+  return { element, holder, table, items, step, limit: step, found: items, svgElements };
+}
+
+// Most cloverleaves are put together only when they are shown: see cards.py, which has escaped their text.
+function assemble(card, svgElements) {
+  const drawing = card.dataset.elements.split(" ").map((number) => svgElements[number]).join("><");
+  card.insertAdjacentHTML("afterbegin", drawing);
+  delete card.dataset.elements;
+}
+
+function nameAfter(item, entry) {
+  for (const field of ["label", "place"]) {
+    for (const text of item.element.querySelectorAll(`.${field}`)) text.textContent = entry[field] ?? "";
+  }
+  item.entry = entry;
 }
 
 function showList(list, search, searching) {
   list.found = [];
   for (const item of list.items) {
-    const gene = geneFound(item.facts, search);
-    if (gene) list.found.push(item);
-    const hidden = !gene || list.found.length > list.limit;
+    const entry = item.entries.find((each) => entryFits(each, search));
+    if (entry) list.found.push(item);
+    const hidden = !entry || list.found.length > list.limit;
     if (item.element.hidden !== hidden) item.element.hidden = hidden;
-    if (gene?.label && gene !== item.gene) {
-      for (const label of item.element.querySelectorAll(".label")) label.textContent = gene.label;
-      item.gene = gene;
+    if (item.element.dataset.elements) {
+      if (hidden) continue;
+      assemble(item.element, list.svgElements);
     }
+    if (entry?.label && entry !== item.entry) nameAfter(item, entry);
   }
   const [found, all, { noun }] = [list.found.length, list.items.length, list.element.dataset];
   const more = list.element.querySelector(".more");
@@ -57,14 +78,15 @@ function showList(list, search, searching) {
 }
 
 // A filter offers the values that the report has, and is left out if there is nothing to choose between.
-function fillFilters(report, facts, labels) {
-  const sites = facts.flatMap((each) => each.sites);
+function fillFilters(report, entries, { labels, names }) {
+  const sites = entries.flatMap((entry) => entry.sites);
   const positions = new Set(sites.map(([label]) => label));
   const values = {
+    ...names,
     position: labels.filter((label) => positions.has(label)),
-    enzyme: sites.map(enzymeOf).sort(),
-    lineage: facts.flatMap((each) => each.lineages),
-    file: facts.flatMap((each) => each.files),
+    enzyme: sites.map(([, , enzyme]) => enzyme).sort(),
+    // Where no input names its organisms, they are the files.
+    organism: new Set([...names.file, ...names.organism]).size > names.file.length ? names.organism.toSorted() : [],
   };
   for (const select of report.querySelectorAll("[data-filter]")) {
     const choices = [...new Set(values[select.dataset.filter])].filter(Boolean);
@@ -77,7 +99,7 @@ function fillFilters(report, facts, labels) {
 function download(text, type, nameParts, extension) {
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob([text], { type }));
-  const words = nameParts.filter(Boolean).join(" ").match(/[\p{L}\d_-]+/gu) ?? ["figure"];
+  const words = nameParts.filter(Boolean).join(" ").match(/[\p{L}\d_-]+(\.[\p{L}\d_-]+)*/gu) ?? ["figure"];
   link.download = `${words.join("_")}.${extension}`;
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60000);
@@ -87,13 +109,19 @@ class Report {
   constructor(element) {
     const known = new Map();
     this.element = element;
-    this.labels = element.dataset.labels.split(" ");
     this.lists = [...element.querySelectorAll(".list")].map((list) => readList(list, known));
-    const facts = this.lists.flatMap((list) => list.items.map((item) => item.facts));
-    this.allWords = facts.flatMap((each) => each.genes.map((gene) => gene.words)).join("\n");
+    const entries = this.lists.flatMap((list) => list.items.flatMap((item) => item.entries));
+    this.vocabulary = vocabularyOf(entries, element.dataset.labels.split(" "));
+    this.finder = element.querySelector(".finder");
+    this.says = element.querySelector("#search-says");
+    this.hint = this.says.textContent;
     this.controls = [...element.querySelectorAll(".filters :is(input, select)")];
-    fillFilters(element, facts, this.labels);
-    element.querySelector(".filters").addEventListener("input", () => this.search());
+    fillFilters(element, entries, this.vocabulary);
+    for (const control of this.controls) control.addEventListener("input", () => this.searchInView());
+    this.controls[0].addEventListener("keydown", ({ key }) => key === "Enter" && this.searchInView(true));
+    // Headings stick, and links land, just below the menu.
+    const covered = () => element.style.setProperty("--finder", `${this.sticks ? this.finder.offsetHeight : 0}px`);
+    new ResizeObserver(covered).observe(this.finder);
     element.addEventListener("click", (event) => this.click(event));
     element.addEventListener("pointerover", ({ target }) => {
       const cell = target.closest("td.id");
@@ -107,7 +135,8 @@ class Report {
     const filters = Object.fromEntries(selects.map((select) => [select.dataset.filter, select.value]));
     const asked = Object.entries({ search: box.value.trim(), ...filters }).filter(([, value]) => value);
     this.asked = asked.map(([name, value]) => `${name} “${value}”`).join(", ");
-    const search = parseSearch(box.value, filters, this.labels, this.allWords);
+    const search = parseSearch(box.value.trim(), filters, this.vocabulary);
+    this.says.textContent = explained(search) ? `Looking for ${explained(search)}.` : this.hint;
     for (const list of this.lists) showList(list, search, Boolean(this.asked));
 
     const printed = this.element.querySelector("[data-searched]");
@@ -116,17 +145,28 @@ class Report {
     for (const link of this.element.querySelectorAll("nav a")) this.summarise(link);
   }
 
-  // The menu says how much each section holds. Of several files, those with no match give way.
+  get sticks() {
+    return getComputedStyle(this.finder).position === "sticky";
+  }
+
+  // Stays with the list that is being read if that has a match, and else goes to the first that has.
+  // Where the box would scroll away, that waits for Enter.
+  searchInView(entered = false) {
+    const { top, bottom } = this.finder.getBoundingClientRect();
+    const read = top < 1 && this.lists.find((list) => list.element.getBoundingClientRect().bottom > bottom + READ);
+    this.search();
+    const list = [read, ...this.lists].find((each) => each?.found?.length);
+    if (!this.asked || !list || !(entered || this.sticks)) return;
+    list.element.closest("section").scrollIntoView();
+    if (list.found[0].element.getBoundingClientRect().bottom > innerHeight) list.element.scrollIntoView();
+  }
+
+  // The menu says how much each section holds. Of its several lists, those with no match give way.
   summarise(link) {
     const lists = this.lists.filter((list) => list.element.closest("section").id === link.hash.slice(1));
     const found = lists.reduce((sum, list) => sum + list.found.length, 0);
     link.querySelector("output").textContent = this.asked && lists.length ? thousands(found) : "";
-    for (const list of lists) {
-      list.element.hidden = found > 0 && !list.found.length;
-      if (this.asked && list.found.length) list.element.closest("details")?.setAttribute("open", "");
-    }
-    const folded = lists.at(-1)?.element.closest("details");
-    if (folded) folded.hidden = !lists.some((list) => list.found.length && folded.contains(list.element));
+    for (const list of lists) list.element.hidden = found > 0 && !list.found.length;
   }
 
   click(event) {
@@ -138,7 +178,7 @@ class Report {
       return this.reveal(this.element.querySelector(control.hash));
     }
     if (control.dataset.save) return this.save(control, list);
-    if (control.matches(".sort")) sortRows(list, control.parentNode, this.labels);
+    if (control.matches(".sort")) sortRows(list, control.parentNode, this.vocabulary.labels);
     else if (control.dataset.show) list.limit += control.dataset.show === "all" ? Infinity : SHOW_MORE * list.step;
     else if ("reset" in control.dataset) return this.searchFor([]);
     this.search();
@@ -151,14 +191,14 @@ class Report {
 
   searchFor(values) {
     this.controls.forEach((control, at) => (control.value = values[at] ?? ""));
-    this.controls[0].dispatchEvent(new Event("input", { bubbles: true }));
+    this.search();
+    this.finder.dispatchEvent(new Event("input", { bubbles: true })); // the web page keeps what is searched for
   }
 
   reveal(target) {
     const list = this.lists.find((each) => each.holder === target.parentNode);
     if (list) {
       list.limit = Math.max(list.limit, list.found.findIndex((item) => item.element === target) + 1);
-      target.closest("details")?.setAttribute("open", "");
       this.search();
     }
     target.tabIndex = -1;
@@ -172,7 +212,7 @@ class Report {
     const figure = control.closest("figure");
     const item = list.items.find((each) => each.element === figure);
     if (item) {
-      const parts = [figure.dataset.name, item.gene?.label];
+      const parts = [figure.dataset.name, item.entry?.label];
       return download(figureFile(figure, [], [credit]), "image/svg+xml", parts, "svg");
     }
     const stem = name.replace(/(\.[a-z]\w{0,4}){1,2}$/i, ""); // without .fa or .fa.gz

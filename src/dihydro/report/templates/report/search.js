@@ -1,9 +1,16 @@
-// What a search means. It sees each item of the report as its facts:
-//   kinds      words that describe it, such as tRNA-Lys-UUU
-//   genes      those that it stands for, each with `names` and a `span` on its record
-//   sites      each as [Sprinzl position, D or U, enzyme]
+// What a search means. An item of the report has an entry for each gene or organism that it stands for, with:
+//   gene, place, record, organism, file   its names
+//   isotype, anticodon, lineage
+//   span       where it lies on its record
+//   kinds      other words that describe it, such as tRNA-Lys-UUU fragment
+//   sites      each as [Sprinzl position, D or U or KO (knocked out), enzyme]
 //   uncalled   the Sprinzl positions of its other uridines, which only a search such as U47 asks for
-//   lineages, files
+
+const NAMES = ["gene", "place", "record", "organism", "file"]; // a name that two have is taken for the first
+const LINEAGE_WORDS = new Map(Object.entries({
+  archaea: "archaeal", bacteria: "bacterial", eukaryote: "cytosolic eukaryotic nuclear",
+  mitochondrion: "mitochondria mitochondrial", plastid: "chloroplast",
+}).flatMap(([lineage, others]) => [lineage, ...others.split(" ")].map((word) => [word, lineage])));
 
 // Lower case, with each triplet in DNA letters, so that Lys-UUU and Lys-TTT are one.
 function plain(text) {
@@ -11,106 +18,133 @@ function plain(text) {
   return text.toLowerCase().replace(triplets, (triplet) => triplet.replaceAll("u", "t"));
 }
 
-// A word is found whole: ACC is not in Saccharomyces, nor GCC-1-1 in GCC-1-10.
-function wordPattern(word, whole) {
-  const before = /^[a-z0-9]/.test(word) ? "(?<![a-z0-9])" : "";
-  const after = whole && /[a-z0-9]$/.test(word) ? "(?![a-z0-9])" : "";
-  return new RegExp(before + word.replace(/[.*+?^${}()|[\]\\]/g, "\\$&") + after);
+// Fills in what an item does not say, and readies its words.
+function entryOf({ kinds = [], sites = [], uncalled = "", ...fields }) {
+  const words = plain([fields.gene, fields.record, fields.organism, ...kinds].filter(Boolean).join("\n"));
+  return { ...fields, sites, uncalled: uncalled.split(" "), words };
 }
 
-// Words that people use, and the report's own for them.
-const SYNONYMS = new Map(Object.entries({
-  alanine: "ala", arginine: "arg", asparagine: "asn", aspartate: "asp", cysteine: "cys", glutamate: "glu",
-  glutamine: "gln", glycine: "gly", histidine: "his", isoleucine: "ile", leucine: "leu", lysine: "lys",
-  methionine: "met", phenylalanine: "phe", proline: "pro", selenocysteine: "sec", serine: "ser",
-  threonine: "thr", tryptophan: "trp", tyrosine: "tyr", valine: "val",
-  archaeal: "archaea", bacterial: "bacteria", chloroplast: "plastid", cytosolic: "eukaryote",
-  eukaryotic: "eukaryote", mitochondria: "mitochondrion", mitochondrial: "mitochondrion", nuclear: "eukaryote",
-}));
-
-// Papers write Lys-UUU as tRNALys(UUU), LysUUU or Lys_UUU too.
-const TRNA_NAME = /^(?:trna)?[-_(]?([if]met|ile2|[a-z]{3})\)?(?:[-_(]?([acgtu]{3})\)?)?$/;
-
-function respelled(word) {
-  const [, isotype, anticodon] = word.match(TRNA_NAME) ?? [];
-  return SYNONYMS.get(word) ?? (anticodon ? plain(`${isotype}-${anticodon}`) : isotype) ?? word;
+// What the report has to find. Only a drawing says where a gene lies, so the gene's rows learn it here.
+function vocabularyOf(entries, labels) {
+  const key = ({ record, gene }) => `${record} ${gene}`;
+  const places = new Map(entries.filter((entry) => entry.place).map((entry) => [key(entry), entry.place]));
+  for (const entry of entries) entry.place ??= places.get(key(entry));
+  const distinct = (field) => [...new Set(entries.map((entry) => entry[field]))].filter(Boolean);
+  const names = Object.fromEntries([...NAMES, "lineage"].map((field) => [field, distinct(field)]));
+  return { labels, names, words: `\n${distinct("words").join("\n")}\n` };
 }
 
-// What is typed for a name: the name itself, if the report has it.
-function namePattern(typed, allWords) {
-  const inReport = (word, whole) => wordPattern(word, whole).test(allWords);
+// A term is a `test` of an entry, and what it `says` to the reader.
+const hasOneOf = (field, values) => ({
+  test: (entry) => values.includes(entry[field]),
+  says: `${field} ${values.slice(0, 4).join(" or ")}`,
+});
+
+// A whole name finds only what has that name: trnK is not trnK.2. A long one may be given as it is shown, with a gap.
+function nameTerm(typed, { labels, names }) {
   const bare = typed.replace(/^["“](.+)["”]$/, "$1").replace(/^>(?=.)/, ""); // or copied from a FASTA header
-  const name = inReport(bare, false) ? bare : respelled(bare);
-  // While a word is being typed its start is enough, but never for a triplet or a number.
-  return wordPattern(name, /(\d|(?<![a-z])[acgt]{3})$/.test(name) || inReport(name, true));
+  const [start, end] = bare.split("…");
+  const lower = bare.toLowerCase();
+  const ways = [
+    (name) => name === typed || name === bare,
+    (name) => (end ? name.startsWith(start) && name.endsWith(end) : name.toLowerCase() === lower),
+  ];
+  // 20 is a position, even where a chromosome has that name.
+  const fields = /^\d/.test(typed) && labels.includes(typed) ? ["gene"] : NAMES;
+  for (const fits of ways) {
+    const field = fields.find((each) => names[each].some(fits));
+    if (field) return hasOneOf(field, names[field].filter(fits));
+  }
 }
 
-const enzymeOf = ([, , enzyme = ""]) => enzyme.split(" ")[0]; // DusA, without "(E. coli)"
+// Other words are found whole, if the report has them so: GCC-1-1 is not in GCC-1-10. Else their start is enough.
+function wordTerm(word, { words }) {
+  const before = /^[a-z0-9]/.test(word) ? "(?<![a-z0-9])" : "";
+  const start = before + word.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
+  const whole = new RegExp(/[a-z0-9]$/.test(word) ? `${start}(?![a-z0-9])` : start);
+  const pattern = /\d$/.test(word) || whole.test(words) ? whole : new RegExp(start);
+  return { test: (entry) => pattern.test(entry.words), says: `the word ${word}${pattern === whole ? "" : "…"}` };
+}
+
+function placeTerm(place) {
+  const pattern = new RegExp(`(?<!\\d)${place}(?!\\d)`);
+  const holds = ([start, end] = []) => (start <= end ? start <= place && place <= end : start <= place || place <= end);
+  return { test: (entry) => holds(entry.span) || pattern.test(entry.words), says: `base ${place} of a record` };
+}
+
+// Adds one word to what is `asked`: to its terms, or to the positions, enzymes and states of the sites to find.
+function readWord(typed, asked, vocabulary) {
+  const word = plain(typed).replace(/^["“>]|["”]$/g, "");
+  const [, call, label] = word.match(/^([du]?)(.*)$/);
+  const isPosition = vocabulary.labels.includes(label) && label !== "i";
+  const name = nameTerm(typed, vocabulary);
+  const change = !vocabulary.labels.includes(word) && changeWords(word, vocabulary.words);
+  const trna = (word !== "trna" || typed === "trnA") && trnaNamed(word);
+  if (name) asked.terms.push(name);
+  else if (change) {
+    const test = (entry) => change.every((each) => `\n${entry.words}\n`.includes(`\n${each}\n`));
+    asked.terms.push({ test, says: `the change ${typed}` });
+  } else if (isPosition || word === "d") asked.positions.push({ call: call.toUpperCase(), label });
+  else if (word === "ko") asked.knockedOut = true;
+  else if (/^dus[1-4a-c]$/.test(word)) asked.enzymes.push(`Dus${word.at(-1).toUpperCase()}`);
+  else if (/^\d+$/.test(label)) asked.terms.push(placeTerm(Number(label)));
+  else if (LINEAGE_WORDS.has(word)) asked.terms.push(hasOneOf("lineage", [LINEAGE_WORDS.get(word)]));
+  else if (trna) asked.terms.push(...Object.entries(trna).map(([field, values]) => hasOneOf(field, values)));
+  else asked.terms.push(wordTerm(word, vocabulary));
+}
 
 // Words between commas must all fit, except that any of several positions or enzymes will do.
-function parseWords(text, labels, allWords) {
-  const asked = { positions: [], enzymes: [], places: [], words: [] };
-  const typed = plain(text)
+function parseWords(text, vocabulary) {
+  const asked = { terms: [], positions: [], enzymes: [], knockedOut: false };
+  const name = nameTerm(text, vocabulary);
+  if (name) return { ...asked, terms: [name] };
+  const tidied = text
     .replaceAll("−", "-") // as drawings write it
-    .replace(/(?<!\S)([du]) (e?\d)/g, "$1$2") // D 47 is D47
-    .replace(/(?<=\d) *([acgtun]+) *(?:-?>|→) */g, "$1>") // m.3243 A → G
-    .replace(/(?<!\S)position (e?\d)/g, "$1");
-  for (const word of typed.split(/\s+/).filter(Boolean)) {
-    const [, call, label] = word.match(/^([du]?)(.*)$/);
-    const change = !labels.includes(word) && changeWords(word, allWords);
-    // A record may be called U6, and i is more often a chromosome than an intron. In quotes, any word is a name.
-    if (call && `\n${allWords}\n`.includes(`\n${word}\n`)) asked.words.push(wordPattern(word, true));
-    else if (change) asked.words.push(...change.map((each) => ({ test: (words) => `${words}\n`.includes(`\n${each}\n`) })));
-    else if (labels.includes(label) && label !== "i") asked.positions.push({ call: call.toUpperCase(), label });
-    else if (word === "d") asked.positions.push({ call: "D" });
-    else if (/^dus[1-4a-c]$/.test(word)) asked.enzymes.push(word);
-    else if (/^\d+$/.test(label)) {
-      asked.places.push({ place: Number(label), pattern: new RegExp(`(?<!\\d)${label}(?!\\d)`) });
-    } else asked.words.push(namePattern(word, allWords));
-  }
+    .replace(/(?<!\S)([du]) (e?\d)/gi, "$1$2") // D 47 is D47
+    .replace(/(?<=\d) *([acgtun]+) *(?:-?>|→) */gi, "$1>") // m.3243 A → G
+    .replace(/ (?=\([a-z]{3}\))/gi, "") // Leu (UUR)
+    .replace(/(?<!\S)position (e?\d)/gi, "$1")
+    .replace(/(?<!\S)knock(ed)?[- ]?out(?!\S)/gi, "ko");
+  for (const typed of tidied.split(/\s+/).filter(Boolean)) readWord(typed, asked, vocabulary);
   return asked;
 }
 
-function parseSearch(text, filters, labels, allWords) {
-  const parts = text.replace(/(?<=\d),(?=\d{3}(?!\d))/g, "").split(",").filter((part) => part.trim());
-  return { filters, choices: (parts.length ? parts : [""]).map((part) => parseWords(part, labels, allWords)) };
+function parseSearch(text, filters, vocabulary) {
+  const parts = nameTerm(text, vocabulary) ? [text] : text.replace(/(?<=\d),(?=\d{3}(?!\d))/g, "").split(",");
+  const choices = parts.map((part) => part.trim()).filter(Boolean);
+  return { filters, choices: (choices.length ? choices : [""]).map((part) => parseWords(part, vocabulary)) };
 }
 
-// Fills in what an item does not say, and readies its words.
-function withWords({ kinds = [], genes = [{ names: [] }], sites = [], uncalled = [], lineages = [], files = [] }) {
-  const isoleucine = kinds.filter((kind) => kind.includes("Ile2")).map((kind) => kind.replace("Ile2", "Ile"));
-  const shared = [...kinds, ...isoleucine, ...lineages];
-  for (const gene of genes) gene.words = plain([...gene.names, ...shared].join("\n"));
-  return { genes, sites, uncalled, lineages, files };
+// How the words were read, for example "isotype Leu, anticodon UAA or CAA, a D at 20".
+function explained({ choices }) {
+  const site = ({ call, label }) => [call ? `a ${call}` : "a site", label].filter(Boolean).join(" at ");
+  const parts = ({ terms, positions, enzymes, knockedOut }) => [
+    ...terms.map((term) => term.says),
+    positions.map(site).join(" or "),
+    enzymes.length && `a site of ${enzymes.join(" or ")}`,
+    knockedOut && "a knocked-out site",
+  ];
+  return choices.map((asked) => parts(asked).filter(Boolean).join(", ")).join("; or else ");
 }
 
-function siteFits(site, { positions, enzymes }, filters) {
-  const [label, call] = site;
+function siteFits([label, state, enzyme], { positions, enzymes, knockedOut }, filters) {
+  const call = state === "KO" ? "U" : state;
   return (
     (!filters.position || filters.position === label) &&
-    (!filters.enzyme || filters.enzyme === enzymeOf(site)) &&
-    (!positions.length || positions.some((at) => (at.label ?? label) === label && (at.call || call) === call)) &&
-    (!enzymes.length || enzymes.includes(enzymeOf(site).toLowerCase()))
+    (!filters.enzyme || filters.enzyme === enzyme) &&
+    (!positions.length || positions.some((at) => (at.label || label) === label && (at.call || call) === call)) &&
+    (!enzymes.length || enzymes.includes(enzyme)) &&
+    (!knockedOut || state === "KO")
   );
 }
 
-function geneFits({ words, span: [start, end] = [] }, asked) {
-  const holds = (place) => (start <= end ? start <= place && place <= end : start <= place || place <= end);
-  return (
-    asked.words.every((pattern) => pattern.test(words)) &&
-    asked.places.every(({ place, pattern }) => holds(place) || pattern.test(words))
-  );
-}
-
-// The first of an item's genes that the search finds, if any.
-function geneFound(facts, { filters, choices }) {
-  if (filters.lineage && !facts.lineages.includes(filters.lineage)) return undefined;
-  if (filters.file && !facts.files.includes(filters.file)) return undefined;
-  const fitting = choices.filter((asked) => {
-    const aboutSites = filters.position || filters.enzyme || asked.positions.length || asked.enzymes.length;
-    const uncalled = asked.positions.filter(({ call, label }) => call === "U" && facts.uncalled.includes(label));
-    const sites = [...facts.sites, ...uncalled.map(({ label }) => [label, "U"])];
-    return !aboutSites || sites.some((site) => siteFits(site, asked, filters));
+function entryFits(entry, { filters, choices }) {
+  if (["lineage", "organism", "file"].some((field) => filters[field] && filters[field] !== entry[field])) return false;
+  return choices.some((asked) => {
+    if (!asked.terms.every((term) => term.test(entry))) return false;
+    const { positions, enzymes, knockedOut } = asked;
+    if (!(filters.position || filters.enzyme || positions.length || enzymes.length || knockedOut)) return true;
+    const uncalled = positions.filter(({ call, label }) => call === "U" && entry.uncalled.includes(label));
+    return [...entry.sites, ...uncalled.map(({ label }) => [label, "U"])].some((site) => siteFits(site, asked, filters));
   });
-  return facts.genes.find((gene) => fitting.some((asked) => geneFits(gene, asked)));
 }

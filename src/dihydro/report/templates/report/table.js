@@ -13,18 +13,24 @@ function rowReader(table) {
 }
 
 function rowFacts(row) {
-  const kinds = [row.trna, row.isoacceptor].filter(Boolean).map((kind) => `tRNA-${kind}`);
   // Among several models, one call is enough. A variant's site is a D before or after it.
-  const sites = [[row.sprinzl ?? "", row.call ?? (row.called_by === "0" ? "U" : "D"), row.enzyme]];
+  const call = row.call ?? (row.called_by === "0" ? "U" : "D");
+  const lost = row._knocked_out; // its enzyme, or "yes" if that could be either of two
+  const sites = [[row.sprinzl ?? "", lost ? "KO" : call, lost?.replace("yes", "") || row.enzyme || row._enzyme]];
   if (row.variant_sprinzl) sites.push([row.variant_sprinzl, ""]);
-  const names = [row.sequence_id, row.gene, row.variant, row.sample, row.filter, ...(row._words?.split(" ") ?? [])];
+  const kinds = [row.trna && `tRNA-${row._isoacceptor}`, row.context === "trna" ? "" : row.context, row.effect];
   const place = Number(row.position || NaN);
   return {
-    kinds: [...kinds, row.context === "trna" ? "" : row.context, row.effect].filter(Boolean),
-    genes: [{ names: names.filter(Boolean), span: [place, place] }],
+    gene: row.gene,
+    record: row.sequence_id,
+    organism: row.organism || row.source,
+    file: row.source,
+    isotype: row.isotype,
+    anticodon: row.trna?.slice(-3),
+    lineage: row.lineage,
+    span: [place, place],
+    kinds: [...kinds, row.variant, row.sample, row.filter, ...(row._words?.split(" ") ?? [])],
     sites,
-    lineages: row.lineage ? [row.lineage] : [],
-    files: row.source ? [row.source] : [],
   };
 }
 
