@@ -27,7 +27,7 @@ class Choice(NamedTuple):
 
 
 LINEAGES = {
-    "auto": Choice("Infer it", "One organism’s tRNAs are judged together, and a mixture is recognised."),
+    "auto": Choice("Infer it", "The tRNAs of each organism are judged together."),
     "each": Choice("Infer it for each tRNA alone", "No other tRNA counts, and no Dus genes are read."),
     "eukaryote": Choice("Eukaryote", "Cytosol, mitochondrion or plastid is still inferred for each tRNA."),
     "cytosol": Choice("Eukaryote: cytosol", "Every tRNA is taken for a nuclear one."),
