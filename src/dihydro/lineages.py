@@ -5,6 +5,7 @@ LINEAGES = ("eukaryote", "bacteria", "archaea", "mitochondrion", "plastid")
 # The values of the option `lineage`. In results, "eukaryote" is a eukaryote's cytosol.
 LINEAGE_CHOICES = ("auto", "each", "eukaryote", "cytosol", "bacteria", "archaea", "mitochondrion", "plastid")
 INFERRED = ("auto", "each")  # those that name no organism
+IN_EUKARYOTE = ("eukaryote", "cytosol", "mitochondrion", "plastid")
 
 
 def lineage_index(name: str | None) -> int:

@@ -2,6 +2,7 @@
 
 import random
 import warnings
+from itertools import pairwise
 
 import polars as pl
 import pytest
@@ -165,3 +166,11 @@ def test_variants_use_the_references_enzymes(prokaryote):
     change = f"{site['position']}T>C"
     assert dihydro.variants(buchnera, change=change)["effect"].to_list() == ["none"]
     assert dihydro.variants(buchnera, change=change, enzymes="DusA")["effect"].to_list() == ["lost"]
+
+
+def test_trnas_on_tiny_contigs_count_towards_a_complete_draft(prokaryote):
+    bases = bases_of(prokaryote("Aquifex"))
+    cuts = {0, len(bases)} | {*dihydro.find_trnas({"c": bases}).select(pl.col("start") - 9)["start"][::2]}
+    cuts |= {cut + 300 for cut in cuts}
+    draft = {str(start): bases[start:end] for start, end in pairwise(sorted(cuts)) if start < len(bases)}
+    assert dihydro.organisms(draft).select(ENZYMES).row(0) == ("absent", "found", "absent")

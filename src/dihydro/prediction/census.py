@@ -15,7 +15,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from dihydro.kernels import map_in_order
-from dihydro.lineages import LINEAGE_CHOICES
+from dihydro.lineages import IN_EUKARYOTE, LINEAGE_CHOICES
 from dihydro.models.protocol import Classification, LineageModel, Pool, Sample
 from dihydro.models.trna.molecule import shown
 from dihydro.prediction.grouping import Grouped
@@ -24,7 +24,6 @@ from dihydro.trna.sprinzl import LABELS
 
 MAX_SAMPLE = 2000  # molecules of an organism or a record: more than a genome's distinct tRNAs
 _POOLED_AT_ONCE = 128  # organisms: many small ones share the fixed cost of a call
-_IN_EUKARYOTE = ("cytosol", "mitochondrion", "plastid")
 
 Hashes = NDArray[np.uint64]
 
@@ -105,7 +104,7 @@ class Census:
     def _molecules(self, genes: Grouped) -> _Molecules:
         stated = np.full(len(genes.records), LINEAGE_CHOICES.index(self.lineage))
         for record, said in genes.records.lineages.items():
-            if self.lineage == "auto" or (self.lineage == "eukaryote" and said in _IN_EUKARYOTE):
+            if self.lineage == "auto" or (self.lineage == "eukaryote" and said in IN_EUKARYOTE):
                 stated[record] = LINEAGE_CHOICES.index(said)
         aligned, stated = shown(genes.cloverleaves.aligned), stated[genes.record_of]
         hashes = np.einsum("rc,c->r", np.column_stack([aligned, stated.astype(np.uint8)]), _multipliers())

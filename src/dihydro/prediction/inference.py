@@ -44,11 +44,12 @@ class Inference:
         # Results of a model that infers no lineage show the default model's.
         self._model = model if model.lineage_model else load_model("default")
         assert self._model.lineage_model is not None
-        self._census = Census(self._model.lineage_model, options.lineage)
+        self.lineage_model = self._model.lineage_model
+        self._census = Census(self.lineage_model, options.lineage)
         self._grouping = Grouping(across_files=options.organism_from is not None)
         self._stated = None if options.enzymes is None else Enzymes.stated(options.enzymes)
         self._threads = thread_count(options.threads)
-        self.groups, self.prokaryotes = self._grouping.groups, Prokaryotes()
+        self.groups, self.prokaryotes = self._grouping.groups, Prokaryotes(0)
 
     def infer(self, located: Iterable[Genes]) -> Iterator[Inferred]:
         with Waiting[Grouped]() as unclassified, Waiting[Classified]() as without_enzymes:
@@ -59,6 +60,7 @@ class Inference:
             self._census.close(len(self.groups), self._threads)
             classified = map_in_order(self._classify, unclassified.replay(), self._threads, are_few)
             if has_dna:
+                self.prokaryotes = Prokaryotes(len(self.groups))
                 for each in classified:
                     self.prokaryotes.add(without_enzymes.add(each), each.classification)
                 self.prokaryotes.close()

@@ -46,10 +46,10 @@ def find_genes(
     """Locate the genes of all batches, and only then infer their organisms and name them."""
     if isinstance(model, WindowModel):  # it looks beyond a gene's ends
         flank = max(flank, model.window // 2)
-    with_dus = summary.tells_enzymes and options.reads_dus_genes
     inference, unique = Inference(model, options), UniqueNames()
     summary.tally = Tally(inference, model.metadata.get("positions", D_POSITIONS))
-    for inferred in inference.infer(locate(batches, options, summary.read, flank, with_dus)):
+    dus_model = inference.lineage_model if summary.tells_enzymes and options.reads_dus_genes else None
+    for inferred in inference.infer(locate(batches, options, summary.read, flank, dus_model)):
         named = name_genes(inferred, unique)
         summary.add_genes(named)
         yield named

@@ -9,29 +9,35 @@ from functools import partial
 
 import numpy as np
 
-from dihydro.dus.evidence import Evidence, find_evidence
+from dihydro.dus.evidence import Evidence
 from dihydro.formats.read_summary import ReadSummary
 from dihydro.kernels import map_in_order, thread_count
+from dihydro.models.protocol import LineageModel
 from dihydro.prediction.genes import Genes, Records
 from dihydro.prediction.locate.annotation_file import AnnotationFile
 from dihydro.prediction.locate.cutting_out import cut_out, joined
+from dihydro.prediction.locate.dus_genes import dus_evidence
 from dihydro.prediction.locate.regions import Region, regions
 from dihydro.prediction.options import Options
-from dihydro.sequences import Batch, Indices, U
+from dihydro.sequences import Batch, U
 from dihydro.trna.annotated import Annotated, fit_genes
 from dihydro.trna.cloverleaves import find_cloverleaves
 
 
 def locate(
-    batches: Iterable[Batch], options: Options, summary: ReadSummary, flank: int, with_dus: bool
+    batches: Iterable[Batch],
+    options: Options,
+    summary: ReadSummary,
+    flank: int,
+    dus_model: LineageModel | None,
 ) -> Iterator[Genes]:
     """The genes of each batch of whole records, and of each long record, with `flank` bases on each side.
 
-    `with_dus` asks for Dus genes as well as tRNAs.
+    Dus genes are sought too if there is a `dus_model`, which tells whose DNA need not be searched.
     """
     annotation = None if options.annotation is None else AnnotationFile(options.annotation, summary)
     batches = annotation.apply(batches) if annotation else batches
-    search = partial(_genes_in, options=options, annotation=annotation, flank=flank, with_dus=with_dus)
+    search = partial(_genes_in, options=options, annotation=annotation, flank=flank, dus_model=dus_model)
     parts: list[Genes] = []
     records_before = 0
     for genes, is_complete in map_in_order(search, regions(batches), thread_count(options.threads)):
@@ -43,7 +49,11 @@ def locate(
 
 
 def _genes_in(
-    region: Region, options: Options, annotation: AnnotationFile | None, flank: int, with_dus: bool
+    region: Region,
+    options: Options,
+    annotation: AnnotationFile | None,
+    flank: int,
+    dus_model: LineageModel | None,
 ) -> tuple[Genes, bool]:
     """The genes that are this region's to report, and whether its last record ends here."""
     both_strands = options.strand == "both" and not options.centre
@@ -64,7 +74,7 @@ def _genes_in(
     genes = Genes(
         records,
         region.describe(unfitted),
-        _evidence(region, found.records) if with_dus else Evidence(),
+        dus_evidence(region, found, dus_model, options.lineage) if dus_model else Evidence(),
         sequences,
         cloverleaves,
         found.records,
@@ -73,20 +83,6 @@ def _genes_in(
         [names[row] for row in rows],
     )
     return genes, region.ends_record
-
-
-def _evidence(region: Region, trna_records: Indices) -> Evidence:
-    batch = region.batch
-    if len(batch.lineages) == len(batch) and not {"bacteria", "archaea"} & set(batch.lineages.values()):
-        return Evidence()  # the file says that all of them are a eukaryote's
-    evidence = find_evidence(region.searched, trna_records)
-    genes = []
-    for gene in evidence.genes:
-        sites = region.searched.offsets[gene.record] + np.array([gene.start, gene.end]) - 1
-        if region.reports(sites)[0]:
-            start, end = region.positions_of(sites, np.full(2, gene.record)).tolist()
-            genes.append(gene._replace(start=start, end=end))
-    return evidence._replace(genes=tuple(genes))
 
 
 def _fit(
