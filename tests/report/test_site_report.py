@@ -132,7 +132,7 @@ def test_every_view_has_only_the_middle_base_s_call(report):
     page = report({"window": PHE[:33]}, "--centre", "--lineage", "cytosol")  # U16 is a D too
     _, drawing = map(texts, drawings(part(page, "cloverleaves")))
     assert "1 called D" in words(page) and [text for text in drawing if text[0] == "D"] == ["D", "D17"]
-    assert "only the middle base is scored" in drawing[2]
+    assert "only the centre is scored" in drawing[2]
     assert cells(part(page, "heat-map"))[0][2] == "U" and "U not scored" in words(part(page, "heat-map"))
 
 

@@ -84,7 +84,7 @@ class Trna:
         elif self.without:
             traits.append(f"without {', '.join(self.without)}")
         if self._has_unscored_uridine:
-            traits.append("only the middle base is scored")
+            traits.append("only the centre is scored")
         if self.fragment:
             return [*traits, "the dotted part is missing"]
         return traits + [f"no {arm}" for arm, stem in _STEMS.items() if not stem & set(self.sprinzl)]
