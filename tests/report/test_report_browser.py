@@ -161,7 +161,7 @@ def test_every_name_shown_finds_exactly_its_own_rows_and_drawing(tab, tmp_path, 
     genome = {name: random_rna(300, len(name)).join(["", *genes, ""]) for name in ("I", "IV", "IV_2")}
     lone = {"E_coli_tRNA-Met-CAT-1": ile2, "m": met, "M": met, "m-1": met, "a,b": ECOLI_PHE, "17": ECOLI_PHE}
     files = [write_fasta(tmp_path / "genome.fa", genome), write_fasta(tmp_path / "lone.fa", lone)]
-    files.append(write_fasta(tmp_path / "again.fa", {"m": met, "long" * 30: ile2}))
+    files.append(write_fasta(tmp_path / "again.fa", {"m": met, "long" * 30: ile2, MARKUP: SER}))
     sites, trnas = dihydro.predict(files), dihydro.number_trnas(files)
     tab.goto(run_report(tmp_path, "predict", *files).as_uri())
 

@@ -249,6 +249,19 @@ def test_the_report_does_not_depend_on_where_batches_are_cut():
     assert whole.splitlines() == cut.splitlines()
 
 
+def test_with_more_isoacceptors_than_room_the_highest_scores_are_drawn(monkeypatch):
+    monkeypatch.setattr(distinct, "MAX_CLOVERLEAVES", 2)
+    genes = enumerate([INITIATOR, PHE, SER, LYS] * 3)
+    records = {f"g{number}": random_rna(4_000, number) + gene for number, gene in genes}
+    best = dihydro.predict(records, all_sites=True).group_by("trna").agg(pl.max("score")).top_k(2, by="score")
+    for size in (500_000, 9_050):
+        kept = gathered(records, size).distinct
+        assert {(each.trna.name, each.count) for each in kept.groups()} == {
+            (f"tRNA-{name}", 3) for name in best["trna"]
+        }
+        assert kept.left_out() == {"tRNA": 6}
+
+
 def test_real_inputs_give_reports_of_bounded_size(shared, tmp_path):
     for pattern, limit, said in [
         ("inputs/trnas/hg38*", 2_000_000, "454 tRNAs"),

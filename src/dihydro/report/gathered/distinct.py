@@ -10,6 +10,7 @@ import numpy as np
 from dihydro.models.calls import CALL_THRESHOLD
 from dihydro.prediction.numbered import Trna, trnas_of
 from dihydro.prediction.score import Scored
+from dihydro.sequences import Indices
 
 MAX_CLOVERLEAVES = 2_500  # about 2.5 kB each, with its row of the heat map
 MAX_NAMES = 5_000  # of copies, about 100 bytes each
@@ -51,21 +52,23 @@ class DistinctTrnas:
     def __init__(self, without: Iterable[str] = ()) -> None:
         self._without = without
         self._kept: dict[_Likeness, _Candidate] = {}
-        self._seen = Counter[int]()  # by kind
+        self._seen = np.zeros(len(KINDS), np.int64)
+        self._least_score = 0.0  # a gene whose best score of D is lower can win no place
         self._names = 0
 
     def add(self, scored: Scored, scores: np.ndarray) -> None:
         """`scores` are its `column_scores`."""
         scores = np.nan_to_num(scores)
+        self._seen += np.bincount(_kinds_of(scored), minlength=len(KINDS))
+        best = scores.max(axis=1)
+        hopeful = np.flatnonzero(best >= self._least_score)
         rows_of: dict[_Likeness, list[int]] = {}
-        for row, likeness in enumerate(_likenesses(scored, scores)):
+        for row, likeness in _likenesses(scored, scores, hopeful):
             rows_of.setdefault(likeness, []).append(row)
-        isoacceptors = scored.names["isotype", "anticodon"].rows()
-        bits, best = scored.cloverleaves.scores.tolist(), scores.max(axis=1).tolist()
-        for likeness, rows in rows_of.items():
-            self._seen[likeness.kind] += len(rows)
-            row = rows[0]
-            self._kept.setdefault(likeness, _Candidate(isoacceptors[row], bits[row], best[row], Copies()))
+        isoacceptors, bits = scored.names["isotype", "anticodon"].rows(), scored.cloverleaves.scores
+        for likeness, (row, *_) in rows_of.items():
+            candidate = _Candidate(isoacceptors[row], float(bits[row]), float(best[row]), Copies())
+            self._kept.setdefault(likeness, candidate)
         if len(self._kept) > MAX_CLOVERLEAVES:
             self._make_room()
 
@@ -91,8 +94,12 @@ class DistinctTrnas:
             group = likeness.organism, likeness.lineage, likeness.kind, each.isoacceptor
             ranks[group] += 1
             merits[likeness] = likeness.kind, ranks[group], -each.best_score
-        for likeness in sorted(merits, key=merits.__getitem__)[MAX_CLOVERLEAVES:]:
+        in_order = sorted(merits, key=merits.__getitem__)
+        for likeness in in_order[MAX_CLOVERLEAVES:]:
             del self._kept[likeness]
+        last = in_order[MAX_CLOVERLEAVES - 1]
+        if KINDS[last.kind] == "tRNA" and merits[last][1] == 1:  # only the best of each are left
+            self._least_score = self._kept[last].best_score
 
     def groups(self) -> list[Copies]:
         """Organism by organism."""
@@ -103,25 +110,30 @@ class DistinctTrnas:
 
     def left_out(self) -> dict[str, int]:
         """How many molecules of each kind have no drawing."""
-        missing = self._seen.copy()
+        missing = self._seen.tolist()
         for likeness, each in self._kept.items():
             missing[likeness.kind] -= each.copies.count
         return {name: missing[kind] for kind, name in enumerate(KINDS) if missing[kind]}
 
 
-def _likenesses(scored: Scored, scores: np.ndarray) -> Iterator[_Likeness]:
+def _kinds_of(scored: Scored) -> Indices:
+    """The place in `KINDS` of each cloverleaf."""
+    found = scored.cloverleaves
+    return np.select([found.pseudogene, found.fragment], [KINDS.index("pseudogene"), KINDS.index("fragment")])
+
+
+def _likenesses(scored: Scored, scores: np.ndarray, rows: Indices) -> Iterator[tuple[int, _Likeness]]:
     found, bases = scored.cloverleaves, scored.sequences.bases.tobytes()
-    kinds = np.select(
-        [found.pseudogene, found.fragment], [KINDS.index("pseudogene"), KINDS.index("fragment")]
-    )
     inputs, lineages = scored.records.input_numbers(scored.record_of), scored.classification.lineages
     # A drawing shows two decimals, and whether the site is called.
     percents = np.rint(scores * 100).astype(np.uint8) + (scores >= CALL_THRESHOLD)
     facts = np.column_stack(
-        [scored.organism_of, inputs, kinds, lineages, found.five_prime, found.three_prime]
+        [scored.organism_of, inputs, _kinds_of(scored), lineages, found.five_prime, found.three_prime + 1]
     )
-    for row, (organism, input_, kind, lineage, first, last) in enumerate(facts.tolist()):
-        yield _Likeness(organism, input_, kind, lineage, bases[first : last + 1], percents[row].tobytes())
+    for row, (organism, input_, kind, lineage, start, stop) in zip(
+        rows.tolist(), facts[rows].tolist(), strict=True
+    ):
+        yield row, _Likeness(organism, input_, kind, lineage, bases[start:stop], percents[row].tobytes())
 
 
 def _in_order(groups: list[Copies]) -> list[Copies]:
