@@ -1,6 +1,7 @@
 """Whether sets of tRNAs, genomes and reads are taken for the right lineage, and what calls follow from it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +16,10 @@ from benchmarks.reads import READS
 from benchmarks.trna_accuracy import ECOLI, INPUTS, YEAST, Share, fasta, share_row
 from dihydro.models.protocol import Model
 from dihydro.training.datasets import BENCHMARK, MORE_DATA, load_data
+from dihydro.training.datasets.export import as_table
 from dihydro.training.datasets.genes import GENE_SETS, trna_genes
+from dihydro.training.datasets.gtdb import gtdb_genes
+from dihydro.training.datasets.labelled_sites import Dataset
 from dihydro.training.splits.groups import genera
 
 SETS = {
@@ -25,6 +29,7 @@ SETS = {
     "ecoliK12MG1655-tRNAs.fa": ("Escherichia coli", "bacteria"),
     "baciSubt2-mature-tRNAs.fa": ("Bacillus subtilis", "bacteria"),
 }
+GTDB_FOLDS = 5
 ORGANELLES = ("mitochondrion", "plastid")
 HUMAN_MITOCHONDRIAL_D = [3250, 4381, 5711]  # Suzuki et al., Nat Commun 2020, 11:4269
 
@@ -57,8 +62,8 @@ def samples() -> Iterator[Sample]:
         if name.endswith(".fa"):
             yield Sample("set", species, lineage, fasta(SHARED / "data/trna-genes" / name))
         else:
-            own = [at for at, found in enumerate(genes.species) if found == species]
-            yield Sample("set", species, lineage, {str(at): genes.sequences[at] for at in own})
+            rows = [at for at, found in enumerate(genes.species) if found == species]
+            yield Sample("set", species, lineage, {str(at): genes.sequences[at] for at in rows})
     genomes = SHARED / "genomes"
     yield Sample("genome", "Saccharomyces cerevisiae", "eukaryote", fasta(next(YEAST.glob("*.fa.gz"))))
     yield Sample("genome", "Escherichia coli", "bacteria", fasta(INPUTS / f"{ECOLI}.fna.gz"))
@@ -124,6 +129,70 @@ def held_out_rows(every: list[Sample], models: dict[str, Model]) -> Iterator[Row
     yield share_row(work, foreign_reads(models["homo"]), 0.01, below=True)
 
 
+def gtdb_held_out(fit: Callable[[Dataset], Model], folds: Iterable[int]) -> tuple[Share, Share, Share]:
+    """The right lineages as a file and alone, and the archaea with no call, in a random genome of each order.
+
+    Each fold learns from nothing of a fifth of the orders, in any of its data sets.
+    """
+    genes, data = gtdb_genes(), load_data([BENCHMARK, *MORE_DATA])
+    genes = genes.with_columns(fold=pl.col("order").rank("dense") % GTDB_FOLDS)
+    whole = (
+        genes.filter(pl.len().over("accession") >= 25).select("accession", "order").unique().sort("accession")
+    )
+    drawn = whole[np.random.RandomState(0).permutation(len(whole))].unique("order", keep="first")
+    tested = genes.join(drawn, "accession", "semi")
+    genus_of = np.array([species.split()[0] for species in data.species])
+    counts = np.zeros((3, 2), np.int64)
+    for fold in folds:
+        held_out = genes.filter(fold=fold)["genus"].unique()
+        # GTDB splits some genera, as in Bacillus_A, and the other data sets do not.
+        model = fit(data.subset(~np.isin(genus_of, [*held_out, *held_out.str.replace("_.*", "")])))
+        genomes = tested.filter(fold=fold).with_row_index("id").with_columns(pl.col("id").cast(pl.String))
+        source = genomes.select("id", "sequence", species="accession")
+        for row, option in enumerate(["auto", "each"]):
+            found = lineages(source, model, option).join(genomes, left_on="sequence_id", right_on="id")
+            counts[row] += (found["lineage"] == found["domain"].str.to_lowercase()).sum(), len(found)
+        archaea = source.filter(genomes["domain"] == "Archaea")
+        total = archaea["species"].n_unique()
+        counts[2] += total - dihydro.predict(archaea, model=model)["organism"].n_unique(), total
+    as_file, alone, uncalled = map(tuple, counts.tolist())
+    return as_file, alone, uncalled
+
+
+def gtdb_rows() -> Iterator[Row]:
+    as_file, alone, uncalled = gtdb_held_out(lambda data: dihydro.train(data, "trna"), range(GTDB_FOLDS))
+    yield share_row("Right lineage as a file: GTDB, order held out", as_file, 0.997)
+    yield share_row("Right lineage under each: GTDB, order held out", alone, 0.97)
+    yield Row("Archaea with no call: GTDB, order held out", "{} of {}".format(*uncalled))
+
+
+def differing_calls(parts: list[list[str]]) -> list[int]:
+    """How many calls differ between one nameless file and a file for each part: pooled, and `each`."""
+
+    def calls(sequences: list[str], lineage: str = "auto") -> np.ndarray:
+        return (dihydro.predict(sequences, lineage=lineage, all_sites=True)["score"] >= 0.5).to_numpy()
+
+    apart = np.concatenate([calls(part) for part in parts])
+    joined = [sequence for part in parts for sequence in part]
+    return [int((calls(joined, lineage) != apart).sum()) for lineage in ("auto", "each")]
+
+
+def mixtures() -> Iterator[tuple[str, list[list[str]]]]:
+    sets = {species: list(fasta(INPUTS / "trnas" / name).values()) for name, (species, _) in SETS.items()}
+    for first, second in combinations(sets, 2):
+        yield f"{first} and {second}", [sets[first], sets[second]]
+    mapped = as_table(load_data(BENCHMARK))
+    for name, table in [("whole-trna", mapped), ("its tRNA-Phe", mapped.filter(amino_acid="Phe"))]:
+        yield name, table.group_by("species", maintain_order=True).agg("sequence")["sequence"].to_list()
+
+
+def mixture_rows() -> Iterator[Row]:
+    for name, parts in mixtures():
+        pooled, alone = differing_calls(parts)
+        work = f"Calls unlike a file for each species: {name}"
+        yield Row(work, str(pooled), target=f"≤ {alone}, as under each", met=pooled <= alone)
+
+
 def _called(path: Path) -> list[str]:
     return dihydro.predict(path)["sprinzl"].to_list()
 
@@ -166,4 +235,6 @@ def bundled_rows(every: list[Sample]) -> Iterator[Row]:
 def run() -> Iterator[Row]:
     every = list(samples())
     yield from bundled_rows(every)
+    yield from mixture_rows()
+    yield from gtdb_rows()
     yield from held_out_rows(every, models_without(every))

@@ -11,6 +11,7 @@ from dihydro.features.sums import Doubles
 from dihydro.models.arrays import Arrays
 from dihydro.sequences import Bases, Batch, Indices
 from dihydro.trna.cloverleaves import Cloverleaves
+from dihydro.trna.sprinzl import D_POSITIONS
 
 # What scores outside tRNA are good for: nothing, ranking candidates, or calls like those in tRNA.
 Judgement = Literal["none", "ranks", "calls"]
@@ -47,15 +48,23 @@ class Sample(NamedTuple):
 
 
 class Pool(NamedTuple):
-    """A summary of each input's tRNAs, by class."""
+    """A summary of each input's tRNAs, by class. Only the model that made it reads it."""
 
-    counts: Doubles  # [input, class]: the number of tRNAs, which is added to the class's prior
-    deviations: Doubles  # [input, class, feature]: how they differ from the usual tRNAs of the class
+    sizes: Doubles  # [input, class]: the expected number of molecules
+    counts: Doubles  # [input, class]: what they add to the class's prior
+    mixed: NDArray[np.bool_]  # [input, class]: they are of several organisms
+    rows: Indices  # [input, class]: their row of `deviations`, or -1 if they were not pooled
+    deviations: NDArray[np.float32]  # [row, feature]: how they differ from the usual tRNAs of the class
 
     @classmethod
     def joined(cls, parts: Sequence["Pool"]) -> "Pool":
         """One pool whose inputs are those of each part in turn."""
-        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+        starts = np.cumsum([0, *(len(part.deviations) for part in parts)])
+        renumbered = [
+            part._replace(rows=np.where(part.rows < 0, -1, part.rows + start))
+            for part, start in zip(parts, starts, strict=False)
+        ]
+        return cls(*map(np.concatenate, zip(*renumbered, strict=True)))
 
 
 class TrnaUridines(NamedTuple):
@@ -70,7 +79,7 @@ class Pooling(Protocol):
     """Classifies tRNAs with the help of the others in their input."""
 
     def pool(self, sample: Sample, inputs: int) -> Pool:
-        """Summarise this many inputs, each independently of the others."""
+        """Summarise this many inputs, each independently of the others. `sample.inputs` must ascend."""
 
     def classify(self, sample: Sample, records: Indices, pool: Pool, lineage: str) -> Classification:
         """Classify each record. `records` gives each molecule's record, ascending from 0."""
@@ -119,6 +128,10 @@ class Model(Protocol):
     def noise(self) -> float:
         """How far a mutation elsewhere must move a score before the move is worth reporting."""
 
+    @property
+    def modelled(self) -> Sequence[str]:
+        """The Sprinzl positions at which it expects D."""
+
     def score_trnas(
         self, batch: Batch, cloverleaves: Cloverleaves, uridines: TrnaUridines, organisms: Classification
     ) -> Doubles:
@@ -141,6 +154,8 @@ class Model(Protocol):
 
 class IgnoresEnzymes:
     """The base of models whose scores do not depend on which enzymes an organism has."""
+
+    modelled: Sequence[str] = D_POSITIONS
 
     def with_enzymes(
         self, classification: Classification, rows: Indices, makes: Mapping[str, Doubles | float]

@@ -32,7 +32,6 @@ from dihydro.prediction.select import highest, select
 from dihydro.prediction.site_table import site_table
 from dihydro.prediction.trna_table import trna_table
 from dihydro.sequences import Batch, Indices
-from dihydro.trna.sprinzl import D_POSITIONS
 from dihydro.waiting import Waiting
 
 # Where only tRNAs are scored, few of a batch's bases cost memory. Each batch has fixed steps that take as
@@ -47,7 +46,7 @@ def find_genes(
     if isinstance(model, WindowModel):  # it looks beyond a gene's ends
         flank = max(flank, model.window // 2)
     inference, unique = Inference(model, options), UniqueNames()
-    summary.tally = Tally(inference, model.metadata.get("positions", D_POSITIONS))
+    summary.tally = Tally(inference, model.modelled)
     dus_model = inference.lineage_model if summary.tells_enzymes and options.reads_dus_genes else None
     for inferred in inference.infer(locate(batches, options, summary.read, flank, dus_model)):
         named = name_genes(inferred, unique)

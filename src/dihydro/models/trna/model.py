@@ -45,6 +45,10 @@ class TrnaModel:
     def outside(self) -> Outside:
         return self.other or ConstantOutside(float(self.rates[-1]))
 
+    @property
+    def modelled(self) -> list[str]:
+        return [LABELS[column] for column in self.positions]
+
     def score_trnas(
         self, batch: Batch, cloverleaves: Cloverleaves, uridines: TrnaUridines, organisms: Classification
     ) -> Doubles:
@@ -54,15 +58,13 @@ class TrnaModel:
         self, classification: Classification, rows: Indices, makes: Mapping[str, Doubles | float]
     ) -> Classification:
         traits = classification.traits.copy()
-        for position, column in enumerate(self.positions):
-            known = makes.get(LABELS[column], np.nan)
+        for position, label in enumerate(self.modelled):
+            known = makes.get(label, np.nan)
             traits[rows, position] = np.where(np.isnan(known), traits[rows, position], known)
         return replace(classification, traits=traits)
 
     def makes(self, classification: Classification, label: str) -> Doubles:
-        by_label = dict(
-            zip((LABELS[column] for column in self.positions), classification.traits.T, strict=True)
-        )
+        by_label = dict(zip(self.modelled, classification.traits.T, strict=True))
         return by_label.get(label, np.full(len(classification.classes), np.nan))
 
     def score_columns(self, cloverleaves: Cloverleaves, organisms: Classification) -> Doubles:

@@ -1,4 +1,7 @@
-"""A kernel ridge regression, written out as weights, which adds evidence for a molecule's class."""
+"""A kernel ridge regression, written out as weights, which adds evidence for a molecule's class.
+
+Models from format version 2 have one. No recipe fits one now.
+"""
 
 from dataclasses import dataclass
 from typing import Any

@@ -59,12 +59,15 @@ class Description(NamedTuple):
 
     bases: Doubles
     composition: Doubles
-    nearness: Doubles  # of the composition to each landmark
+    nearness: Doubles  # of the composition to each landmark, which only models from format version 2 have
     d_loop: Doubles
     isotype: Doubles
 
+    def linear_blocks(self) -> list[Doubles]:
+        return [self.bases, self.nearness, self.d_loop, self.composition]
+
     def linear(self) -> Doubles:
-        return np.concatenate([np.ones((1, self.bases.shape[1])), self.bases, self.nearness, self.d_loop])
+        return np.concatenate([np.ones((1, self.bases.shape[1])), *self.linear_blocks()])
 
     def for_trees(self, molecules: Indices, positions: NDArray[np.bool_], classes: Indices) -> NDArray[Any]:
         """For each site: its position (one-hot), its class and its molecule."""
@@ -136,6 +139,6 @@ class SiteModel:
         size, trees = len(describer.vocabulary.columns), Classifier.from_arrays(unnest("trees", arrays))
         tree_width = positions + len(CLASS_FEATURES) + SHAPE_SIZE + COMPOSITION_SIZE + UNKNOWN + size
         require(trees.width == tree_width, "its trees do not fit its features")
-        width = 1 + size + len(describer.compositions.landmarks) + SHAPE_SIZE
+        width = 1 + size + len(describer.compositions.landmarks) + SHAPE_SIZE + COMPOSITION_SIZE
         weights = fetch_weights(arrays, "weights", len(CLASSES), positions, width)
         return cls(describer, weights, trees, Calibration.from_arrays(arrays))

@@ -25,6 +25,8 @@ from dihydro.training.datasets.derived import (
 )
 from dihydro.training.datasets.downloads import fetch
 from dihydro.training.datasets.genes import GENE_FILES, trna_genes
+from dihydro.training.datasets.genomes import GENOME_FILES, dus_genomes
+from dihydro.training.datasets.gtdb import GTDB_FILES, even_sample, gtdb_genes
 from dihydro.training.datasets.labelled_sites import Dataset
 
 __all__ = ["BENCHMARK", "DATA_SETS", "MORE_DATA", "fetch", "irnad_reconstruction", "load_data"]
@@ -43,8 +45,9 @@ _GENES_CREDIT = (
     "al. 2009); tRNAviz; the Erill laboratory; RefSeq, GenBank and their submitters"
 )
 
-# What the default model learns from: the benchmark, and two sets that teach without being tested.
-BENCHMARK, MORE_DATA = "whole-trna", ("more-trna", "trna-genes")
+# What the default model learns from: the benchmark, and sets that teach without being tested.
+GENE_DATA = ("trna-genes", "gtdb-trna", "dus-genomes")  # these have no maps
+BENCHMARK, MORE_DATA = "whole-trna", ("more-trna", *GENE_DATA)
 
 AnyData = Dataset | str | Path
 
@@ -158,6 +161,18 @@ DATA_SETS = {
         _GENES_CREDIT,
         GENE_FILES,
         trna_genes,
+    ),
+    "gtdb-trna": NamedData(
+        "tRNA genes from every family of bacteria and archaea in GTDB, with no map of D",
+        "GTDB release 89 (Parks et al., Nat Biotechnol 2018, 36:996), as distributed with anvi'o",
+        GTDB_FILES,
+        lambda: even_sample(gtdb_genes()),
+    ),
+    "dus-genomes": NamedData(
+        "The tRNA genes of 17 bacterial genomes, with the positions of D that their Dus genes allow",
+        "GenBank, RefSeq, Ensembl and their submitters",
+        GENOME_FILES,
+        dus_genomes,
     ),
     "irnad-reconstruction": NamedData(
         "A reconstruction of iRNAD's 23-nt tRNA windows, to its design; not the authors' data",

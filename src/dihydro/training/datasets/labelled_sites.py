@@ -1,8 +1,8 @@
 """Labelled uridines in their sequences: what every recipe learns from."""
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -45,6 +45,8 @@ class Dataset:
     window: int | None = None  # the widest window that the records fill; None for molecules
     held_out: NDArray[np.bool_] | None = None  # the test rows, where the data set comes with a split
     credits: tuple[str, ...] = ()  # whom to credit, for the named data sets among its parts
+    # By species and Sprinzl position: the probability that it makes D there, where its genome shows that.
+    makes: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
 
     @classmethod
     def from_table(cls, table: pl.DataFrame, name: str = "data") -> "Dataset":
@@ -117,6 +119,7 @@ class Dataset:
             parts[0].window,
             held_out if held_out.any() else None,
             tuple(dict.fromkeys(credit for part in parts for credit in part.credits)),
+            {species: known for part in parts for species, known in part.makes.items()},
         )
 
     def __len__(self) -> int:
@@ -180,6 +183,7 @@ class Dataset:
         digest = hashlib.sha256(repr((self.species, self.lineage)).encode())
         for array in (self.batch.offsets, self.batch.bases, self.sites, self.labels):
             digest.update(array.astype("<i8").tobytes())
+        digest.update(repr(self.makes).encode() if self.makes else b"")
         return digest.hexdigest()
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import xgboost
 
 from dihydro.errors import UsageError
-from dihydro.training.datasets import load_data
+from dihydro.training.datasets import BENCHMARK, GENE_DATA, load_data
 from dihydro.training.datasets.labelled_sites import Dataset
 from dihydro.training.fitting.learner import Learner, Progress, require_both_classes
 from dihydro.training.fitting.trna.learner import TrnaLearner
@@ -38,7 +38,8 @@ def train(data: Any, recipe: Recipe | str | Path, seed: int = 0, *, progress: Pr
     `data` is the name of a data set, a path, a pandas or Polars frame, a `Dataset`, or a list of those.
     """
     check_seed(seed)
-    recipe, data = load_recipe(recipe), load_data(data)
+    recipe = load_recipe(recipe)
+    data = load_data(with_gene_data(data, recipe))
     require_both_classes(data.labels)
     model = make_learner(recipe, data, progress).fit(np.arange(len(data)), seed, np.arange(len(data.batch)))
     libraries = {name: version(name) for name in _LIBRARIES}
@@ -49,6 +50,18 @@ def train(data: Any, recipe: Recipe | str | Path, seed: int = 0, *, progress: Pr
         "versions": {"dihydro": __version__, **libraries, "xgboost": xgboost.__version__},
     }
     return replace(model, metadata=metadata | model.metadata)
+
+
+def with_gene_data(data: Any, recipe: Recipe) -> Any:
+    """Where the recipe `trna` is given the public maps by name, add the genes that teach it lineage.
+
+    The maps alone are too few for that: a model trained on them takes plastids for bacteria.
+    """
+    parts = list(data) if isinstance(data, list | tuple) else [data]
+    names = {part for part in parts if isinstance(part, str)}
+    if recipe.kind != "trna" or names.isdisjoint([BENCHMARK, "more-trna"]):
+        return data
+    return parts + [name for name in GENE_DATA if name not in names]
 
 
 def check_seed(seed: int) -> None:

@@ -6,34 +6,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dihydro.features.sums import Doubles
-from dihydro.models.trna.classes import CLASSES
-from dihydro.models.trna.molecule import distinct
-from dihydro.sequences import Bases, Indices
+from dihydro.models.trna.molecule import Vocabulary
+from dihydro.sequences import A, Bases, C, G, Indices, N, U
 from dihydro.training.datasets.labelled_sites import Labels
+from dihydro.trna.cloverleaves import GAP
 
 NOT_KNOWN = -1
-# A genus of n molecules counts as the square root of n, and a class as the fifth root. So 9,000 plastid
-# genes weigh a little over twice what 160 archaeal ones do.
-_GENUS_POWER, _CLASS_POWER = 1 / 2, 1 / 5
+_MIN_MOLECULES = 3  # with a base and without it, before it is a feature
 
 
-class Named(NamedTuple):
-    """Distinct molecules of known class, with or without a map."""
+class Classified(NamedTuple):
+    """Molecules of known class, with or without a map."""
 
     aligned: Bases
     classes: Indices
-    chances: Doubles  # of each being drawn as an example
+    genera: Indices
+    sources: Indices  # the data set that each is from
 
-    @classmethod
-    def balanced(cls, aligned: Bases, classes: Indices, genera: Indices) -> "Named":
-        firsts, _ = distinct(np.column_stack([aligned, classes.astype(np.uint8)]))
-        aligned, classes, genera = aligned[firsts], classes[firsts], genera[firsts]
-        _, genus_of, sizes = np.unique(
-            genera * len(CLASSES) + classes, return_inverse=True, return_counts=True
-        )
-        chances = sizes[genus_of] ** (_GENUS_POWER - 1)
-        chances *= np.bincount(classes)[classes] ** _CLASS_POWER / np.bincount(classes, chances)[classes]
-        return cls(aligned, classes, chances / chances.sum())
+    def take(self, rows: Indices) -> "Classified":
+        return Classified._make(values[rows] for values in self)
 
 
 class Mapped(NamedTuple):
@@ -50,3 +41,20 @@ class Mapped(NamedTuple):
         return Mapped(
             self.aligned[rows], self.classes[rows], organisms, self.labels[rows], self.complete[rows]
         )
+
+
+class Organism(NamedTuple):
+    """The molecules of one species and class, and where it makes D."""
+
+    aligned: Bases
+    kind: int  # its class
+    makes: Doubles  # by modelled position: the probability that it makes D there
+    certainty: Doubles  # from 0, where nothing shows that, to 1
+
+
+def vocabulary_of(aligned: Bases) -> Vocabulary:
+    codes = np.array([A, C, G, U, GAP], np.uint8)
+    counts = np.column_stack([(aligned == code).sum(axis=0) for code in codes])
+    known = (aligned != N).sum(axis=0)
+    columns, which = np.nonzero((counts >= _MIN_MOLECULES) & (counts <= known[:, None] - _MIN_MOLECULES))
+    return Vocabulary(columns, codes[which], counts[columns, which] / known[columns])

@@ -23,36 +23,51 @@ from dihydro.models.trna.pooling import OrganismModel, PoolingSettings
 from dihydro.sequences import Bases, Indices
 from dihydro.training.datasets.labelled_sites import COMPLETE, Dataset
 from dihydro.training.fitting.learner import Progress
-from dihydro.training.fitting.trna.examples import NOT_KNOWN, Mapped, Named
+from dihydro.training.fitting.trna.examples import NOT_KNOWN, Classified, Mapped, Organism
 from dihydro.training.fitting.trna.network import fit_network
 from dihydro.training.fitting.trna.noise import measure_noise
 from dihydro.training.fitting.trna.numbered import LEAST_D, CloverleafLearner
-from dihydro.training.fitting.trna.regression import fit_regression
-from dihydro.training.fitting.trna.repertoire import enzymes_of, fit_repertoire
+from dihydro.training.fitting.trna.repertoire import fit_repertoire, organisms_of
+from dihydro.training.fitting.trna.settings import Settings
 from dihydro.training.fitting.trna.sites import fit_sites
 from dihydro.training.recipes import Recipe
 from dihydro.training.splits.similarity import Likeness, resembling
 from dihydro.trna.animals import in_animal_mitochondrion
 from dihydro.trna.sprinzl import LABELS
 
-# A lone tRNA is seldom from a plastid or a mitochondrion that is not an animal's.
-_ORGANELLES = {"animal mitochondrion": 1.0, "mitochondrion": 0.3, "plastid": 0.3}
-_ANY = {"eukaryote": 1, "bacteria": 1, "archaea": 1, **_ORGANELLES, "unknown": 1}
-PRIORS: Weights = {
-    **dict.fromkeys(INFERRED, _ANY),
-    "cytosol": {"eukaryote": 1},
-    "eukaryote": {"eukaryote": 10, **_ORGANELLES},
-    # Mitochondria import some tRNAs from the cytosol, which come with the cytosol's D.
-    "mitochondrion": {"mitochondrion": 1, "animal mitochondrion": 1, "eukaryote": 0.3},
-}
-POOLING = PoolingSettings(em_rounds=50, max_count=50, max_input_weight=20)
-DOUBT = 0.85  # below 1, since in the wrong class a molecule often gets the right calls all the same
 # At the other positions: uridines' worth of pull towards their common rate, and of that towards 1 in 2,000.
 _PULL_OF_OTHERS, _PULL_OF_NONE = 20, 1000
 # A tRNA from a mitochondrion that is this like a cytosolic one was imported. No native one comes near.
 _IMPORTED = Likeness(identity=0.88, word=64)
+_EM_ROUNDS = 50  # at most; the counts have usually settled long before
 _STEPS = 3  # lineage, sites and noise
+_BACTERIA = CLASSES.index("bacteria")
 _GIVEN = ("cytosol", *LINEAGES[1:], "auto")  # the option that names each lineage, and last for none
+
+
+def _priors(settings: Settings) -> Doubles:
+    rare = settings.organelle_prior
+    organelles = {"animal mitochondrion": settings.animal_prior, "mitochondrion": rare, "plastid": rare}
+    cells = {"eukaryote": settings.cytosol_prior, "bacteria": 1, "archaea": settings.archaeal_prior}
+    weights: Weights = {
+        **dict.fromkeys(INFERRED, cells | organelles | {"unknown": 1}),
+        "cytosol": {"eukaryote": 1},
+        "eukaryote": {"eukaryote": 5, **organelles},
+        # Mitochondria import some tRNAs from the cytosol, which come with the cytosol's D.
+        "mitochondrion": {"mitochondrion": 1, "animal mitochondrion": 1, "eukaryote": 0.3},
+    }
+    return prior_table(weights)
+
+
+def _pooling(settings: Settings) -> PoolingSettings:
+    return PoolingSettings(
+        _EM_ROUNDS,
+        settings.max_count,
+        settings.max_input_weight,
+        min_size=1,  # one tRNA has nothing to be pooled with
+        max_families=settings.max_families,
+        max_changes=settings.max_changes,
+    )
 
 
 def classify_together(model: OrganismModel, aligned: Bases, lineage: str) -> Classification:
@@ -64,10 +79,17 @@ def classify_together(model: OrganismModel, aligned: Bases, lineage: str) -> Cla
 
 
 class TrnaLearner(CloverleafLearner):
-    def __init__(self, recipe: Recipe, data: Dataset, progress: Progress | None = None) -> None:
+    def __init__(
+        self,
+        recipe: Recipe,
+        data: Dataset,
+        progress: Progress | None = None,
+        settings: Settings | None = None,
+    ) -> None:
         super().__init__(recipe, data, progress)
+        self.settings = settings or Settings()
         self.aligned = shown(self.cloverleaves.aligned)
-        # A record with no species stands for one of its own.
+        # A record with no species stands for a species by itself.
         names = [(name or f"?{record}").lower() for record, name in enumerate(data.species)]
         self.species = np.unique(names, return_inverse=True)[1]
         self.genera = np.unique([name.split()[0] for name in names], return_inverse=True)[1]
@@ -76,33 +98,39 @@ class TrnaLearner(CloverleafLearner):
         positions, rates = self._positions(rows)
         used, has_map = self._molecules(rows, records)
         classes = self._classes(used, has_map)
-        named, counts = classes >= 0, np.bincount(classes[classes >= 0], minlength=len(CLASSES))
-        genera = self.genera[self.cloverleaves.records[used]]
-        examples = Named.balanced(self.aligned[used[named]], classes[named], genera[named])
+        settings, is_known = self.settings, classes >= 0
+        counts = np.bincount(classes[is_known], minlength=len(CLASSES))
+        of_records = self.cloverleaves.records[used]
+        molecules = Classified(
+            self.aligned[used], classes, self.genera[of_records], self.data.parts[of_records]
+        )
         with threadpool_limits(1):  # sums depend on how many threads share them
-            network, regression = fit_network(examples, seed), fit_regression(examples, seed)
+            network = fit_network(molecules.take(np.flatnonzero(is_known)), settings, seed)
             self._step_done()
-            guesses = regression.weigh(self.aligned[used[~named]])
-            classes[~named] = np.where(counts > 0, guesses, -np.inf).argmax(axis=1)
+            guesses = network.weigh(molecules.aligned[~is_known])
+            classes[~is_known] = np.where(counts > 0, guesses, -np.inf).argmax(axis=1)
+
             mapped = self._mapped(used[has_map], classes[has_map], rows, positions)
-            enzymes = enzymes_of(mapped)
-            repertoire = fit_repertoire(mapped, enzymes, positions)
-            organisms = OrganismModel(
-                counts > 0, prior_table(PRIORS), network, regression, repertoire, POOLING
-            )
-            sites = fit_sites(mapped, enzymes.makes, positions, seed)
+            from_maps = organisms_of(mapped)
+            organisms = from_maps + self._known_from_genomes(used[~has_map], positions)
+            repertoire, repertoire_variance = fit_repertoire(organisms, positions, settings)
+            makes = np.array([organism.makes for organism in from_maps])[mapped.organisms]
+            sites, site_variance = fit_sites(mapped, makes, settings, seed)
             self._step_done()
+
             # That takes several more fits, and a fold's model is never asked about variants.
-            pairs = measure_noise(mapped, positions, seed) if len(rows) == len(self.data) else None
+            chosen = settings._replace(site_variances=(site_variance,))
+            pairs = measure_noise(mapped, makes, chosen, seed) if len(rows) == len(self.data) else None
             self._step_done()
         about = {
             "molecules_by_lineage": {CLASSES[kind]: int(counts[kind]) for kind in np.flatnonzero(counts)},
             "positions": [LABELS[column] for column in positions],
+            "chosen_variances": {"repertoire": repertoire_variance, "sites": site_variance},
             **({"near_identical_pairs": pairs._asdict()} if pairs else {}),
         }
-        model = TrnaModel(
-            positions, rates, organisms, sites, DOUBT, pairs.noise if pairs else UNMEASURED_NOISE
-        )
+        origins = OrganismModel(counts > 0, _priors(settings), network, None, repertoire, _pooling(settings))
+        noise = pairs.noise if pairs else UNMEASURED_NOISE
+        model = TrnaModel(positions, rates, origins, sites, settings.doubt, noise)
         return TrnaModel.from_arrays(model.arrays(), about)  # rounded as its file will be
 
     def score(
@@ -172,6 +200,16 @@ class TrnaLearner(CloverleafLearner):
         )
         classes[native[animal]] = ANIMAL
         return classes
+
+    def _known_from_genomes(self, used: Indices, positions: Indices) -> list[Organism]:
+        """The species among these molecules whose genomes show where they make D."""
+        species, organisms = np.array(self.data.species)[self.cloverleaves.records[used]], []
+        for name, known in self.data.makes.items():
+            makes = np.array([known.get(LABELS[column], np.nan) for column in positions])
+            if len(rows := used[species == name]):
+                certainty = np.isfinite(makes) * 1.0
+                organisms.append(Organism(self.aligned[rows], _BACTERIA, np.nan_to_num(makes), certainty))
+        return organisms
 
     def _mapped(self, used: Indices, classes: Indices, rows: Indices, positions: Indices) -> Mapped:
         records = self.cloverleaves.records[used]

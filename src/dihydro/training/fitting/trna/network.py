@@ -1,139 +1,127 @@
-"""Fit the network that tells a molecule's class.
+"""Fit the network that tells a molecule's class, on altered copies of the training tRNAs.
 
-It has a loop of its own, as no library of ours lets a loss take an offset. The offset is the share of each
-class among the molecules of an isotype. It spares the network from learning those shares, which reflect
-only what was sequenced, and without it a new family is taken for whichever class holds its isotype.
-scikit-learn's network, with the examples evened out instead, loses about 0.01 of MCC on new families.
+The copies stand for reads, and for relatives that were never sequenced.
 """
 
-from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
-from scipy.special import softmax
+from numpy.typing import NDArray
+from sklearn.neural_network import MLPClassifier
 
 from dihydro.features.sums import Doubles
 from dihydro.models.trna.classes import CLASSES
-from dihydro.models.trna.molecule import Vocabulary
+from dihydro.models.trna.molecule import Vocabulary, distinct
 from dihydro.models.trna.network import LineageNetwork, Singles
-from dihydro.sequences import A, Bases, C, G, Indices, N, U
-from dihydro.training.fitting.trna.describing import vocabulary_of
-from dihydro.training.fitting.trna.examples import Named
+from dihydro.sequences import Bases, Indices, N
+from dihydro.training.fitting.trna.examples import Classified, vocabulary_of
+from dihydro.training.fitting.trna.settings import Settings
 from dihydro.trna.anticodons import UNKNOWN, isotypes
-from dihydro.trna.sprinzl import COLUMN, PAIRS, columns_of
+from dihydro.trna.sprinzl import COLUMN, columns_of
 
-WEIGHT = 0.75  # of its evidence, beside the regression's
-UNITS = 192  # more were no more accurate
-BATCH, BATCHES_AT_ONCE = 256, 32
-# Accuracy on held-out genera levels off by this many examples. Small data need fewer.
-MOST_EXAMPLES, EXAMPLES_PER_MOLECULE = 200_000, 60
-STEP, DECAY, FIRST_SPREAD = 4e-3, 3e-4, 0.05  # Adam's step, the pull of weights to 0, and their start
-_MOMENTUM, _MEMORY = 0.9, 0.999  # Adam's usual rates
-SMOOTHING = 0.2  # of each label is spread over all classes: a sure network is often wrong on new families
-_LEAST_SHARE = 0.025  # of its overall share, what a class keeps in an isotype that it was not seen in
-
-# Each example is an altered copy, to stand for reads and for relatives that were never sequenced.
-CUT, SHORTEST = 0.25, 28  # the share cut short, and the shortest fragment that the search reports
-HIDDEN, MUTATED, PAIRS_TURNED = 0.2, 0.05, 0.1  # mean shares of bases, and of pairs
-_FIVE_PRIME_SIDES, _THREE_PRIME_SIDES = columns_of(PAIRS), columns_of(PAIRS.values())
+_BATCH, _EXAMPLES_PER_ROUND = 256, 8192
+_MAX_EXAMPLES_PER_MOLECULE = 60  # small data need fewer
+_SHORTEST = 28  # the shortest fragment that the search reports
+_ARMS = [slice(*span) for span in pairwise(columns_of(["8", "26", "45", "49", "66"]))]
+# The data cover the other classes so well that a new combination of arms is seldom one of theirs.
+_SPARSELY_SAMPLED = [CLASSES.index(name) for name in ("eukaryote", "mitochondrion", "plastid")]
+_MIN_SHARE = 0.1  # limits how far the few molecules of a class in an isotype are weighted up
 
 
-def fit_network(named: Named, seed: int) -> LineageNetwork:
-    vocabulary, random = vocabulary_of(named.aligned), np.random.default_rng(seed)
-    size, offsets = len(vocabulary.columns), _offsets(named)
-    targets = (
-        (1 - SMOOTHING) * np.eye(len(CLASSES))[named.classes] + SMOOTHING * softmax(offsets, axis=1)
-    ).astype(np.float32)
-    shapes = (size + UNKNOWN + 1, UNITS), (UNITS, len(CLASSES))
-    first, second = layers = [
-        _Layer(FIRST_SPREAD * random.standard_normal(shape, np.float32)) for shape in shapes
-    ]
-    examples = min(MOST_EXAMPLES, EXAMPLES_PER_MOLECULE * len(named.classes))
-    rounds = -(-examples // (BATCH * BATCHES_AT_ONCE))
-    for step, (rows, inputs) in enumerate(_examples(named, vocabulary, rounds, random)):
-        hidden = (inputs @ first.weights).clip(0)
-        errors = (softmax(hidden @ second.weights + offsets[rows], axis=1) - targets[rows]) / BATCH
-        first.descend(inputs.T @ (errors @ second.weights.T * (hidden > 0)))
-        second.descend(hidden.T @ errors)
-        # The weights jitter from step to step, and their mean over the later half is steadier.
-        if 2 * step >= rounds * BATCHES_AT_ONCE:
-            for layer in layers:
-                layer.remember()
-    of_features = first.mean()
-    return LineageNetwork(vocabulary, of_features[:size], of_features[size:], second.mean().T, WEIGHT)
+def fit_network(molecules: Classified, settings: Settings, seed: int) -> LineageNetwork:
+    molecules = molecules.take(
+        distinct(np.column_stack([molecules.aligned, molecules.classes.astype(np.uint8)]))[0]
+    )
+    vocabulary, chances = vocabulary_of(molecules.aligned), _chances(molecules, settings)
+    network = MLPClassifier(
+        (settings.units - 1,),
+        alpha=settings.weight_decay,
+        batch_size=_BATCH,
+        learning_rate_init=settings.learning_rate,
+        shuffle=False,
+        random_state=seed,
+    )
+    random, history = np.random.default_rng(seed), []
+    examples = min(settings.examples, _MAX_EXAMPLES_PER_MOLECULE * len(chances))
+    for _ in range(0, examples, _EXAMPLES_PER_ROUND):
+        drawn = molecules.take(random.choice(len(chances), _EXAMPLES_PER_ROUND, p=chances))
+        features = _altered_features(drawn, vocabulary, settings, random)
+        noisy = random.random(len(features)) < settings.label_noise
+        labels = np.where(noisy, random.choice(np.unique(molecules.classes), len(features)), drawn.classes)
+        network.partial_fit(features, labels, classes=range(len(CLASSES)))
+        history.append([layer.astype(np.float64) for layer in network.coefs_ + network.intercepts_])
+
+    # The weights jitter from round to round, and their mean over the later half is steadier.
+    means = (np.mean(layer, axis=0) for layer in zip(*history[len(history) // 2 :], strict=True))
+    first, second, first_bias, second_bias = means
+    # Dividing by the classes' shares of the examples turns their probabilities into likelihoods.
+    shares = np.bincount(molecules.classes, chances, len(CLASSES))
+    second_bias -= np.log(np.where(shares > 0, shares, 1))
+    of_bases, of_isotypes = np.split(first, [len(vocabulary.columns)])
+    return LineageNetwork(  # with one more hidden unit, which is always 1 and carries the second bias
+        vocabulary,
+        np.column_stack([of_bases, np.zeros(len(of_bases))]),
+        np.column_stack([of_isotypes + first_bias, np.ones(len(of_isotypes))]),
+        np.column_stack([second.T, second_bias]),
+        weight=1,
+    )
 
 
-class _Layer:
-    """Weights that descend by Adam (Kingma and Ba 2015)."""
-
-    def __init__(self, weights: Singles) -> None:
-        self.weights = weights
-        self._slope, self._square, self._sum = np.zeros((3, *weights.shape), np.float32)
-        self._steps = self._remembered = 0
-
-    def descend(self, slope: Singles) -> None:
-        slope += DECAY * self.weights
-        self._steps += 1
-        self._slope += (1 - _MOMENTUM) * (slope - self._slope)
-        self._square += (1 - _MEMORY) * (slope**2 - self._square)
-        step = STEP * (1 - _MEMORY**self._steps) ** 0.5 / (1 - _MOMENTUM**self._steps)
-        self.weights -= step * self._slope / (np.sqrt(self._square) + 1e-8)
-
-    def remember(self) -> None:
-        self._sum += self.weights
-        self._remembered += 1
-
-    def mean(self) -> Doubles:
-        return self._sum.astype(np.float64) / self._remembered
+def _chances(molecules: Classified, settings: Settings) -> Doubles:
+    """The probability that each molecule is drawn as an example, which evens out very uneven data."""
+    classes, sources = molecules.classes, molecules.sources
+    # The largest data set is weighted apart from the others. Otherwise the cyanobacteria of `trna-genes`
+    # are lost among the bacteria of `gtdb-trna`, and their relatives are taken for plastids.
+    strata = 2 * classes + (sources == np.bincount(sources).argmax())
+    genera = np.unique(molecules.genera * 2 * len(CLASSES) + strata, return_inverse=True)[1]
+    chances: Doubles = np.bincount(genera)[genera] ** np.float64(settings.genus_power - 1)
+    chances *= np.bincount(strata)[strata] ** settings.class_power / _sum_within(strata, chances)
+    chances /= chances.sum()
+    # How common a class is within an isotype reflects only what was sequenced, so that is evened out too.
+    isotype = 2 * isotypes(molecules.aligned) + (molecules.aligned[:, COLUMN["e11"]] < N)  # and length of arm
+    share_of_isotype = _sum_within(isotype * len(CLASSES) + classes, chances) / _sum_within(isotype, chances)
+    chances /= share_of_isotype / _sum_within(classes, chances) + _MIN_SHARE
+    return chances / chances.sum()
 
 
-def _offsets(named: Named) -> Singles:
-    """[molecule, class]: the log of each class's share among tRNAs of that isotype and length of arm."""
-    kinds = 2 * isotypes(named.aligned) + (named.aligned[:, COLUMN["e11"]] < N)
-    weights = np.zeros((kinds.max() + 1, len(CLASSES)))
-    np.add.at(weights, (kinds, named.classes), named.chances)
-    shares = weights[kinds] / weights[kinds].sum(axis=1, keepdims=True) + _LEAST_SHARE * weights.sum(axis=0)
-    return np.log(shares + 1e-9).astype(np.float32)
+def _sum_within(groups: Indices, values: Doubles) -> Doubles:
+    return np.bincount(groups, values).astype(np.float64)[groups]
 
 
-def _examples(
-    named: Named, vocabulary: Vocabulary, rounds: int, random: np.random.Generator
-) -> Iterator[tuple[Indices, Singles]]:
-    """Batches of molecules, each with the features of an altered copy."""
-    for _ in range(rounds):
-        rows = random.choice(len(named.classes), BATCH * BATCHES_AT_ONCE, p=named.chances)
-        aligned = _cut(_with_pairs_turned(named.aligned[rows], random), random)
-        read = isotypes(aligned)
-        mutated = _some(aligned, MUTATED, random) & (aligned < N)
-        aligned[mutated] = random.integers(N, size=mutated.sum())
-        aligned[_some(aligned, HIDDEN, random)] = N
-        seen = aligned.take(vocabulary.columns, axis=1)
-        centred = (seen == vocabulary.codes) - (seen != N) * vocabulary.frequencies.astype(np.float32)
-        inputs = np.hstack([centred, read[:, None] == np.arange(UNKNOWN + 1)])
-        yield from zip(np.split(rows, BATCHES_AT_ONCE), np.split(inputs, BATCHES_AT_ONCE), strict=True)
+def _altered_features(
+    drawn: Classified, vocabulary: Vocabulary, settings: Settings, random: np.random.Generator
+) -> Singles:
+    """[example, feature]: the centred bases and then the isotype, as `LineageNetwork` reads them."""
+    aligned = _cut(_recombined(drawn, settings.recombined, random), settings.cut, random)
+    isotype = isotypes(aligned)[:, None] == np.arange(UNKNOWN + 1)
+    mutated = _some(aligned, settings.mutated, random) & (aligned < N)
+    aligned[mutated] = random.integers(N, size=mutated.sum())
+    aligned[_some(aligned, settings.hidden, random)] = N
+    seen = aligned.take(vocabulary.columns, axis=1)
+    centred = (seen == vocabulary.codes) - (seen != N) * vocabulary.frequencies.astype(np.float32)
+    return np.hstack([centred, isotype])
 
 
-def _some(bases: Bases, share: float, random: np.random.Generator) -> np.ndarray:
-    """Places picked at random: in each molecule, from none of them to twice the share."""
-    return random.random(bases.shape, np.float32) < 2 * share * random.random((len(bases), 1), np.float32)
-
-
-def _with_pairs_turned(aligned: Bases, random: np.random.Generator) -> Bases:
-    """Some pairs turned from G-C to A-U, or the other way: GC content says little of descent."""
-    left, right = aligned[:, _FIVE_PRIME_SIDES], aligned[:, _THREE_PRIME_SIDES]
-    paired = A + U  # and so is C + G
-    turned = (left + right == paired) & _some(left, PAIRS_TURNED, random)
-    richer, poorer = np.array([[G, C, G, C], [A, U, A, U]], np.uint8).take(left, axis=1, mode="clip")
-    new = np.where(random.random((len(aligned), 1)) < 0.5, richer, poorer)
-    aligned[:, _FIVE_PRIME_SIDES] = np.where(turned, new, left)
-    aligned[:, _THREE_PRIME_SIDES] = np.where(turned, paired - new, right)
+def _recombined(drawn: Classified, share: float, random: np.random.Generator) -> Bases:
+    """Give some molecules each arm of another of their class, to stand for families not in the data."""
+    aligned, chosen = drawn.aligned.copy(), random.random(len(drawn.classes)) < share
+    for kind in _SPARSELY_SAMPLED:
+        rows = np.flatnonzero(chosen & (drawn.classes == kind))
+        for arm in _ARMS:
+            aligned[rows, arm] = aligned[random.permutation(rows), arm]
     return aligned
 
 
-def _cut(aligned: Bases, random: np.random.Generator) -> Bases:
-    """Some molecules cut short: a third each at the 5′ end, at the 3′ end and at both."""
+def _cut(aligned: Bases, share: float, random: np.random.Generator) -> Bases:
+    """Cut some molecules short: a third each at the 5′ end, at the 3′ end and at both."""
     place = (aligned < N).cumsum(axis=1, dtype=np.int16)
     lengths = place[:, -1]
-    lost = random.integers(np.maximum(lengths - SHORTEST, 1)) * (random.random(len(aligned)) < CUT)
+    lost = random.integers(np.maximum(lengths - _SHORTEST, 1)) * (random.random(len(aligned)) < share)
     before = (lost * random.uniform(-1, 2, len(aligned)).clip(0, 1)).astype(np.int64)
     aligned[(place <= before[:, None]) | (place > (lengths - lost + before)[:, None])] = N
     return aligned
+
+
+def _some(bases: Bases, share: float, random: np.random.Generator) -> NDArray[np.bool_]:
+    """Pick places at random: in each molecule, from none of them to twice the share."""
+    return random.random(bases.shape, np.float32) < 2 * share * random.random((len(bases), 1), np.float32)

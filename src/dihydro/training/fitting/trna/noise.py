@@ -9,10 +9,11 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from dihydro.features.sums import Doubles
 from dihydro.models.calls import CALL_THRESHOLD
 from dihydro.sequences import Indices
 from dihydro.training.fitting.trna.examples import NOT_KNOWN, Mapped
-from dihydro.training.fitting.trna.repertoire import enzymes_of
+from dihydro.training.fitting.trna.settings import Settings
 from dihydro.training.fitting.trna.sites import fit_sites
 
 MOST_DIFFERENCES = 4  # columns: fewer leave too few pairs, and more are no longer like a mutation
@@ -32,14 +33,14 @@ class Pairs(NamedTuple):
     unlike_reported: int  # those of them whose score moves the right way by more than the noise
 
 
-def measure_noise(mapped: Mapped, positions: Indices, seed: int) -> Pairs | None:
-    """None if the data hold too few pairs."""
+def measure_noise(mapped: Mapped, makes: Doubles, settings: Settings, seed: int) -> Pairs | None:
+    """None if the data hold too few pairs. `makes` is as for `fit_sites`."""
     first, second = _near_identical(mapped)
     shared = (mapped.labels[first] != NOT_KNOWN) & (mapped.labels[second] != NOT_KNOWN)
     change = (mapped.labels[second] - mapped.labels[first])[shared]
     if (change == 0).sum() < _LEAST_SITES:
         return None
-    scores = _held_out_scores(mapped, first, second, positions, seed)
+    scores = _held_out_scores(mapped, first, second, makes, settings, seed)
     if scores is None:
         return None
     before, after = scores[first][shared], scores[second][shared]
@@ -71,7 +72,7 @@ def _near_identical(mapped: Mapped) -> tuple[Indices, Indices]:
 
 
 def _held_out_scores(
-    mapped: Mapped, first: Indices, second: Indices, positions: Indices, seed: int
+    mapped: Mapped, first: Indices, second: Indices, makes: Doubles, settings: Settings, seed: int
 ) -> np.ndarray | None:
     """By molecule and position, for the molecules in pairs. None if they leave too little to learn from."""
     size = len(mapped.aligned)
@@ -79,14 +80,15 @@ def _held_out_scores(
     paired = np.isin(np.arange(size), [first, second])
     folds = np.full(size, -1)
     folds[paired] = np.unique(cluster[paired], return_inverse=True)[1] % _FOLDS
-    scores, makes = np.zeros(mapped.labels.shape), enzymes_of(mapped).makes[mapped.organisms]
+    scores = np.zeros(mapped.labels.shape)
     for fold in np.unique(folds[paired]):
         tested = folds == fold
         learned = np.random.default_rng(seed).permutation(np.flatnonzero(~tested))[:_MOST_LEARNED]
-        others = mapped.take(np.isin(np.arange(size), learned))
+        kept = np.isin(np.arange(size), learned)
+        others = mapped.take(kept)
         if not {0, 1} <= set(np.unique(others.labels[others.complete])):
             return None
-        model = fit_sites(others, enzymes_of(others).makes, positions, seed)
+        model, _ = fit_sites(others, makes[kept], settings, seed)
         wanted = mapped.labels[tested] != NOT_KNOWN
         scores[tested] = model.score(mapped.aligned[tested], mapped.classes[tested], wanted)
     return scores * makes  # a variant keeps its reference's organism

@@ -19,9 +19,9 @@ class PositionRuleLearner(CloverleafLearner):
         pooled = d / (every + 1e-3)  # a tie is no majority
         rates = []
         for lineage in range(len(LINEAGES)):
-            own_d, own = self._counts(rows[self.lineages[self.data.records[rows]] == lineage])
-            own_d[-1] = 0
-            rates.append(own_d / (own + 1e-3) if own.any() else pooled)
+            d_in_lineage, in_lineage = self._counts(rows[self.lineages[self.data.records[rows]] == lineage])
+            d_in_lineage[-1] = 0
+            rates.append(d_in_lineage / (in_lineage + 1e-3) if in_lineage.any() else pooled)
         return PositionRule(np.column_stack([*rates, pooled]))
 
     def score(

@@ -1,7 +1,7 @@
 """Learn at which positions each organism makes D, and how its tRNAs give that away."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 from scipy.special import betaln, expit, logit
@@ -9,92 +9,81 @@ from scipy.special import betaln, expit, logit
 from dihydro.features.sums import Doubles
 from dihydro.models.trna.classes import CLASSES
 from dihydro.models.trna.repertoire import Repertoire, directions
-from dihydro.sequences import Indices
-from dihydro.training.fitting.trna.describing import vocabulary_of
-from dihydro.training.fitting.trna.examples import NOT_KNOWN, Mapped
-from dihydro.training.fitting.trna.tied import Among, At, Block, Observations, Variances, fit_tied
+from dihydro.sequences import Bases, Indices, U
+from dihydro.training.fitting.trna.examples import Mapped, Organism, vocabulary_of
+from dihydro.training.fitting.trna.settings import Settings
+from dihydro.training.fitting.trna.sites import MAX_LOG_ODDS
+from dihydro.training.fitting.trna.tied import Observations, TiedRegression
 from dihydro.trna.anticodons import UNKNOWN, isotypes
 
 # The share of D at a position, as beta distributions: an organism with the enzyme modifies about three in
 # four of its uridines there, and one without shows one in a hundred, by error or through another enzyme.
-WITH_ENZYME, WITHOUT_ENZYME = (3, 1), (0.1, 10)
-_MOST_FROM_PARTIAL_MAPS = 2  # D sites; they show that there is an enzyme, and not how much it does
-_ROUNDS = 20  # the classes' shares have settled by then
+_WITH_ENZYME, _WITHOUT_ENZYME = (3, 1), (0.1, 10)
+_MAX_FROM_PARTIAL_MAPS = 2  # D sites; they show that there is an enzyme, and not how much it does
+_EM_ROUNDS = 20  # the classes' shares have settled by then
 _RIDGE = 3  # molecules' worth of pull towards the overall frequencies, for a rare isotype or class
-ALONE = 0.4  # enough for a lone tRNA of E. coli to keep its D16; more costs whole organisms accuracy
-
-CONSTANT: Variances = {
-    (Among.ALL_CLASSES, At.ALL_POSITIONS): 4,
-    (Among.ALL_CLASSES, At.ONE_ENZYME): 2,
-    (Among.ALL_CLASSES, At.ONE_POSITION): 2,
-    (Among.ONE_ORIGIN, At.ALL_POSITIONS): 8,
-    (Among.ONE_ORIGIN, At.ONE_ENZYME): 8,
-    (Among.ONE_CLASS, At.ONE_ENZYME): 4,
-    (Among.ONE_CLASS, At.ONE_POSITION): 6,
-}
-DEVIATIONS: Variances = {(Among.ONE_CLASS, At.ONE_ENZYME): 25, (Among.ONE_CLASS, At.ONE_POSITION): 60}
 
 
-class Enzymes(NamedTuple):
-    """What the maps show, by organism and position."""
+def organisms_of(mapped: Mapped) -> list[Organism]:
+    """Infer from the maps where each organism makes D."""
 
-    makes: Doubles  # the probability that it makes D there
-    certainty: Doubles  # from 0, where it has no known uridine there, to 1
-    classes: Indices  # by organism
-
-
-def enzymes_of(mapped: Mapped) -> Enzymes:
     def count(label: int, complete: bool) -> Doubles:
-        counts = np.zeros((mapped.organisms.max() + 1, mapped.labels.shape[1]))
-        np.add.at(counts, mapped.organisms, (mapped.labels == label) & (mapped.complete == complete)[:, None])
-        return counts
+        return _sum_by(mapped.organisms, (mapped.labels == label) & (mapped.complete == complete)[:, None])
 
-    d, u = count(1, True) + np.minimum(count(1, False), _MOST_FROM_PARTIAL_MAPS), count(0, True)
-    with_enzyme, without = (betaln(d + a, u + b) - betaln(a, b) for a, b in (WITH_ENZYME, WITHOUT_ENZYME))
+    d, u = count(1, True) + np.minimum(count(1, False), _MAX_FROM_PARTIAL_MAPS), count(0, True)
+    with_enzyme, without = (betaln(d + a, u + b) - betaln(a, b) for a, b in (_WITH_ENZYME, _WITHOUT_ENZYME))
     evidence, seen = with_enzyme - without, d + u > 0
     classes = np.zeros(len(d), np.int64)
     classes[mapped.organisms] = mapped.classes
-    members = (classes == np.arange(len(CLASSES))[:, None]) * 1.0
-    # One U is weak evidence, to be read in the light of how many of the class have the enzyme.
-    shares = np.full((len(CLASSES), d.shape[1]), 0.5)
-    for _ in range(_ROUNDS):
+    # One U is weak evidence, so the share of its class that has the enzyme is its prior, found by EM.
+    shares = np.full((classes.max() + 1, d.shape[1]), 0.5)
+    for _ in range(_EM_ROUNDS):
         makes = expit(evidence + logit(shares[classes]))
-        shares = (members @ (makes * seen) + 1) / (members @ seen + 2)
-    return Enzymes(makes, np.abs(np.tanh(evidence / 2)), classes)
+        shares = (_sum_by(classes, makes * seen) + 1) / (_sum_by(classes, seen) + 2)
+    certainty = np.abs(np.tanh(evidence / 2))
+    return [
+        Organism(mapped.aligned[mapped.organisms == row], kind, makes[row], certainty[row])
+        for row, kind in enumerate(classes.tolist())
+    ]
 
 
-def fit_repertoire(mapped: Mapped, enzymes: Enzymes, positions: Indices) -> Repertoire:
-    vocabulary = vocabulary_of(mapped.aligned)
-    kinds = (
-        isotypes(mapped.aligned) == np.arange(UNKNOWN)[:, None],
-        mapped.classes == np.arange(len(CLASSES))[:, None],
-    )
-    design = np.concatenate(kinds) * 1.0
-    centred = vocabulary.bases(mapped.aligned)[1]
-    effects = np.linalg.solve(design @ design.T + _RIDGE * np.eye(len(design)), design @ centred.T)
-    by_isotype = np.vstack([effects[:UNKNOWN], np.zeros(len(centred))]) + vocabulary.frequencies
-    repertoire = Repertoire(vocabulary, by_isotype, effects[UNKNOWN:], np.empty(0), max_log_odds=12)
+def fit_repertoire(
+    organisms: Sequence[Organism], positions: Indices, settings: Settings
+) -> tuple[Repertoire, float]:
+    """The repertoire, and the variance that was chosen for its weights."""
+    sets, classes, makes, certainty = zip(*organisms, strict=True)
+    aligned, class_of = np.vstack(sets), np.array(classes)
+    organism_of = np.repeat(np.arange(len(sets)), [len(each) for each in sets])
+    repertoire = _expected_bases(aligned, class_of[organism_of])
 
     # Users bring whole organisms and lone molecules, so both are examples. The organisms come first.
-    count, size = len(enzymes.classes), len(mapped.aligned)
-    whole = repertoire.deviations(mapped.aligned, mapped.organisms, enzymes.classes)
-    alone = repertoire.deviations(mapped.aligned, np.arange(size), mapped.classes)
-    blocks = [
-        Block(np.ones((1, count + size)), CONSTANT),
-        Block(directions(np.vstack([whole, alone])), DEVIATIONS),
-    ]
-    organisms = np.append(np.arange(count), mapped.organisms)
-    weights = enzymes.certainty[organisms] * np.vstack([np.ones_like(enzymes.makes), _weights_alone(mapped)])
+    whole = repertoire.deviations(aligned, organism_of, class_of)
+    alone = repertoire.deviations(aligned, np.arange(len(aligned)), class_of[organism_of])
+    regression = TiedRegression(directions(np.vstack([whole, alone])), len(positions), shared=False)
+    # An organism's n molecules with a uridine at a position count as the square root of n.
+    has_u = aligned[:, positions] == U
+    with_u = _sum_by(organism_of, has_u)[organism_of]
+    lone_weights = settings.lone_weight * (has_u & (with_u > 1)) / np.sqrt(with_u.clip(1))
+    weights = np.vstack([*certainty, np.array(certainty)[organism_of] * lone_weights])
+
     items, at = np.nonzero(weights)
-    targets = enzymes.makes[organisms[items], at]
-    seen = Observations(items, enzymes.classes[organisms[items]], at, targets, weights[items, at])
-    return replace(repertoire, weights=fit_tied(blocks, seen, positions))
+    rows = np.append(np.arange(len(sets)), organism_of)[items]
+    seen = Observations(items, class_of[rows], at, np.array(makes)[rows, at], weights[items, at], rows)
+    variance = regression.choose_variance(seen, settings.repertoire_variances)
+    return replace(repertoire, weights=regression.fit(seen, variance)), variance
 
 
-def _weights_alone(mapped: Mapped) -> Doubles:
-    """By molecule and position. An organism's n molecules with a uridine there count as the root of n."""
-    known = (mapped.labels != NOT_KNOWN) & mapped.complete[:, None]
-    counts = np.zeros((mapped.organisms.max() + 1, known.shape[1]))
-    np.add.at(counts, mapped.organisms, known)
-    own = counts[mapped.organisms]
-    return ALONE * (known & (own > 1)) / np.sqrt(own.clip(1))
+def _expected_bases(aligned: Bases, classes: Indices) -> Repertoire:
+    """A repertoire with no weights yet, from a ridge regression of the bases on isotype and class."""
+    vocabulary = vocabulary_of(aligned)
+    one_hot = isotypes(aligned) == np.arange(UNKNOWN)[:, None], classes == np.arange(len(CLASSES))[:, None]
+    design, centred = np.concatenate(one_hot) * 1.0, vocabulary.bases(aligned)[1]
+    effects = np.linalg.solve(design @ design.T + _RIDGE * np.eye(len(design)), design @ centred.T)
+    by_isotype = np.vstack([effects[:UNKNOWN], np.zeros(len(centred))]) + vocabulary.frequencies
+    return Repertoire(vocabulary, by_isotype, effects[UNKNOWN:], np.empty(0), MAX_LOG_ODDS)
+
+
+def _sum_by(groups: Indices, values: np.ndarray) -> Doubles:
+    sums = np.zeros((groups.max() + 1, values.shape[1]))
+    np.add.at(sums, groups, values)
+    return sums

@@ -1,110 +1,82 @@
-"""Fit the part of the tRNA model that tells which molecules an enzyme acts on.
-
-The linear half is a Gaussian process written out as weights, so the model holds no sequence. Its variances
-were chosen once, by marginal likelihood and cross-validation on the whole-tRNA data.
-"""
+"""Fit the part of the tRNA model that tells which molecules an enzyme acts on."""
 
 import numpy as np
 
 from dihydro.features.sums import Doubles
-from dihydro.models.trna.molecule import (
-    CORE_COMPOSITION,
-    composition,
-    d_loop,
-)
+from dihydro.models.trna.molecule import CORE_COMPOSITION, Compositions, composition, d_loop
 from dihydro.models.trna.sites import Calibration, Describer, Description, SiteModel
-from dihydro.sequences import Bases, Indices
+from dihydro.sequences import Bases
 from dihydro.training.fitting.export import export
-from dihydro.training.fitting.trna.describing import fit_compositions, unit, vocabulary_of, whitening
-from dihydro.training.fitting.trna.examples import NOT_KNOWN, Mapped
-from dihydro.training.fitting.trna.tied import Among, At, Block, Observations, Variances, fit_tied
+from dihydro.training.fitting.trna.examples import NOT_KNOWN, Mapped, vocabulary_of
+from dihydro.training.fitting.trna.settings import Settings
+from dihydro.training.fitting.trna.tied import Observations, TiedRegression
 from dihydro.training.recipes.classifiers import make_classifier
 from dihydro.trna.anticodons import UNKNOWN, isotypes
 from dihydro.trna.sprinzl import PAIRS, columns_of, run
 
-CONSTANT: Variances = {
-    (Among.ALL_CLASSES, At.ALL_POSITIONS): 16,
-    (Among.ALL_CLASSES, At.ONE_ENZYME): 4,
-    (Among.ONE_ORIGIN, At.ALL_POSITIONS): 20,
-    (Among.ONE_ORIGIN, At.ONE_ENZYME): 18,
-    (Among.ONE_CLASS, At.ONE_ENZYME): 8,
-    (Among.ONE_CLASS, At.ONE_POSITION): 1,
-}
-BASES: Variances = {
-    (Among.ALL_CLASSES, At.ONE_POSITION): 2,
-    (Among.ONE_CLASS, At.ALL_POSITIONS): 3,
-    (Among.ONE_CLASS, At.ONE_POSITION): 5,
-}
-COMPOSITION: Variances = {
-    (Among.ALL_CLASSES, At.ONE_POSITION): 14,
-    (Among.ONE_CLASS, At.ALL_POSITIONS): 6,
-    (Among.ONE_CLASS, At.ONE_POSITION): 6,
-}
-D_LOOP: Variances = {
-    (Among.ALL_CLASSES, At.ALL_POSITIONS): 1,
-    (Among.ALL_CLASSES, At.ONE_POSITION): 0.5,
-    (Among.ONE_CLASS, At.ONE_POSITION): 2.5,
-}
+MAX_LOG_ODDS = 12  # no regression is taken to be surer than this
+_MAX_LEAVES = 256  # so that a byte numbers them and the trees can be swept
+_MIN_TREE_WEIGHT = 0.1  # a uridine that weighs less would only pad out a leaf
+_ROUNDING_ERROR = 1e-4
 # Stems that are conserved as pairs rather than as bases say less about D than the loops and the D-arm do.
 _ONLY_PAIRED = columns_of(label for pair in PAIRS.items() for label in pair if pair[0] not in run(10, 13))
-LOOP_EMPHASIS = 1.7
-# At most 256 leaves, so that a byte numbers them and the trees can be swept.
-TREES = {"n_estimators": 100, "max_features": 0.3, "min_samples_leaf": 3, "max_leaf_nodes": 256}
-CORE_WIDTH = 3.0  # the typical distance between standardised compositions
-CALIBRATION = Calibration(max_log_odds=12, min_vote=0.01, slope=0.9, offset=-0.1)
-_NEGLIGIBLE = 0.1  # the weight below which a uridine would only pad out a leaf
 
 
-def fit_sites(mapped: Mapped, makes: Doubles, positions: Indices, seed: int) -> SiteModel:
-    """`makes` is the probability that each organism makes D at each position.
+def fit_sites(mapped: Mapped, makes: Doubles, settings: Settings, seed: int) -> tuple[SiteModel, float]:
+    """The model, and the variance that was chosen for its regression.
 
-    A U says nothing of its molecule where the organism has no enzyme, and so counts by that probability.
+    `makes` is the probability that each molecule's organism makes D at each position.
     """
-    describer = _fit_describer(mapped.aligned, seed)
-    described = describer.describe(mapped.aligned)
-    # The D of a partial map come with no U to weigh them against, unless there is nothing else.
-    counted = (
-        mapped.complete if (mapped.labels[mapped.complete] == 1).any() else np.ones_like(mapped.complete)
-    )
-    molecules, at = np.nonzero((mapped.labels != NOT_KNOWN) & counted[:, None])
-    labels, classes, organisms = (
-        mapped.labels[molecules, at],
-        mapped.classes[molecules],
-        mapped.organisms[molecules],
-    )
-    weights = np.where(labels == 1, 1, makes[organisms, at])
-    seen = Observations(molecules, classes, at, labels.astype(np.float64), weights)
-    linear = fit_tied(_blocks(describer, described), seen, positions)
+    describer, position_count = _fit_describer(mapped.aligned), mapped.labels.shape[1]
+    described, seen = describer.describe(mapped.aligned), _observations(mapped, makes)
 
-    # The trees would otherwise learn little but the few organisms that were sequenced most.
-    _, cell, sizes = np.unique(organisms * len(positions) + at, return_inverse=True, return_counts=True)
-    kept = weights > _NEGLIGIBLE if len(set(labels[weights > _NEGLIGIBLE])) == 2 else weights >= 0
+    scales = _scales(described)
+    scales[np.flatnonzero(~np.isin(describer.vocabulary.columns, _ONLY_PAIRED))] *= settings.loop_emphasis
+    regression = TiedRegression(described.linear()[1:] * scales[:, None], position_count, shared=True)
+    variance = regression.choose_variance(seen, settings.site_variances)
+    weights = regression.fit(seen, variance) * np.append(1, scales)
+
+    heavy = seen.take(np.flatnonzero(seen.weights > _MIN_TREE_WEIGHT))
+    seen = heavy if len(set(heavy.targets)) == 2 else seen
+    forest = {
+        "n_estimators": settings.trees,
+        "max_features": settings.tree_features,
+        "min_samples_leaf": settings.min_leaf,
+        "max_leaf_nodes": _MAX_LEAVES,
+    }
+    trees = make_classifier("extra-trees", forest, seed)
     features = described.for_trees(
-        molecules[kept], at[kept] == np.arange(len(positions))[:, None], classes[kept]
+        seen.items, seen.positions == np.arange(position_count)[:, None], seen.classes
     )
-    trees = make_classifier("extra-trees", TREES, seed)
-    trees.fit(features.T, labels[kept], sample_weight=(weights / np.sqrt(sizes[cell]))[kept])
-    return SiteModel(describer, linear, export(trees), CALIBRATION)
+    trees.fit(features.T, seen.targets.astype(np.int8), sample_weight=seen.weights)
+    calibration = Calibration(MAX_LOG_ODDS, min_vote=1 / (settings.trees + 1), slope=1, offset=0)
+    return SiteModel(describer, weights, export(trees), calibration), variance
 
 
-def _blocks(describer: Describer, described: Description) -> list[Block]:
-    """In the order of `Description.linear`."""
-    emphasis = np.where(np.isin(describer.vocabulary.columns, _ONLY_PAIRED), 1, LOOP_EMPHASIS)
-    return [
-        Block(np.ones((1, described.bases.shape[1])), CONSTANT),
-        Block(described.bases, BASES, np.diag(emphasis) * unit(described.bases)),
-        Block(described.nearness, COMPOSITION, whitening(describer.compositions.landmarks, CORE_WIDTH)),
-        Block(described.d_loop, D_LOOP),
-    ]
+def _observations(mapped: Mapped, makes: Doubles) -> Observations:
+    # The D of a partial map come with no U to weigh them against, unless there is nothing else.
+    counted = mapped.complete | ~(mapped.labels[mapped.complete] == 1).any()
+    molecules, at = np.nonzero((mapped.labels != NOT_KNOWN) & counted[:, None])
+    targets = mapped.labels[molecules, at].astype(np.float64)
+    # A U says nothing of its molecule where the organism has no enzyme, so it counts as far as there is one.
+    weights = np.where(targets == 1, 1, makes[molecules, at])
+    return Observations(
+        molecules, mapped.classes[molecules], at, targets, weights, mapped.organisms[molecules]
+    )
 
 
-def _fit_describer(aligned: Bases, seed: int) -> Describer:
+def _scales(described: Description) -> Doubles:
+    """For each linear feature, the factor that gives its block a length of 1 in the average molecule."""
+    blocks = described.linear_blocks()
+    lengths = [np.sqrt((block**2).sum(axis=0).mean()) + _ROUNDING_ERROR for block in blocks]
+    return np.repeat([min(1, 1 / length) for length in lengths], [len(block) for block in blocks])
+
+
+def _fit_describer(aligned: Bases) -> Describer:
     vocabulary = vocabulary_of(aligned)
-    raw = composition(aligned, vocabulary, vocabulary.bases(aligned)[1])
+    raw = np.ma.masked_invalid(composition(aligned, vocabulary, vocabulary.bases(aligned)[1]))
+    mean, scale = raw.mean(axis=1).filled(0), raw.std(axis=1).filled(0)
+    scale[scale < _ROUNDING_ERROR] = 1
+    compositions = Compositions(mean, scale, landmarks=np.empty((0, CORE_COMPOSITION)), width=1)
     usual_isotype = (isotypes(aligned) == np.arange(UNKNOWN)[:, None]).mean(axis=1)
-    return Describer(
-        vocabulary,
-        fit_compositions(raw, CORE_COMPOSITION, CORE_WIDTH, seed),
-        d_loop(aligned).mean(axis=1),
-        usual_isotype,
-    )
+    return Describer(vocabulary, compositions, d_loop(aligned).mean(axis=1), usual_isotype)

@@ -1,102 +1,103 @@
-"""Logistic regression with weights for each class and position, which a Gaussian prior ties together."""
+"""Logistic regression with weights for each class and position, which share what they learn.
 
-from collections.abc import Mapping, Sequence
-from enum import Enum, auto
+Each feature gets a weight for its class and position, and may get two more, which all classes and all
+positions share. This is the feature augmentation of Daumé (ACL 2007).
+"""
+
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy import sparse
 from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GroupKFold
 
 from dihydro.features.sums import Doubles
-from dihydro.models.trna.classes import CLASSES, FROM_BACTERIA
+from dihydro.models.trna.classes import CLASSES
 from dihydro.sequences import Indices
-from dihydro.trna.sprinzl import EUKARYOTE_ENZYMES, LABELS
 
-
-class Among(Enum):
-    """Which classes share an effect."""
-
-    ALL_CLASSES = auto()
-    ONE_ORIGIN = auto()  # bacteria and the organelles that descend from them; any other class alone
-    ONE_CLASS = auto()
-
-
-class At(Enum):
-    """Which positions share it."""
-
-    ALL_POSITIONS = auto()
-    ONE_ENZYME = auto()
-    ONE_POSITION = auto()
-
-
-Variances = Mapping[tuple[Among, At], float]  # of each effect, in squared log-odds
-
-
-class Block(NamedTuple):
-    """Some features, and how far their weights may stray from 0."""
-
-    features: Doubles  # [feature, item]
-    variances: Variances
-    transform: Doubles | None = None  # turns the features into those that the prior treats alike
+_CONSTANT_VARIANCE = 16  # in squared log-odds: wide enough for a position to be never or always D
+_NEGLIGIBLE = 1e-3  # the weight of an observation that is not worth its time
+_FOLDS = 3
+_MAX_COMPARED = 5000  # observations on which variances are compared
 
 
 class Observations(NamedTuple):
-    items: Indices  # molecules or organisms
+    items: Indices  # columns of the features: molecules or organisms
     classes: Indices
     positions: Indices  # index among the modelled positions
     targets: Doubles  # from 0 to 1
     weights: Doubles
+    organisms: Indices
+
+    def take(self, rows: Indices) -> "Observations":
+        return Observations._make(values[rows] for values in self)
 
 
-def fit_tied(blocks: Sequence[Block], seen: Observations, positions: Indices) -> Doubles:
-    """The most probable weights: [class, position, feature of each block in turn]."""
-    inputs = [b.features if b.transform is None else b.transform @ b.features for b in blocks]
-    factors = [_factor(block.variances, positions) for block in blocks]
-    stacked, bounds = np.concatenate(inputs), np.cumsum([len(part) for part in inputs])[:-1]
-    shape = len(CLASSES) * len(positions), len(stacked)
-    # Each class and position is fitted to its own rows, so the time grows with the observations alone.
-    heads = seen.classes * len(positions) + seen.positions
-    rows = {head: np.flatnonzero(heads == head) for head in np.unique(heads)}
-    features = {head: stacked.T[seen.items[own]] for head, own in rows.items()}
+class TiedRegression(NamedTuple):
+    features: Doubles  # [feature, item]
+    position_count: int
+    shared: bool  # whether classes and positions share the features' weights, as they do the constant
 
-    def through(matrices: Sequence[Doubles], values: Doubles) -> list[Doubles]:
-        parts = np.hsplit(values.reshape(shape), bounds)
-        return [matrix @ part for matrix, part in zip(matrices, parts, strict=True)]
+    def fit(self, seen: Observations, variance: float) -> Doubles:
+        """[class, position, constant and then feature]: the most probable weights under a normal prior."""
+        classes, positions = np.indices((len(CLASSES), self.position_count))
+        groupings = [classes * self.position_count + positions, classes, positions]
+        constant = np.ones((1, self.features.shape[1]))
+        blocks = [(constant, grouping, _CONSTANT_VARIANCE**0.5) for grouping in groupings]
+        blocks += [(self.features, each, variance**0.5) for each in groupings[: None if self.shared else 1]]
 
-    def loss(whitened: Doubles) -> tuple[float, Doubles]:
-        weights, slopes, misfit = np.hstack(through(factors, whitened)), np.zeros(shape), 0.0
-        for head, own in rows.items():
-            log_odds, targets = features[head] @ weights[head], seen.targets[own]
-            misfit += seen.weights[own] @ (np.logaddexp(0, log_odds) - targets * log_odds)
-            slopes[head] = seen.weights[own] * (expit(log_odds) - targets) @ features[head]
-        slope = np.hstack(through([factor.T for factor in factors], slopes)).ravel()
-        return float(misfit + whitened @ whitened / 2), slope + whitened
+        seen = _with_hard_targets(seen)
+        designs = [
+            _by_group(scale * features.T[seen.items], seen, groups) for features, groups, scale in blocks
+        ]
+        fitted = _logistic_weights(sparse.hstack(designs, format="csr"), seen)
+        parts = np.split(fitted, np.cumsum([design.shape[1] for design in designs])[:-1])
+        weights = [
+            scale * part.reshape(groups.max() + 1, len(features))[groups]
+            for part, (features, groups, scale) in zip(parts, blocks, strict=True)
+        ]
+        return np.concatenate([sum(weights[: len(groupings)]), sum(weights[len(groupings) :])], axis=2)
 
-    best = minimize(loss, np.zeros(np.prod(shape)), jac=True, method="L-BFGS-B", options={"ftol": 1e-6}).x
-    plain = [
-        part if block.transform is None else part @ block.transform
-        for part, block in zip(through(factors, best), blocks, strict=True)
-    ]
-    return np.hstack(plain).reshape(len(CLASSES), len(positions), -1)
+    def choose_variance(self, seen: Observations, variances: Sequence[float]) -> float:
+        """The one with the best Brier score in cross-validation by organism, or the middle one if too few."""
+        seen = seen.take(np.random.default_rng(0).permutation(len(seen.items))[:_MAX_COMPARED])
+        if len(variances) == 1 or len(np.unique(seen.organisms)) < _FOLDS:
+            return variances[len(variances) // 2]
+        losses = np.zeros(len(variances))
+        for learned, tested in GroupKFold(_FOLDS).split(seen.items, groups=seen.organisms):
+            losses += [
+                self._loss(self.fit(seen.take(learned), each), seen.take(tested)) for each in variances
+            ]
+        return variances[int(losses.argmin())]
+
+    def _loss(self, weights: Doubles, seen: Observations) -> float:
+        weights = weights[seen.classes, seen.positions]
+        log_odds = weights[:, 0] + (weights[:, 1:] * self.features.T[seen.items]).sum(axis=1)
+        return float(seen.weights @ (expit(log_odds) - seen.targets) ** 2)
 
 
-def _factor(variances: Variances, positions: Indices) -> Doubles:
-    """The Cholesky factor of the covariance between the weights of each class and position."""
+def _with_hard_targets(seen: Observations) -> Observations:
+    """Each observation as a 1 and a 0, which share its weight as its target says."""
+    weights = np.concatenate([seen.weights * seen.targets, seen.weights * (1 - seen.targets)])
+    twice = seen.take(np.tile(np.arange(len(seen.items)), 2))
+    twice = twice._replace(targets=np.repeat([1.0, 0.0], len(seen.items)), weights=weights)
+    return twice.take(np.flatnonzero(weights > _NEGLIGIBLE))
 
-    def same(keys: Sequence[object]) -> Doubles:
-        return np.array([[a == b for a in keys] for b in keys], np.float64)
 
-    labels = [LABELS[column] for column in positions]
-    among = {
-        Among.ALL_CLASSES: np.ones((len(CLASSES),) * 2),
-        Among.ONE_ORIGIN: same([name in FROM_BACTERIA or name for name in CLASSES]),
-        Among.ONE_CLASS: same(CLASSES),
-    }
-    at = {
-        At.ALL_POSITIONS: np.ones((len(labels),) * 2),
-        At.ONE_ENZYME: same([EUKARYOTE_ENZYMES.get(label, label) for label in labels]),
-        At.ONE_POSITION: same(labels),
-    }
-    parts = [variance * np.kron(among[a], at[b]) for (a, b), variance in variances.items()]
-    return np.linalg.cholesky(np.sum(parts, axis=0) + 1e-6 * np.eye(len(parts[0])))
+def _by_group(features: Doubles, seen: Observations, groups: Indices) -> sparse.csr_matrix:
+    """A set of columns for each group, with each observation's features in those of its group."""
+    rows, width = features.shape
+    columns = groups[seen.classes, seen.positions][:, None] * width + np.arange(width)
+    return sparse.csr_matrix(
+        (features.ravel(), columns.ravel(), np.arange(rows + 1) * width), (rows, (groups.max() + 1) * width)
+    )
+
+
+def _logistic_weights(design: sparse.csr_matrix, seen: Observations) -> Doubles:
+    # scikit-learn wants both targets. Two rows with no features supply them, and move no weight.
+    design = sparse.vstack([design, sparse.csr_matrix((2, design.shape[1]))])
+    regression = LogisticRegression(fit_intercept=False, solver="liblinear", tol=1e-3, random_state=0)
+    regression.fit(design, [*seen.targets, 0, 1], sample_weight=[*seen.weights, 1, 1])
+    return regression.coef_[0]
