@@ -98,6 +98,7 @@ class Census:
 
     def _merge(self) -> _Molecules:
         every = _Molecules(*map(np.concatenate, zip(*self._samples, strict=True)))
+        self._samples.clear()  # so that they are never in memory three times
         self._samples = [every.take(_sample(every.organisms, every.hashes))]
         return self._samples[0]
 
