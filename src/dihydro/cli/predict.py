@@ -19,7 +19,7 @@ Lineage = Annotated[
     typer.Option(
         "--lineage",
         metavar="NAME",
-        help=f"auto infers it from all the tRNAs of a file, and each from every tRNA alone. Or name it: "
+        help=f"auto infers it from all the tRNAs of an organism, and each from every tRNA alone. Or name it: "
         f"{', '.join(LINEAGES)} or cytosol. Under eukaryote the compartment is still inferred.",
     ),
 ]

@@ -12,7 +12,7 @@ from dihydro.report.inputs import InputNames
 from dihydro.report.searched import Facts
 
 MAX_ORGANISMS = 2_000  # about 1 kB each, with its verdict in the summary
-_LONGEST_REASON = 60  # the summary has the whole of it
+_LONGEST_REASON = 120  # the summary has the whole of it
 
 # Each has a sign of its own, so that they differ in grey too. Rows are sorted in this order.
 STATUSES = {
