@@ -87,6 +87,10 @@ def test_the_carriers_are_those_whose_genotypes_hold_the_allele():
         ("G", "GT:AF:DP", "1/0:0.98:900", [0.98]),
         ("G,C", "GT:AD:AF", "0/1/2:5,3,2:0.31,0.19", [0.31, 0.19]),
         ("G,C", "GT:AF", "0/2:0.2", [0.2]),
+        ("G,C", "GT:AF", "2/1:0.6,0.4", [0.4, 0.6]),
+        ("G,C", "GT:AF", "2|1:0.6,0.4", [0.6, 0.4]),
+        ("G,T,C", "GT:AF", "3/1:0.9,0.1", [0.1, 0.9]),
+        ("G,C", "GT:AF", "1/2:0.7", [0.7, None]),
         ("G", "GT:DP:HL", "0/1:9:1.5e-01", [0.15]),
         ("G", "GT:VAF", '"0/1:0.3"', [0.3]),
         ("G,<NON_REF>", "GT:AF:AD", "0/1:.:1,3,0", [0.75]),
@@ -122,7 +126,7 @@ def test_a_star_is_a_deleted_base_unless_an_earlier_deletion_spans_it(monkeypatc
 
 
 @pytest.mark.parametrize(
-    "alt", [".", "<NON_REF>", "<*>", "<INS:ME>", "G]17:198982]", "[2:321682[G", ".G", "G."]
+    "alt", [".", "<NON_REF>", "<*>", "<INS:ME>", "G]17:198982]", "[2:321682[G", ".G", "G.", "I"]
 )
 def test_symbolic_alleles_are_counted(alt):
     summary = VcfSummary()

@@ -182,6 +182,14 @@ class TestMismatches:
         with pytest.raises(dihydro.InputError, match=r"line 204: c:316G>C.* 4 of 5 variants differ"):
             run(200, 4)
 
+    def test_plinks_genotype_0_is_a_variant_where_its_ref_is_the_commoner_allele(self, contig):
+        lines = ["c 316 . C T . . PR GT 0/0", "c 320 . T C . . PR GT 0/0", "c 330 . I D . . PR GT 0/1"]
+        with pytest.warns(dihydro.DihydroWarning) as caught:
+            table = dihydro.variants({"c": contig}, vcf=io.StringIO("\n".join(["##source=PLINKv2", *lines])))
+        assert table.select("variant", "effect").rows() == [("c:316C>T", "mismatch")]
+        said = " ".join(str(each.message) for each in caught)
+        assert "may be swapped" in said and "Left out 1 allele" in said
+
     def test_a_contig_of_another_length_is_refused_if_it_has_variants(self, run):
         with pytest.raises(dihydro.InputError, match="'c' a length of 689, and 'c' has 687"):
             run(0, 0, "##contig=<length=689,ID=c>\n")
@@ -458,6 +466,7 @@ class TestHumanMitochondrion:
         assert table.filter(variant="m.3243A>G").select("variant_sprinzl", "effect").rows() == [
             ("14", "none")
         ]
+        assert direct(dihydro.variants(genome, change="MT-TQ n.20T>C")) == [(4381, "20", "lost")]
         assert set(table.filter(variant="m.16071_3263del")["trna"]) == {"Phe-GAA", "Val-UAC", "Leu-UAA"}
 
     @pytest.mark.parametrize("change", ["NC_012920.1:n.21del", "r.21del", "MT-ND1:n.21del", "MT-TL1:n.99del"])

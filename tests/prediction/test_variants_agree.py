@@ -85,6 +85,21 @@ def test_the_same_in_a_mitochondrial_genome_with_or_without_its_features(shared)
     assert "unfolded" in table["effect"]
 
 
+@pytest.mark.parametrize(
+    ("species", "positions"),
+    [("Homo_sapiens", (4367, 4433, 12228)), ("Cepaea_nemoralis", range(10603, 10608))],
+)
+def test_the_same_after_a_substitution_in_an_anticodon_or_in_a_weak_gene(shared, species, positions):
+    bases = str(SeqIO.read(shared / f"data/mitogenomes/{species}_mitochondrion.gb", "genbank").seq)
+    alleles = [(at, bases[at - 1], alt) for at in positions for alt in "ACGT".replace(bases[at - 1], "")]
+    table = dihydro.variants({"c": bases}, vcf=as_vcf(alleles))
+    found = dihydro.find_trnas({f"{each}": mutated(bases, *each) for each in alleles}).filter(status="gene")
+    for at, ref, alt in alleles:
+        there = found.filter(pl.col("start") < at + 9, pl.col("end") > at + 9, sequence_id=f"{at, ref, alt}")
+        assert ("unfolded" in table.filter(variant_position=at, alt=alt)["effect"]) == there.is_empty()
+    assert {"none", "unfolded"} <= set(table["effect"])
+
+
 def test_after_an_indel_the_rows_give_as_many_calls_as_predict(dna, noise):
     bases = noise(1, 3000) + dna["human-Lys"] + noise(2, 3000)
     alleles = [each for each in random_alleles(bases, [(3001, 3070)], 150, 3) if len(each[1]) != len(each[2])]

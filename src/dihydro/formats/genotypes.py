@@ -81,13 +81,11 @@ def _fraction(key: str) -> pl.Expr:
     after_ref = pl.when(values.len() == alleles + 1).then(values.get(allele, null_on_oob=True))
     if key == "AD":  # read depths
         return (after_ref / values.sum()).fill_nan(None)
-    return (
-        after_ref.when(values.len() == alleles)
-        .then(values.get(allele - 1, null_on_oob=True))
-        .when(values.len() == 1)  # mutserve lists only the alleles that the sample has
-        .then(values.first())
-        .fill_nan(None)
-    )
+    # mutserve lists only the ALTs that the sample has, in its genotype's order: the commoner first.
+    by_genotype = (values.len() < alleles) | pl.col("genotype").eq_missing("2/1")
+    commoner = pl.col("genotype").str.extract("([1-9][0-9]*)").cast(pl.Int64, strict=False)
+    index = pl.when(by_genotype).then((allele != commoner).cast(pl.Int64)).otherwise(allele - 1)
+    return after_ref.when(values.len() <= alleles).then(values.get(index, null_on_oob=True)).fill_nan(None)
 
 
 def _carried(lines: pl.DataFrame) -> tuple[Indices, Indices, Indices, Indices]:

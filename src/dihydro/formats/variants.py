@@ -23,6 +23,7 @@ from dihydro.kernels import map_in_order
 _CHARACTERS_AT_ONCE = 1_500_000  # fewer take longer, and more take more memory
 _COLUMNS = ["chrom", "position", "id", "ref", "alt", "quality", "filter", "info", "format", "samples"]
 _TABBED = pl.col("text").str.strip_chars_end().str.splitn("\t", len(_COLUMNS)).struct.rename_fields(_COLUMNS)
+_PLAIN_LINE = r'^[^\t "]+\t[0-9]{1,18}\t[^\t]*\t[ACGTN]+\t[ACGTN]+(\t|$)'
 # A line that was pasted or that a spreadsheet saved: with spaces, or with quotes.
 _LOOSE_LINE = (
     r"^\s*"
@@ -42,6 +43,8 @@ class VcfSummary:
 
     source: str = ""  # what messages call the file
     lengths: dict[str, int] = field(default_factory=dict)  # of the contigs, as the header states them
+    # PLINK's lengths are where the last variant ends, and its REF may be the commoner allele.
+    from_plink: bool = False
     alleles: int = 0  # those that were given out
     skipped: int = 0
     uncarried: int = 0
@@ -74,6 +77,7 @@ def read_vcf(
 ) -> Iterator[pl.DataFrame]:
     """Frames with a row for each ALT that has a known effect on the sequence, unless no sample carries it.
 
+    PLINK's are all kept, since a genotype of 0 is a variant where its REF is not the reference's.
     `chrom`, `position`, `ref`, `alt` and `filter` are the line's, in upper case and with T for U. The allele
     replaces `length` bases from position `first`: by `alt`, or else it is of the `kind` del, dup or inv. The
     length is negative where END lies before POS. `genotypes.py` reads or fills the other columns.
@@ -84,10 +88,8 @@ def read_vcf(
     if isinstance(file, io.TextIOBase):
         file = text_file(file.read()).content
     if not (isinstance(file, str | os.PathLike) or hasattr(file, "read")):
-        message = (
-            f"cannot read variants from a {type(file).__name__}; give one VCF, as a path or an open file"
-        )
-        raise UsageError(message).mended_by("vcf")
+        problem = f"cannot read variants from a {type(file).__name__}"
+        raise UsageError(f"{problem}; give one VCF, as a path or an open file").mended_by("vcf")
     with open_source(file, progress, name, limit) as source:
         summary.source = source.name
         refuse_binary(source)
@@ -96,7 +98,7 @@ def read_vcf(
         deletions, parse = _Deletions(), partial(_alleles, source=source.name)
         for every in map_in_order(parse, _data_lines(source, summary), threads):
             known = every.filter(pl.col("length") != 0)
-            carried = known.filter(pl.col("carriers").ne_missing(0))
+            carried = known.filter(pl.col("carriers").ne_missing(0) | summary.from_plink)
             alleles = deletions.without_their_stars(carried)
             summary.alleles += len(alleles)
             summary.uncarried += len(known) - len(carried)
@@ -132,18 +134,18 @@ class _Deletions:
 
 def _data_lines(source: Source, summary: VcfSummary) -> Iterator[_Lines]:
     """The lines that are neither header nor empty. Of VCFs joined end to end, each names its samples."""
-    first_line, names, from_plink = 1, list[str](), False
+    first_line, names = 1, list[str]()
     for blocks in _gathered(source.blocks(longest=MAX_DOCUMENT_BYTES)):
         texts = pl.Series("text", ["".join(blocks)]).str.split("\n")[0].head(-1)
         lines = pl.DataFrame({"text": texts}).with_columns(line=pl.int_range(pl.len()) + first_line)
         first_line += len(lines)
-        is_data = ~texts.str.contains(r'^\s*("?#|```|$)')
-        data = lines.filter(is_data)
-        for text, line in lines.filter(~is_data).filter(pl.col("text").str.contains("#")).iter_rows():
+        is_header = texts.str.contains(r'^\s*("?#|```|$)')
+        data = lines.filter(~is_header)
+        for text, line in lines.filter(is_header).filter(pl.col("text").str.contains("#")).iter_rows():
             text = text.strip().replace('"', "")
-            from_plink |= text.startswith("##source=PLINK")  # its lengths are where the last variant ends
+            summary.from_plink |= text.startswith("##source=PLINK")
             contig = re.match(r"##contig=<(?=.*?\bID=([^,>]+))(?=.*?\blength=(\d{1,18})\b)", text)
-            if contig and not from_plink:
+            if contig and not summary.from_plink:
                 summary.lengths[contig[1]] = int(contig[2])
             elif text.upper().startswith("#CHROM"):
                 if len(before := data.filter(pl.col("line") < line)):
@@ -165,23 +167,22 @@ def _gathered(blocks: Iterator[str]) -> Iterator[list[str]]:
 
 def _alleles(lines: _Lines, source: str) -> pl.DataFrame:
     """Every ALT, with the length 0 if its effect is unknown. Nearly all lines need only be split."""
-    cells = lines.table.select("line", cells=_TABBED).unnest("cells")
-    cells = cells.with_columns(pl.col("position").cast(pl.Int64, strict=False))
-    in_dna = pl.all_horizontal(pl.col("ref", "alt").str.contains("^[ACGTN]+$"))
-    is_plain = in_dna & (pl.col("position") >= 0) & pl.col("chrom").str.contains(r'^[^ "]+$')
-    plain = cells.select(is_plain.fill_null(False)).to_series()
-    alleles = cells.filter(plain).with_columns(
+    plain = lines.table["text"].str.contains(_PLAIN_LINE)
+    cells = lines.table.filter(plain).select("line", cells=_TABBED).unnest("cells")
+    position = pl.col("position").cast(pl.Int64)
+    alleles = cells.drop("id", "quality", "info").with_columns(
+        position,
         allele=pl.lit(1, pl.Int64),  # its number in a genotype
         alleles=pl.lit(1, pl.Int64),  # how many ALTs its line has
         kind=pl.lit(None, pl.String),
-        first="position",
+        first=position,
         length=pl.col("ref").str.len_bytes().cast(pl.Int64),
     )
     if not plain.all():
         others = _other_alleles(lines.table.filter(~plain), source).select(alleles.columns)
         alleles = pl.concat([alleles, others]).sort("line", maintain_order=True)
     alleles = alleles.with_columns(filter=pl.when(pl.col("filter") != ".").then("filter"))
-    return with_carriers(alleles.drop("id", "quality", "info"), lines.names, source)
+    return with_carriers(alleles, lines.names, source)
 
 
 def _other_alleles(lines: pl.DataFrame, source: str) -> pl.DataFrame:
@@ -233,7 +234,8 @@ def _split(lines: pl.DataFrame, cells: pl.Expr) -> pl.DataFrame:
         )
         .with_columns(alleles=alt.list.len().cast(pl.Int64), allele=pl.int_ranges(1, alt.list.len() + 1))
         .explode("alt", "allele")
-        .with_columns(symbolic=alt.str.contains(_SYMBOLIC))
+        # Genotyping arrays call an indel's alleles I and D.
+        .with_columns(symbolic=alt.str.contains(_SYMBOLIC) | (ref == "I") | (alt == "I"))
         .with_columns(
             ref=pl.when(pl.col("symbolic") & ~ref.str.contains(_BASES)).then(pl.lit("N")).otherwise(ref),
             faulty=~sound.fill_null(False),
@@ -243,12 +245,9 @@ def _split(lines: pl.DataFrame, cells: pl.Expr) -> pl.DataFrame:
 
 def _why_faulty(row: dict) -> str:
     if row["alt"] is None:
-        return (
-            "a VCF line begins with CHROM, POS, ID, REF and ALT, between tabs; repair the line, or give a VCF"
-        )
+        return "a VCF line begins with CHROM, POS, ID, REF and ALT, between tabs; repair it, or give a VCF"
     if row["position"] is None or row["position"] < 0:
-        remedy = "write a whole number from 1, with all its digits, or give a VCF"
-        return f"{row['written'][:40]!r} is no position; {remedy}"
+        return f"{row['written'][:40]!r} is no position; write a whole number with all digits, or give a VCF"
     column = "alt" if set(row["ref"]) <= set(IUPAC) else "ref"
     return (
         f"the {column.upper()} {row[column][:40]!r} is not bases; write A, C, G and T, "

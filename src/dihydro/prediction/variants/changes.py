@@ -59,7 +59,7 @@ def parse_changes(texts: str | Iterable[str]) -> list[Change]:
 
 def refusal(text: str, remedy: str) -> UsageError:
     error = UsageError(f"cannot read the change {text[:60]!r}: {remedy}").mended_by("change")
-    if re.fullmatch(r"(?i)[^>]*\d[ACGTUN]+", text):
+    if re.fullmatch(r"(?i)(.*[.:])?\d+[ACGTUN]+", text):
         error.add_note("A shell takes the > for a redirection, so put the change in quotes.")
     return error
 
@@ -67,6 +67,7 @@ def refusal(text: str, remedy: str) -> UsageError:
 def _words(text: str) -> Iterator[str]:
     """Split after each change, and not at every separator: an id or a number may hold one too."""
     text = re.sub(r"(?i)(?<=\d) *([ACGTUN]+) *(?:-?>|→) *(?=[ACGTUN])", r"\1>", text)  # m.3243 A → G
+    text = re.sub(r"\b(MT-\w+) +(?=[mnr]\.\d)", r"\1:", text)  # MT-TL1 m.3243A>G, as reports have it
     start = None
     for piece in re.finditer(r"[^\s,;]+", text):
         start = piece.start() if start is None else start

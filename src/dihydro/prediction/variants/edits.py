@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -89,12 +89,10 @@ class GeneIndex:
         starts = self._origins[placed["record"].to_numpy()] + placed["start"].to_numpy()
         lows, highs = self._bounds(starts, starts + placed["length"].to_numpy())
         found, ambiguous = defaultdict(list), []
-        for row, record, start, length, inserted, kind in placed.filter(
-            lows < highs
-        ).iter_rows():  # of a genome's, very few
-            change = self._normalised(
-                record, replacement_of(self.reference, record, start, length, inserted, kind)
-            )
+        in_genes = placed[np.flatnonzero(lows < highs)]  # of a genome's variants, very few
+        for row, record, start, length, inserted, kind in in_genes.iter_rows():
+            change = replacement_of(self.reference, record, start, length, inserted, kind)
+            change = self._normalised(record, change) if change.is_indel else change
             genes = self._overlapping(record, change.start, change.stop)
             if genes and not kind and change.size == len(change.bases) and N in change.bases.tolist():
                 ambiguous.append(row)
@@ -109,13 +107,12 @@ class GeneIndex:
             touched.append(Touched(self.groups[group], edits, np.array(rows)))
         return touched, ambiguous
 
-    def _bounds(self, starts: Indices, stops: Indices) -> tuple[Indices, Indices]:
+    def _bounds(self, starts: Any, stops: Any) -> tuple[Any, Any]:
         return self._reach.searchsorted(starts, side="right"), self._starts.searchsorted(stops)
 
     def _overlapping(self, record: int, start: int, stop: int) -> list[_Gene]:
-        origin = self._origins[record]
+        origin = self._origins.item(record)
         low, high = self._bounds(origin + start, origin + stop)
-        origin = int(origin)
         return [
             _Gene(first - origin, last - origin, group, row)
             for first, last, group, row in self._genes[low:high].tolist()
@@ -125,8 +122,6 @@ class GeneIndex:
     def _normalised(self, record: int, change: Replacement) -> Replacement:
         """Write an indel where it harms least: beside the genes, else in an intron, else furthest 3′."""
         shifts = equivalent_shifts(self.reference, record, change)
-        if len(shifts) == 1:
-            return change
         starts, stops = change.start + np.array(shifts), change.stop + np.array(shifts)
         costs, reverse = [], []
         for gene in self._overlapping(record, starts[0], stops[-1]):
@@ -145,11 +140,8 @@ class GeneIndex:
     def _in_gene(self, record: int, gene: _Gene, change: Replacement, kind: str | None) -> Replacement:
         """The same change in the gene's own buffer and direction."""
         loci, (start, stop, bases) = self.groups[gene.group], change
-        first, last, reverse = (
-            loci.cloverleaves.first[gene.row],
-            loci.cloverleaves.last[gene.row],
-            loci.reverse[gene.row],
-        )
+        first, last = loci.cloverleaves.first[gene.row], loci.cloverleaves.last[gene.row]
+        reverse = loci.reverse[gene.row]
         low, high = max(start, gene.start), min(stop, gene.stop)
         edit = Replacement(first + low - gene.start, first + high - gene.start, bases)
         if reverse:
@@ -158,10 +150,8 @@ class GeneIndex:
             return edit
 
         whole = loci.batch.bases[first : last + 1]
-        keeps_gene = kind == "inv" or any(
-            whole.tobytes() in each.tobytes() for each in (bases, other_strand(bases))
-        )
-        if edit.size == len(whole) and keeps_gene:
+        holds_gene = any(whole.tobytes() in each.tobytes() for each in (bases, other_strand(bases)))
+        if edit.size == len(whole) and (holds_gene or kind == "inv"):
             return Replacement(first, first + 1, whole[:1])
         if change.size == len(bases):
             inside = bases[low - start : high - start]
@@ -170,11 +160,8 @@ class GeneIndex:
         # Where a deletion takes an end of the gene, the bases from beyond it become the flank.
         left = self.reference.before(record, start, FLANK_BASES * (start < low))
         right = self.reference.after(record, stop, FLANK_BASES * (stop > high))
-        bases, past_five_prime, past_three_prime = (
-            np.concatenate([left, bases, right]),
-            start < low,
-            stop > high,
-        )
+        bases = np.concatenate([left, bases, right])
+        past_five_prime, past_three_prime = start < low, stop > high
         if reverse:
             bases, past_five_prime, past_three_prime = other_strand(bases), stop > high, start < low
         return Replacement(

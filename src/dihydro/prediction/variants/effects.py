@@ -1,6 +1,7 @@
 """Compare mutants with their reference, site by site: the rows of `dihydro variants`."""
 
 from collections import Counter
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -19,14 +20,22 @@ COLUMNS = (
     "alt_score", "delta", "effect", "ref", "alt", "variant_position", "filter", "carriers", "sample",
     "genotype", "allele_fraction",
 )  # fmt: skip
-_SITE_SCHEMA = {
-    "position": pl.Int64,
-    "sprinzl": pl.String,
-    "ref_score": pl.Float64,
-    "alt_score": pl.Float64,
-    "delta": pl.Float64,
-}
-GENE_SCHEMA = dict.fromkeys(["gene", "trna", "variant_sprinzl", "effect"], pl.String) | _SITE_SCHEMA
+GENE_SCHEMA: dict[str, Any] = dict.fromkeys(["ref_score", "alt_score", "delta"], pl.Float64)
+GENE_SCHEMA |= {"position": pl.Int64}
+GENE_SCHEMA |= dict.fromkeys(["gene", "trna", "variant_sprinzl", "sprinzl", "effect"], pl.String)
+_LOST, _GAINED, _UNFOLDED, _WEAKER, _STRONGER, _NONE, *_ = range(len(EFFECTS))
+
+
+class _Sites(NamedTuple):
+    """Rows as arrays, or as one value for all. Numbers are NaN, and columns FLANK, where there is no site."""
+
+    mutant: Indices
+    effect: Any  # its index in EFFECTS
+    position: Any
+    column: Any
+    mutant_column: Any
+    before: Any
+    after: Any
 
 
 def effect_rows(mutants: Mutants) -> pl.DataFrame:
@@ -35,30 +44,38 @@ def effect_rows(mutants: Mutants) -> pl.DataFrame:
     The columns are `GENE_SCHEMA`, `mutant`, and `mutant_sprinzl`: the new label of a uridine that stays.
     """
     loci, edits, folded = mutants.loci, mutants.edits, mutants.folded
-    changed = pl.concat([_lost(mutants), _gained(mutants), _moved(mutants)], how="diagonal")
-    siteless = np.flatnonzero(~folded | ~np.isin(np.arange(len(folded)), changed["mutant"].to_numpy()))
-    others = pl.DataFrame({"mutant": siteless, "effect": texts(["unfolded", "none"], folded[siteless] * 1)})
-    rows = pl.concat([changed, others], how="diagonal").sort(
-        "mutant", "position", nulls_last=True, maintain_order=True
-    )
+    changed = [_lost(mutants), _gained(mutants), _moved(mutants)]
+    is_changed = np.isin(np.arange(len(folded)), np.concatenate([each.mutant for each in changed]))
+    siteless = np.flatnonzero(~folded | ~is_changed)
+    effects, blank = np.where(folded[siteless], _NONE, _UNFOLDED), np.full(len(siteless), np.nan)
+    others = _Sites(siteless, effects, blank, FLANK, FLANK, blank, blank)
+    parts = [np.broadcast_arrays(*each) for each in [*changed, others]]
+    sites = _Sites(*map(np.concatenate, zip(*parts, strict=True)))
+    order = np.lexsort([sites.position, sites.mutant])
+    sites = _Sites(*(values[order] for values in sites))
 
-    mutant_of = rows["mutant"].to_numpy()
-    genes = edits.genes[mutant_of]
+    genes = edits.genes[sites.mutant]
     kinds = [f"{trna.amino_acid}-{trna.anticodon}" if trna.amino_acid else None for trna in loci.trnas]
-    return rows.with_columns(
-        gene=texts([trna.gene for trna in loci.trnas], genes),
-        trna=texts(kinds, genes),
-        variant_sprinzl=sprinzl_labels(loci.columns[_first_changed(mutants)][mutant_of]),
-    )
+    columns = {
+        "mutant": sites.mutant,
+        "gene": texts([trna.gene for trna in loci.trnas], genes),
+        "trna": texts(kinds, genes),
+        "variant_sprinzl": sprinzl_labels(loci.columns[_first_changed(mutants)][sites.mutant]),
+        "position": pl.Series(sites.position, nan_to_null=True).cast(pl.Int64),
+        "sprinzl": sprinzl_labels(sites.column),
+        "mutant_sprinzl": sprinzl_labels(sites.mutant_column),
+        "ref_score": sites.before,
+        "alt_score": sites.after,
+        "delta": round_scores(sites.after - sites.before),
+        "effect": texts(EFFECTS, sites.effect),
+    }
+    return pl.DataFrame(columns, nan_to_null=True)
 
 
 def count_variants(rows: pl.DataFrame) -> Counter[str]:
     """How many variants have each effect as their surest. `index` tells the variant of each row."""
-    surest = (
-        rows.select("index", pl.col("effect").cast(pl.Enum(EFFECTS)))
-        .sort("effect")
-        .unique("index", keep="first")
-    )
+    ranked = rows.select("index", pl.col("effect").cast(pl.Enum(EFFECTS)))
+    surest = ranked.sort("effect").unique("index", keep="first")
     return Counter(dict(surest["effect"].value_counts().iter_rows()))
 
 
@@ -69,7 +86,7 @@ def _first_changed(mutants: Mutants) -> Indices:
     return np.maximum(edits.starts - (edits.starts == edits.stops), five_primes)
 
 
-def _lost(mutants: Mutants) -> pl.DataFrame:
+def _lost(mutants: Mutants) -> _Sites:
     """Called uridines that the edit deletes, or replaces by another base."""
     loci, edits = mutants.loci, mutants.edits
     mutant_of, sites = spans(edits.starts, edits.stops - edits.starts)
@@ -79,17 +96,10 @@ def _lost(mutants: Mutants) -> pl.DataFrame:
     stays[stays] = (mutants.origins[in_mutants] == sites[stays]) & (mutants.batch.bases[in_mutants] == U)
     lost = (loci.scores[sites] >= CALL_THRESHOLD) & ~stays
     mutant_of, sites = mutant_of[lost], sites[lost]
-    return _sites(
-        "lost",
-        mutant_of,
-        loci.positions[sites],
-        loci.columns[sites],
-        loci.scores[sites],
-        np.zeros(len(sites)),
-    )
+    return _Sites(mutant_of, _LOST, loci.positions[sites], loci.columns[sites], FLANK, loci.scores[sites], 0)
 
 
-def _gained(mutants: Mutants) -> pl.DataFrame:
+def _gained(mutants: Mutants) -> _Sites:
     """Called uridines where the reference has none. An inserted one has its left neighbour's position."""
     loci = mutants.loci
     sites = np.flatnonzero(mutants.scores >= CALL_THRESHOLD)
@@ -100,12 +110,10 @@ def _gained(mutants: Mutants) -> pl.DataFrame:
     stops = mutants.edits.stops[mutant_of]
     to_the_left = np.where(loci.reverse[mutants.edits.genes[mutant_of]], stops, stops - 1)
     positions = loci.positions.take(np.where(origins == INSERTED, to_the_left, origins), mode="clip")
-    return _sites(
-        "gained", mutant_of, positions, mutants.columns[sites], np.zeros(len(sites)), mutants.scores[sites]
-    )
+    return _Sites(mutant_of, _GAINED, positions, mutants.columns[sites], FLANK, 0, mutants.scores[sites])
 
 
-def _moved(mutants: Mutants) -> pl.DataFrame:
+def _moved(mutants: Mutants) -> _Sites:
     """Uridines that stay in a cloverleaf, and whose scores move by more than the noise."""
     loci = mutants.loci
     sites = np.flatnonzero((mutants.batch.bases == U) & (mutants.origins != INSERTED))
@@ -114,24 +122,6 @@ def _moved(mutants: Mutants) -> pl.DataFrame:
     moved = moved[mutants.folded[mutants.batch.records_of(sites[moved])]]
     sites, origins = sites[moved], origins[moved]
     columns = np.where(loci.columns[origins] == FLANK, mutants.columns[sites], loci.columns[origins])
-    mutant_of = mutants.batch.records_of(sites)
-    rows = _sites(
-        "weaker", mutant_of, loci.positions[origins], columns, loci.scores[origins], mutants.scores[sites]
-    )
-    return rows.with_columns(
-        effect=pl.when(pl.col("delta") > 0).then(pl.lit("stronger")).otherwise("effect"),
-        mutant_sprinzl=sprinzl_labels(mutants.columns[sites]),
-    )
-
-
-def _sites(
-    effect: str,
-    mutant_of: Indices,
-    positions: Indices,
-    columns: Indices,
-    before: np.ndarray,
-    after: np.ndarray,
-) -> pl.DataFrame:
-    values = positions, sprinzl_labels(columns), before, after, round_scores(after - before)
-    sites = pl.DataFrame(dict(zip(_SITE_SCHEMA, values, strict=True)), _SITE_SCHEMA)
-    return sites.with_columns(mutant=mutant_of, effect=pl.lit(effect))
+    mutant_of, before, after = mutants.batch.records_of(sites), loci.scores[origins], mutants.scores[sites]
+    effects = np.where(after > before, _STRONGER, _WEAKER)
+    return _Sites(mutant_of, effects, loci.positions[origins], columns, mutants.columns[sites], before, after)

@@ -35,11 +35,7 @@ def pair_of(mutants: Mutants, mutant: int) -> Pair:
     gene_bases, steps = slice(found.first[0], found.last[0] + 1), steps_from_five_prime(found)
     identity = identities(found, loci.organisms.lineages[[gene]])
     is_scored = (mutants.batch.bases[gene_bases] == U) & (mutants.columns[gene_bases] != INTRON_COLUMN)
-    scored = zip(
-        _drawn_scores(mutants, np.arange(gene_bases.start, gene_bases.stop)).tolist(),
-        is_scored.tolist(),
-        strict=True,
-    )
+    scores = _drawn_scores(mutants, np.arange(gene_bases.start, gene_bases.stop)).tolist()
     changed = replace(
         reference,
         amino_acid=identity["amino_acid"][0],
@@ -48,17 +44,13 @@ def pair_of(mutants: Mutants, mutant: int) -> Pair:
         sequence=decode(mutants.batch.bases[gene_bases]),
         sprinzl=labels_along(steps)[0],
         structure=structures(found, steps)[0],
-        scores=tuple(score if uridine else None for score, uridine in scored),
+        scores=tuple(score if uridine else None for score, uridine in zip(scores, is_scored, strict=True)),
     )
     if changed.sequence == reference.sequence:  # as inside an inversion
         return Pair(reference, changed, range(0), range(0))
     in_mutants = start - loci.batch.offsets[gene] + mutants.batch.offsets[mutant]
-    return Pair(
-        reference,
-        changed,
-        replaced,
-        _within(changed, int(in_mutants - gene_bases.start), int(edits.sizes[mutant])),
-    )
+    new = _within(changed, int(in_mutants - gene_bases.start), int(edits.sizes[mutant]))
+    return Pair(reference, changed, replaced, new)
 
 
 def _drawn_scores(mutants: Mutants, sites: Indices) -> Doubles:

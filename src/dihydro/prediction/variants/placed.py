@@ -32,7 +32,7 @@ class Placer:
     """Places the variants of one run, and gathers `notes` on those that do not fit."""
 
     def __init__(self, reference: Reference) -> None:
-        self.reference = reference
+        self.reference, self._ids = reference, pl.Series(reference.ids, dtype=pl.String)
         self._checked, self._mismatched = np.zeros((2, len(reference.ids)), np.int64)  # lines by record
         self._mismatch_count = 0
         self._problems: list[str] = []
@@ -55,16 +55,16 @@ class Placer:
                 elsewhere = alleles.filter(pl.col("record").is_null())["chrom"]
                 unplaced.update(dict(elsewhere.value_counts(sort=True).rows()))
             alleles = alleles.drop_nulls("record").rename({"position": "variant_position"})
-            yield self._placed(_named(alleles, self.reference), vcf.source)
+            variants = self._placed(_named(alleles, self.reference), vcf.source)
+            kept = variants.filter(pl.col("mismatch") | pl.col("carriers").ne_missing(0))
+            vcf.uncarried += len(variants) - len(kept)
+            yield kept
         if unplaced:
             problem = self.reference.no_such_record(next(iter(unplaced)))
             if not self._checked.any() and all(self._contig(chrom, vcf) is None for chrom in vcf.lengths):
                 raise InputError(f"{problem}; {_REMEDY}, with its ids spelled alike", vcf.source)
-            variants, others = (
-                counted(unplaced.total(), "variant"),
-                counted(len(unplaced), "other chromosome"),
-            )
-            self._remarks.append(f"{vcf.source}: {variants} on {others} left out, as {problem}.")
+            count = f"{counted(unplaced.total(), 'variant')} on {counted(len(unplaced), 'other chromosome')}"
+            self._remarks.append(f"{vcf.source}: {count} left out, as {problem}.")
         self._remarks += vcf.notes()
 
     def _contig(self, chrom: str, vcf: VcfSummary) -> int | None:
@@ -87,9 +87,7 @@ class Placer:
     def _placed(self, variants: pl.DataFrame, source: str | None) -> pl.DataFrame:
         """Compare each REF with the reference, and refuse them all if it must be another."""
         reference, fits = self.reference, self._fits(variants, is_typed=source is None)
-        records, positions, lengths = (
-            variants[name].to_numpy() for name in ("record", "variant_position", "length")
-        )
+        records, positions, lengths = map(np.asarray, variants["record", "variant_position", "length"])
         sizes = reference.lengths[records]
         rows, indices = spans(positions - 1, variants["ref"].str.len_bytes().cast(pl.Int64).to_numpy() * fits)
         actual = reference.bases_at(reference.offsets[records[rows]] + indices % sizes[rows])
@@ -101,12 +99,10 @@ class Placer:
             mismatch &= ~(is_unknown & ((positions == 0) | (positions == sizes + 1)))
         self._count(variants, mismatch, source)
 
-        used = variants["record"].unique()
-        ids = pl.Series([reference.ids[record] for record in used], dtype=pl.String)
         return variants.with_columns(
             _abridged(variants["ref"]),
             _abridged(variants["alt"]),
-            sequence_id=pl.col("record").replace_strict(used, ids, return_dtype=pl.String),
+            sequence_id=self._ids.gather(records),
             start=pl.when(pl.Series(fits & ~mismatch)).then(pl.col("first") - 1),
             length=lengths + sizes * (lengths < 0),
             mismatch=mismatch,
@@ -114,22 +110,18 @@ class Placer:
 
     def _fits(self, variants: pl.DataFrame, is_typed: bool) -> np.ndarray:
         """Which lie on their records. The resolver has judged a typed range across the origin already."""
-        records, firsts, lengths = (variants[name].to_numpy() for name in ("record", "first", "length"))
+        records, firsts, lengths = map(np.asarray, variants["record", "first", "length"])
         sizes = self.reference.lengths[records]
         starts_within = (firsts >= 1) & (firsts <= sizes + (lengths == 0)) & (np.abs(lengths) <= sizes)
         fits = starts_within & (lengths >= 0) & (firsts + lengths - 1 <= sizes)
         for row in np.flatnonzero(starts_within & ~fits):
-            runs_backwards = lengths[row] < 0 and self.reference.may_wrap(
-                records[row], lengths[row] + sizes[row]
-            )
-            fits[row] = is_typed or runs_backwards or self.reference.is_circular(records[row])
+            wraps = lengths[row] < 0 and self.reference.may_wrap(records[row], lengths[row] + sizes[row])
+            fits[row] = is_typed or wraps or self.reference.is_circular(records[row])
         return fits
 
     def _count(self, variants: pl.DataFrame, mismatch: np.ndarray, source: str | None) -> None:
         records = variants["record"].to_numpy()
-        is_new_line = (
-            variants["line"].cast(pl.Int64).diff().ne_missing(0).to_numpy()
-        )  # its ALTs share one REF
+        is_new_line = variants["line"].cast(pl.Int64).diff().ne_missing(0).to_numpy()  # ALTs share a REF
         self._checked += np.bincount(records[is_new_line], minlength=len(self._checked))
         if not mismatch.any():
             return
@@ -143,15 +135,12 @@ class Placer:
         wrong, checked = (np.append(counts, counts.sum()) for counts in (self._mismatched, self._checked))
         for record in np.flatnonzero((wrong >= _FEWEST_MISMATCHES) & (wrong > _MISMATCH_SHARE * checked)):
             row = (rows.filter(record=record) if record in rows["record"] else rows).row(0, named=True)
-            error = InputError(
-                f"{self._problem(row)}. {wrong[record]:,} of {checked[record]:,} variants differ; {_REMEDY}",
-                source,
-                row["line"],
-            )
+            share = f"{wrong[record]:,} of {checked[record]:,} variants differ"
+            error = InputError(f"{self._problem(row)}. {share}; {_REMEDY}", source, row["line"])
             raise error if source else error.mended_by("change")
 
     def _problem(self, row: dict[str, Any]) -> str:
-        """Why a variant is a mismatch, and for a typed one what may have been meant."""
+        """Why a variant is a mismatch, and what may have been meant."""
         record, position, ref, alt = row["record"], row["variant_position"], row["ref"], row["alt"]
         name, size = self.reference.ids[record], self.reference.lengths[record]
         actual, swapped = (
@@ -163,10 +152,10 @@ class Placer:
         counting = "positions count along the sequence as it is given, and not by Sprinzl numbers"
         guesses = {
             "the bases may be swapped": alt == swapped and len(alt) >= len(ref),
-            "they may be those of the other strand": reverse_complement(ref) == actual,
+            "they may be those of the other strand": reverse_complement(ref) == actual and not row["line"],
             counting: row.get("is_bare"),
         }
-        hint = ", or ".join(guess for guess, holds in guesses.items() if holds and row["line"] is None)
+        hint = ", or ".join(guess for guess, holds in guesses.items() if holds)
         holder = repr(name)
         if row.get("reverse"):
             ref, actual, holder = reverse_complement(ref), reverse_complement(actual), "the tRNA"
@@ -216,9 +205,8 @@ def _named_by_span(variants: pl.DataFrame, chosen: pl.Expr, reference: Reference
         .then(span + pl.col("kind").fill_null("del"))
         .otherwise(span + "delins" + new)
     )
-    return variants.with_columns(
-        variant=pl.when(chosen).then(pl.col("chrom") + ":" + edit).otherwise("variant")
-    )
+    name = pl.col("chrom") + ":" + edit
+    return variants.with_columns(variant=pl.when(chosen).then(name).otherwise("variant"))
 
 
 def _abridged(alleles: pl.Series) -> pl.Series:

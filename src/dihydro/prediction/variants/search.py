@@ -11,10 +11,12 @@ from dihydro.prediction.variants.edits import Edits
 from dihydro.prediction.variants.loci import FLANK_BASES, Loci
 from dihydro.prediction.variants.reference import Reference, other_strand
 from dihydro.sequences import MARGIN, UNCUT_BASES, Bases, Batch, Indices
+from dihydro.trna.anticodons import ANTICODON
 from dihydro.trna.cloverleaves import Cloverleaves, find_cloverleaves
 from dihydro.trna.placing import placed_in, stacked
 
-_SAFE_BITS = 55  # a substitution that leaves a cloverleaf this score needs no search to be found
+# A substitution that leaves a cloverleaf this score needs no search to be found.
+_SAFE_BITS, _SAFE_BITS_IN_ORGANELLE = 55, 20
 _ORGANELLES = [LINEAGES.index(name) for name in ("mitochondrion", "plastid")]
 _NEIGHBOURHOOD = 200  # bases on each side, within which another gene can compete for a mutant's arms
 _BASES_AT_ONCE = 1_000_000  # so that memory stays flat
@@ -28,21 +30,23 @@ class Search(NamedTuple):
         """The `fitted` cloverleaves, with the search's in their place wherever it might find otherwise."""
         genes, bits = edits.genes, np.zeros(len(mutants))
         bits[fitted.records] = fitted.scores
-        weakened = bits < np.minimum(loci.cloverleaves.scores[genes], _SAFE_BITS)
-        # Searching an organelle's whole genome for each substitution in its weak genes would take minutes.
+        # An organelle's genes pass a lower threshold, and a reduced one only as the best of its isotype.
         in_organelle = np.isin(loci.organisms.lineages[genes], _ORGANELLES)
-        weakened &= ~(in_organelle & (self.reference.lengths[loci.records[genes]] > MARGIN))
+        in_organelle &= self.reference.lengths[loci.records[genes]] > MARGIN
+        safe_bits = np.where(in_organelle, _SAFE_BITS_IN_ORGANELLE, _SAFE_BITS)
+        at_risk = bits < np.minimum(loci.cloverleaves.scores[genes], safe_bits)
+        anticodons = loci.cloverleaves.aligned[:, ANTICODON][genes[fitted.records]]
+        at_risk[fitted.records] |= fitted.reduced & (fitted.aligned[:, ANTICODON] != anticodons).any(axis=1)
         is_left = np.diff(mutants.offsets) > 2 * FLANK_BASES
-        rows = np.flatnonzero((weakened | (edits.growth != 0)) & is_left)
+        rows = np.flatnonzero((at_risk | (edits.growth != 0)) & is_left)
         if not len(rows):
             return fitted
         found = self._find(loci, genes, mutants, rows)
 
         # A gene that only its GenBank feature shows is not found even without a change, and keeps its fit.
         missing = np.unique(genes[np.setdiff1d(np.intersect1d(rows, fitted.records), found.records)])
-        unsearchable = np.setdiff1d(
-            missing, self._find(loci, np.arange(len(loci)), loci.batch, missing).records
-        )
+        unchanged = self._find(loci, np.arange(len(loci)), loci.batch, missing)
+        unsearchable = np.setdiff1d(missing, unchanged.records)
         searched = np.union1d(rows[~np.isin(genes[rows], unsearchable)], found.records)
         return stacked(fitted.take(~np.isin(fitted.records, searched)), found)
 
@@ -78,24 +82,18 @@ class Search(NamedTuple):
                 mitochondrial=self.options.lineage == "mitochondrion",
                 sizes=None if whole else np.maximum(lengths[part], np.diff(searched.offsets)),
             )
-            starts, stops, rows_found = (
-                offsets[1::3][found.records],
-                offsets[2::3][found.records],
-                part[found.records],
-            )
+            starts, stops = offsets[1::3][found.records], offsets[2::3][found.records]
             inside = (starts <= found.first) & (found.first <= found.last) & (found.last < stops)
-            sites = found.sites + (mutants.offsets[rows_found] - starts)[:, None]
-            found = placed_in(mutants, found, sites, rows_found, found.reverse)
+            sites = found.sites + (mutants.offsets[part[found.records]] - starts)[:, None]
+            found = placed_in(mutants, found, sites, part[found.records], found.reverse)
             parts.append(found.take(inside & ~found.reverse & ~found.pseudogene))
         found = stacked(*parts)
         return found.take(np.unique(found.records, return_index=True)[1])
 
     def _around(self, loci: Loci, reach: int, gene: int) -> tuple[Bases, Bases]:
         """Up to `reach` bases 5′ and 3′ of a locus, on its strand."""
-        record, positions = (
-            loci.records[gene],
-            loci.positions[loci.batch.offsets[gene] : loci.batch.offsets[gene + 1]],
-        )
+        record = loci.records[gene]
+        positions = loci.positions[loci.batch.offsets[gene] : loci.batch.offsets[gene + 1]]
         length, start = self.reference.lengths[record], positions[-1 if loci.reverse[gene] else 0] - 1
         stop = start + len(positions)
         on_left, on_right = start, length - stop
