@@ -130,7 +130,7 @@ def held_out_rows(every: list[Sample], models: dict[str, Model]) -> Iterator[Row
 
 
 def gtdb_held_out(fit: Callable[[Dataset], Model], folds: Iterable[int]) -> tuple[Share, Share, Share]:
-    """The right lineages as a file and alone, and the archaea with no call, in a random genome of each order.
+    """In a genome of each order: right lineages as a file and alone, and archaea with no mistaken call.
 
     Each fold learns from nothing of a fifth of the orders, in any of its data sets.
     """
@@ -154,7 +154,9 @@ def gtdb_held_out(fit: Callable[[Dataset], Model], folds: Iterable[int]) -> tupl
             counts[row] += (found["lineage"] == found["domain"].str.to_lowercase()).sum(), len(found)
         archaea = source.filter(genomes["domain"] == "Archaea")
         total = archaea["species"].n_unique()
-        counts[2] += total - dihydro.predict(archaea, model=model)["organism"].n_unique(), total
+        # Other calls are not counted, since one fold goes without the maps that show archaea to lack D.
+        mistaken = dihydro.predict(archaea, model=model).filter(pl.col("lineage") != "archaea")
+        counts[2] += total - mistaken["organism"].n_unique(), total
     as_file, alone, uncalled = map(tuple, counts.tolist())
     return as_file, alone, uncalled
 
@@ -163,7 +165,7 @@ def gtdb_rows() -> Iterator[Row]:
     as_file, alone, uncalled = gtdb_held_out(lambda data: dihydro.train(data, "trna"), range(GTDB_FOLDS))
     yield share_row("Right lineage as a file: GTDB, order held out", as_file, 0.997)
     yield share_row("Right lineage under each: GTDB, order held out", alone, 0.97)
-    yield Row("Archaea with no call: GTDB, order held out", "{} of {}".format(*uncalled))
+    yield Row("Archaea with no call from a wrong lineage: GTDB, order held out", "{} of {}".format(*uncalled))
 
 
 def differing_calls(parts: list[list[str]]) -> list[int]:

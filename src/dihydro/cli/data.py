@@ -19,12 +19,12 @@ def list_data() -> None:
     import polars as pl
 
     from dihydro.training.datasets import DATA_SETS
-    from dihydro.training.datasets.downloads import folder
+    from dihydro.training.datasets.downloads import folder, local_path
 
     rows = [
         (
             name,
-            "yes" if all((folder() / file).is_file() for file in data.files) else "no",
+            "yes" if all(local_path(file).is_file() for file in data.files) else "no",
             data.summary,
             data.credit,
         )

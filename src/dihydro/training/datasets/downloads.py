@@ -30,7 +30,7 @@ def read_sources(pins: Path) -> dict[str, Source]:
 
 
 SOURCES = read_sources(Path(__file__).with_name("sources.toml"))
-GENOMES = "genomes/"  # these lie beside the folder that DIHYDRO_DATA names, where `make test-data` puts them
+GENOMES = "genomes/"
 
 
 def folder() -> Path:
@@ -38,13 +38,18 @@ def folder() -> Path:
     return Path(os.environ.get("DIHYDRO_DATA") or pooch.os_cache("dihydro")).expanduser()
 
 
+def local_path(relative_path: str) -> Path:
+    """Where a file is kept: in the folder, or for a genome beside it, where `make test-data` puts those."""
+    inside, beside = folder() / relative_path, folder().absolute().parent / relative_path
+    return beside if relative_path.startswith(GENOMES) and beside.is_file() else inside
+
+
 def fetch(relative_path: str) -> Path:
     """The checked local copy of a file in `SOURCES`. It is downloaded unless DIHYDRO_DATA is set."""
     if relative_path not in SOURCES:
         raise UsageError(f"unknown data file {relative_path!r}; choose from those in sources.toml")
     source, offline = SOURCES[relative_path], bool(os.environ.get("DIHYDRO_DATA"))
-    beside = offline and relative_path.startswith(GENOMES)
-    path = (folder().absolute().parent if beside else folder()) / relative_path
+    path = local_path(relative_path)
     if is_intact(source, path):
         return path
     if offline:

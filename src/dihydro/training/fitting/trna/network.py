@@ -20,7 +20,7 @@ from dihydro.trna.anticodons import UNKNOWN, isotypes
 from dihydro.trna.sprinzl import COLUMN, columns_of
 
 _BATCH, _EXAMPLES_PER_ROUND = 256, 8192
-_MAX_EXAMPLES_PER_MOLECULE = 60  # small data need fewer
+_MAX_EXAMPLES_PER_MOLECULE = 150  # small data need fewer
 _SHORTEST = 28  # the shortest fragment that the search reports
 _ARMS = [slice(*span) for span in pairwise(columns_of(["8", "26", "45", "49", "66"]))]
 # The data cover the other classes so well that a new combination of arms is seldom one of theirs.

@@ -1,7 +1,7 @@
 """The settings of the recipe `trna`.
 
 The variances of its two regressions are chosen anew in every fit, by `tied.choose_variance`. The others are
-fixed, and `python -m benchmarks.settings` compares each with its alternatives.
+fixed, and `python -m scripts.choose_settings` compares each with its alternatives.
 """
 
 from typing import NamedTuple

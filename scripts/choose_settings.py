@@ -1,6 +1,6 @@
 """Compare each fixed setting of the recipe `trna` with its alternatives, one at a time.
 
-`python -m benchmarks.settings [SETTING...]` prints a row for each value, in about two minutes each. A setting
+`python -m scripts.choose_settings [SETTING...]` prints a row for each value, in three minutes. A setting
 should change if an alternative is better in one column by more than another seed is, and no worse in the
 others. The folds are dealt with another seed than those of the reported figures.
 """
