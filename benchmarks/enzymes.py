@@ -28,6 +28,7 @@ from dihydro.trna.sprinzl import COLUMN
 RAGOUT = Path("/usr/share/doc/ragout/examples")  # Debian's ragout-examples
 SMALT = Path("/usr/share/doc/smalt/test/data")  # and smalt-examples
 ECOLI = SHARED / "inputs/ecoli/GCF_000005845.2_ASM584v2_genomic.fna.gz"
+FINISHED = {"E.Coli": "MG1655-K12", "H.Pylori": "SJM180", "S.Aureus": "USA300_FPR3757", "V.Cholerae": "H1"}
 CONTIG_BASES = 20_000
 # Phyla other than Pseudomonadota, with their genera among the genomes and Swiss-Prot's proteins.
 PHYLA = [
@@ -70,9 +71,8 @@ def read_genome(path: Path) -> Genome:
     (batch,) = read_sequences(path, batch_bases=10**8)
     found = find_cloverleaves(batch)
     found = found.take(~found.pseudogene & ~found.fragment & (found.aligned[:, COLUMN["5a"]] >= N))
-    genus = {"ecoli": "Escherichia", "mycoplasma": "Mycoplasma"}.get(
-        path.parent.name, path.name.split("_")[0]
-    )
+    genus_of_folder = {"ecoli": "Escherichia", "mycoplasma": "Mycoplasma"}
+    genus = genus_of_folder.get(path.parent.name, path.name.split("_")[0])
     return Genome(genus, batch, found.first, found.aligned[:, ANTICODON])
 
 
@@ -132,7 +132,7 @@ def _screened(families: dict[str, Family]) -> Iterator[Row]:
 
 def _in_contigs(genomes: list[Genome]) -> Iterator[Row]:
     rng = np.random.default_rng(0)
-    same, lost = [], {0.5: [], 0.9: []}
+    same, lost = [], {0.5: [], 0.8: [], 0.9: []}
     for genome in genomes:
         whole = genome.enzymes(genome.evidence()).statuses
         present = [name for name in SUBFAMILIES if whole[name] == "found"]
@@ -144,30 +144,19 @@ def _in_contigs(genomes: list[Genome]) -> Iterator[Row]:
                 for _ in range(20):
                     part = contigs.enzymes(evidence, rng.permutation(count)[: round(share * count)])
                     absences += [part.statuses[name] == "absent" for name in present]
-    yield _count(
-        "Genomes in 20-kb contigs that give what the whole gives", sum(same), len(same), target=False
-    )
+    yield _count("Genomes in 20-kb contigs that give the same verdicts", sum(same), len(same), target=False)
     for share, absences in lost.items():
         row = Row(f"Enzymes declared absent, with {share:.0%} of those contigs", f"{np.mean(absences):.1%}")
         yield row._replace(target="≤ 2%", met=bool(np.mean(absences) <= 0.02)) if share == 0.5 else row
 
 
 def _drafts() -> Row:
-    finished = {
-        "E.Coli": "MG1655-K12",
-        "H.Pylori": "SJM180",
-        "S.Aureus": "USA300_FPR3757",
-        "V.Cholerae": "H1",
-    }
     same = 0
-    for species, strain in finished.items():
-        paths = [
-            *(RAGOUT / species).glob("*_contigs.fasta.gz"),
-            RAGOUT / species / f"references/{strain}.fasta.gz",
-        ]
-        draft, whole = (genome.enzymes(genome.evidence()).statuses for genome in map(read_genome, paths))
-        same += draft == whole
-    return _count("Real drafts that give what the finished genome gives", same, len(finished))
+    for species, strain in FINISHED.items():
+        (contigs,) = (RAGOUT / species).glob("*_contigs.fasta.gz")
+        draft, whole = read_genome(contigs), read_genome(RAGOUT / species / f"references/{strain}.fasta.gz")
+        same += draft.enzymes(draft.evidence()).statuses == whole.enzymes(whole.evidence()).statuses
+    return _count("Real drafts that give what the finished genome gives", same, len(FINISHED))
 
 
 def _broken_genes(genomes: list[Genome]) -> Iterator[Row]:
@@ -219,17 +208,8 @@ def _strays(genomes: list[Genome]) -> Iterator[Row]:
 
 
 def _speed() -> Iterator[Row]:
-    for name, path in {
-        "E. coli": ECOLI,
-        "Caulobacter": SHARED / "genomes/prokaryotes/Caulobacter_crescentus.fa.gz",
-        "yeast": SHARED / "genomes/yeast/Saccharomyces_cerevisiae.R64-1-1.dna.toplevel.fa.gz",
-        "human DNA": SMALT / "hs37chrXtrunc.fa.gz",
-    }.items():
-        batches = list(islice(read_sequences(path), 50))
-        seconds = best_time(
-            lambda batches=batches: [find_evidence(batch, np.empty(0, np.int64)) for batch in batches], 3
-        )
-        bases = sum(len(batch.bases) for batch in batches)
-        yield Row(
-            f"Search for Dus and marker genes, one thread: {name}", f"{seconds / bases * 1e9:.1f} ns a base"
-        )
+    for name, path in {"E. coli": ECOLI, "human DNA": SMALT / "hs37chrXtrunc.fa.gz"}.items():
+        batches, no_trnas = list(islice(read_sequences(path), 50)), np.empty(0, np.int64)
+        seconds = best_time(lambda: [find_evidence(batch, no_trnas) for batch in batches], 3)  # noqa: B023
+        nanoseconds = 1e9 * seconds / sum(len(batch.bases) for batch in batches)
+        yield Row(f"Search for Dus and marker genes, one thread: {name}", f"{nanoseconds:.1f} ns a base")

@@ -65,6 +65,8 @@ def test_every_reference_genome_has_its_genes(shared):
 def test_a_draft_gives_what_the_genome_gives_and_half_of_it_rules_nothing_out(genomes, name, expected):
     draft = genomes[name].cut(0)
     assert statuses(together(genomes[name]).overall) == statuses(together(draft).overall) == expected
+    assert together(genomes[name]).overall.activities["16"].given(1) == (expected[2] == F)
+    assert together(draft).overall.activities["16"].given(1) >= 0.05  # a draft may lack the gene by chance
     rng, evidence, count = np.random.default_rng(0), draft.evidence(), len(draft.batch)
     for _ in range(20):
         half = draft.enzymes(evidence, rng.permutation(count)[: count // 2])
@@ -106,6 +108,13 @@ def test_mixed_drafts_settle_nothing(genomes):
     assert all(activity.given(0.75) == 0.75 for activity in overall.activities.values())
 
 
+def test_varied_trnas_make_no_mixture_of_a_whole_and_uniform_draft(genomes, stray_dus_c):
+    draft = genomes["Buchnera"].cut(0)
+    with_strays = Evidence.joined([draft.evidence(), *(stray_dus_c.shifted(1000 + n) for n in range(5))])
+    assert infer_enzymes(draft.evidence(), draft.anticodons, mixed=True).overall.basis == "complete"
+    assert infer_enzymes(with_strays, draft.anticodons, mixed=True).overall.basis == "mixture"
+
+
 def test_uga_is_damage_only_without_a_trna_that_reads_it(shared):
     mycoplasma = read_genome(shared / "genomes/mycoplasma/GCF_000023685.1.gbff")
     assert statuses(together(mycoplasma).overall) == (A, F, A)
@@ -137,7 +146,7 @@ def test_which_enzyme_makes_which_d(names, makers):
     activities = Enzymes.stated(f"Dus{letter}" for letter in names).activities
     assert {position: each.enzyme for position, each in activities.items() if each.given(0) > 0.5} == makers
     assert (activities["47"].given(0.9) > 0.5) == (names == "B")
-    assert (activities["20b"].given(0.9) > 0.5) == ("20" in makers)
+    assert activities["20b"].given(1) < 0.5
 
 
 def test_trnas_alone_keep_the_guess():

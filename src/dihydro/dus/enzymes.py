@@ -17,6 +17,7 @@ Basis = Literal["stated", "complete", "incomplete", "mixture", "trnas"]
 
 _DAMAGED_WORKS = 0.9  # a broken gene in an assembly is more often an error of sequencing than a dead enzyme
 _LEAST_ODDS = 0.5  # not finding a gene in an incomplete genome at most halves the odds of its D
+_UNLIKELY = 0.2  # the probability of a D that no known enzyme makes, but that is not ruled out
 
 
 class Activity(NamedTuple):
@@ -25,17 +26,13 @@ class Activity(NamedTuple):
     probability: float | None  # None where the genes leave it to the guess from tRNAs
     enzyme: str | None  # the one that makes any D there, or None if that is not known
     odds: float = 1.0  # by which the odds of that guess are multiplied
+    ceiling: float = 1.0  # the probability if that guess were certain
 
     def given(self, guess: float | NDArray[np.float64]) -> float | NDArray[np.float64]:
         """The probability, where the tRNAs alone suggest `guess`."""
         if self.probability is not None:
             return self.probability
-        return guess * self.odds / (guess * self.odds + 1 - guess)
-
-
-_NEVER = Activity(0.0, None)
-# Beside DusC, DusB is taken to be like that of E. coli, which makes no D20 when DusA is knocked out.
-_SPECIALIST_AT_20 = Activity(0.2, "DusB")
+        return self.ceiling * guess * self.odds / (guess * self.odds + 1 - guess)
 
 
 @dataclass(frozen=True)
@@ -60,9 +57,9 @@ class Enzymes:
         """What a bacterium with these enzymes does at each Sprinzl position where D is known."""
         at_20 = self._at_20()
         # Of the measured enzymes, only a DusB that does the work of DusA too makes a D47.
-        at_47 = _NEVER if at_20.enzyme == "DusA" else at_20
+        at_47 = Activity(0.0, None) if at_20.enzyme == "DusA" else at_20
         common = {"16": self._made_by("DusC"), "17": self._made_by("DusB"), "20": at_20, "20a": at_20}
-        return common | {"20b": _at_most(at_20), "47": _at_most(at_47)}
+        return common | {"20b": _at_most(at_20, _UNLIKELY), "47": _at_most(at_47, 1.0)}
 
     @cached_property
     def note(self) -> str:
@@ -74,15 +71,13 @@ class Enzymes:
         if self.basis == "trnas":
             return "Its enzymes were guessed from its tRNAs. Its genome would settle them."
         if self.basis == "mixture":
-            return "The input mixes several genomes, so a Dus gene cannot be credited to any one of them."
+            return "The input mixes several genomes, or is unassembled reads, so no Dus gene was counted."
         holds = self._with("found")
         holds += [f"a damaged {name} (which may be an error of sequencing)" for name in self._with("damaged")]
         holds += ["a Dus of no clear subfamily"] * self._has_unassigned
         extent = "looks like a whole genome"
         if self.basis == "incomplete":
-            extent = (
-                f"is about {self.completeness:.0%} of a genome" if self.completeness else "is no whole genome"
-            )
+            extent = f"lacks {1 - self.completeness:.0%} of a whole genome's marker genes or tRNAs"
         sentences = [f"The input {extent}, and holds {listed(holds or ['no Dus gene'])}."]
         if self.strays:
             sentences.append("A Dus gene on a contig that may be another organism's was not counted.")
@@ -105,7 +100,8 @@ class Enzymes:
         if "DusA" in present or self.statuses["DusB"] == "absent":
             return self._made_by("DusA")
         if self.statuses["DusA"] == "absent":
-            return _SPECIALIST_AT_20 if {"DusB", "DusC"} <= set(present) else self._made_by("DusB")
+            # Beside DusC, DusB is taken to be like that of E. coli, which makes no D20 without DusA.
+            return Activity(_UNLIKELY, "DusB") if {"DusB", "DusC"} <= set(present) else self._made_by("DusB")
         if "DusC" in present:
             return self._made_by("DusA")
         return self._made_by("DusB")._replace(enzyme=None)  # an unseen DusA would make it instead
@@ -116,11 +112,11 @@ class Enzymes:
             return Activity(1.0 if status == "found" else _DAMAGED_WORKS, enzyme)
         if self._has_unassigned:  # nobody knows where that one acts
             return Activity(None, None)
-        if status == "absent":
-            return _NEVER
+        if status == "absent":  # unless its gene lies in what the input lacks
+            return Activity(1 - self.completeness, None)
         return Activity(None, enzyme, 1 - (1 - _LEAST_ODDS) * self.completeness)
 
 
-def _at_most(activity: Activity) -> Activity:
+def _at_most(activity: Activity, ceiling: float) -> Activity:
     """At a position where few bacteria have D, the genes can rule it out but cannot promise it."""
-    return Activity(None, activity.enzyme) if (activity.probability or 0) > 0.5 else activity
+    return Activity(None, activity.enzyme, ceiling=ceiling) if (activity.probability or 0) > 0.5 else activity

@@ -43,9 +43,8 @@ class Evidence(NamedTuple):
         """The same, with records numbered from `records_before` instead of 0."""
         records = self.records.copy()
         records["record"] += records_before
-        return Evidence(
-            records, tuple(gene._replace(record=gene.record + records_before) for gene in self.genes)
-        )
+        genes = tuple(gene._replace(record=gene.record + records_before) for gene in self.genes)
+        return Evidence(records, genes)
 
     def take(self, rows: Indices | NDArray[np.bool_]) -> "Evidence":
         """Some rows of `records`, with their genes."""

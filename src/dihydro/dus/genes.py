@@ -1,5 +1,6 @@
 """Align the Dus profiles to the places that the screen picked, and say what gene each holds."""
 
+from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -71,7 +72,7 @@ def genes_at(batch: Batch, matches: list[Matches], profiles: Profiles) -> list[D
     windows = [window for reverse in (False, True) for window in _windows(batch, reverse, matches[reverse])]
     if not windows:
         return []
-    candidates = map(_gene_in, windows, _align(windows, profiles), [profiles] * len(windows))
+    candidates = map(partial(_gene_in, profiles=profiles), windows, _align(windows, profiles))
     genes: list[DusGene] = []
     for gene in sorted(filter(None, candidates), key=lambda gene: -gene.bits):
         if not any(_overlap(gene, better) for better in genes):

@@ -25,13 +25,14 @@ _MIXED = 0.2  # the share of its markers that one genome has twice, at most
 _AMINO_ACIDS = 20
 # A whole draft has tRNAs for so many. Assemblers lose genes beside rRNA, and odd introns hide archaea's.
 _MIN_AMINO_ACIDS, _MIN_IN_ARCHAEA = 19, 18
+_MAX_MISSING = 3  # markers and amino acids together, in a whole draft
+_BEST_DRAFT = 0.95  # the completeness of a draft that lacks none, since a small loss may miss them all
+_ALIKE = 0.95  # so much of one genome's draft has its typical composition
 _MIN_BINNED_BASES = 2500  # a shorter contig that repeats a marker is often an assembler's leftover
 _SECOND_CHROMOSOME_BASES = 100_000  # a shorter record beside a finished chromosome may be anyone's
 # Of a genome's own contigs, 99% are within this distance of its composition. Short ones vary more.
 _DISTANCE, _DISTANCE_BY_CHANCE = 0.005, 2.0
 _FOREIGN = 2  # and none is this many times as far
-
-_GUESSED = {archaeal: Enzymes(archaeal=archaeal) for archaeal in (False, True)}
 
 
 class Genomes(NamedTuple):
@@ -46,31 +47,32 @@ def infer_enzymes(
 ) -> Genomes:
     """Judge the evidence of an organism's records, given the anticodons of its tRNAs other than Sec.
 
-    Records that are known to be of another lineage must be left out. `mixed` says that the tRNAs are of
-    several organisms, and then only finished chromosomes are judged.
+    Records that are known to be of another lineage must be left out. `mixed` says that the tRNAs look like
+    several organisms', which only finished chromosomes or a whole and uniform draft overrule.
     """
     if not len(evidence.records):
-        return Genomes(_GUESSED[archaeal])
+        return Genomes(Enzymes(archaeal=archaeal))
     judge = _Judge(evidence.genes, anticodons, archaeal)
     rows = _whole_records(evidence.records)
     is_chromosome = judge.share(rows["markers"]) >= _COMPLETE
     chromosomes, others = rows[is_chromosome], rows[~is_chromosome]
-    mixed = mixed or len(chromosomes) > 1 or judge.is_mixed(rows)
     if not len(chromosomes):
-        return Genomes(judge.mixture() if mixed else judge.draft(rows))
+        return Genomes(judge.draft(rows, mixed))
 
+    mixed = mixed or len(chromosomes) > 1 or judge.is_mixed(rows)
     could_be_of = np.array([judge.could_be_of(others, chromosome) for chromosome in chromosomes])
     is_second = (could_be_of.sum(axis=0) == 1) & (others["length"] >= _SECOND_CHROMOSOME_BASES)
     by_record: dict[int, Enzymes] = {}
     for chromosome, alike in zip(chromosomes, could_be_of, strict=True):
         own = np.append(others[alike & is_second], chromosome)
-        enzymes = judge.finished(own, others[alike & ~is_second], others[~alike & (not mixed)])
+        doubtful, foreign = others[alike & ~is_second], others[~alike & (not mixed)]
+        enzymes = judge.verdict(own, doubtful, foreign, True, float(judge.share(own["markers"].any(axis=0))))
         by_record |= dict.fromkeys(own["record"].tolist(), enzymes)
     foreign = others[~could_be_of.any(axis=0)]
     if not mixed:
-        return Genomes(enzymes, dict.fromkeys(foreign["record"].tolist(), _GUESSED[archaeal]))
+        return Genomes(enzymes, dict.fromkeys(foreign["record"].tolist(), Enzymes(archaeal=archaeal)))
     # What is unlike every chromosome may be one more genome, such as a draft.
-    if not judge.is_mixed(foreign) and (enzymes := judge.draft(foreign)).basis == "complete":
+    if (enzymes := judge.draft(foreign)).basis == "complete":
         by_record |= dict.fromkeys(foreign["record"].tolist(), enzymes)
     return Genomes(judge.mixture(), by_record)
 
@@ -107,25 +109,25 @@ class _Judge:
         strays = tuple(gene for genes in self.genes.values() for gene in genes)
         return Enzymes(basis="mixture", strays=strays, archaeal=self.archaeal)
 
-    def finished(self, own: Rows, doubtful: Rows, foreign: Rows) -> Enzymes:
-        """A chromosome, with its second one if it has any."""
-        return self._verdict(own, doubtful, foreign, True, float(self.share(own["markers"].any(axis=0))))
-
-    def draft(self, rows: Rows) -> Enzymes:
+    def draft(self, rows: Rows, mixed_trnas: bool = False) -> Enzymes:
         """Contigs of one genome. A Dus on a contig that is unlike those with markers or tRNAs is in doubt."""
         anchors = rows[rows["has_trna"] | rows["markers"].any(axis=1)]
         if not len(anchors):
-            return _GUESSED[self.archaeal]
+            return Enzymes(archaeal=self.archaeal)
         typical = np.average(anchors["composition"].astype(np.float64), axis=0, weights=anchors["length"])
         unlikeness = _unlikeness(rows, typical)
         own, foreign = unlikeness <= 1, unlikeness > _FOREIGN
         markers = float(self.share(rows["markers"].any(axis=0)))
         needed = _MIN_IN_ARCHAEA if self.archaeal else _MIN_AMINO_ACIDS
-        complete = markers >= _COMPLETE and self.amino_acids >= needed
-        completeness = min(markers, self.amino_acids / _AMINO_ACIDS)
-        return self._verdict(rows[own], rows[~own & ~foreign], rows[foreign], complete, completeness)
+        missing = round((1 - markers) * self.marker_count) + _AMINO_ACIDS - self.amino_acids
+        complete = markers >= _COMPLETE and self.amino_acids >= needed and missing <= _MAX_MISSING
+        is_uniform = np.average(own, weights=rows["length"]) >= _ALIKE
+        if self.is_mixed(rows) or (mixed_trnas and not (complete and is_uniform)):
+            return self.mixture()
+        completeness = min(markers, self.amino_acids / _AMINO_ACIDS, _BEST_DRAFT)
+        return self.verdict(rows[own], rows[~own & ~foreign], rows[foreign], complete, completeness)
 
-    def _verdict(self, own: Rows, doubtful: Rows, foreign: Rows, complete: bool, share: float) -> Enzymes:
+    def verdict(self, own: Rows, doubtful: Rows, foreign: Rows, complete: bool, share: float) -> Enzymes:
         genes, possible = self._genes_on(own), self._genes_on(doubtful)
         statuses: dict[str, Status] = {}
         for name in SUBFAMILIES:

@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Iterable, Mapping
-from functools import reduce
+from functools import partial, reduce
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -149,10 +149,8 @@ def _best_conserved(hmm: Any) -> NDArray[np.float32]:
     emissions = np.asarray(hmm.match_emissions)[1:]
     gapless = np.asarray(hmm.transition_probabilities)[1:, 0]  # from one match to the next
     information = (emissions * np.log2(emissions / _BACKGROUND)).sum(axis=1)
-    windows = np.lib.stride_tricks.sliding_window_view
-    expected = windows(information, _MARKER_COLUMNS).sum(axis=1) * windows(gapless, _MARKER_COLUMNS).prod(
-        axis=1
-    )
+    windows = partial(np.lib.stride_tricks.sliding_window_view, window_shape=_MARKER_COLUMNS)
+    expected = windows(information).sum(axis=1) * windows(gapless).prod(axis=1)
     return emissions[expected.argmax() :][:_MARKER_COLUMNS]
 
 
