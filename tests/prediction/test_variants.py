@@ -111,7 +111,10 @@ def test_every_spelling_of_a_substitution(lysine, text):
             ],
             [(47, "47", "lost")],
         ),
-        (["20_21insU", "20insT", "20dup", "20T>TT", "20.1T", "1:20::T", "1_21_-/T"], [(20, "20a", "gained")]),
+        (
+            ["20_21insU", "20insT", "20dup", "20T>TT", "20.1T", "1:20::T", "1_21_-/T", "20T[2]"],
+            [(20, "20a", "gained")],
+        ),
     ],
 )
 def test_every_spelling_of_an_indel(lysine, texts, expected):
@@ -135,6 +138,8 @@ def test_every_spelling_of_an_indel(lysine, texts, expected):
         "20aU>C",
         "20_1insA",
         "c.20T>C",
+        "2C[4]",
+        "g.[16T>C;20T>C]",
     ],
 )
 def test_a_change_that_cannot_be_read_is_refused(lysine, text):
@@ -184,11 +189,15 @@ class TestMismatches:
 
     def test_plinks_genotype_0_is_a_variant_where_its_ref_is_the_commoner_allele(self, contig):
         lines = ["c 316 . C T . . PR GT 0/0", "c 320 . T C . . PR GT 0/0", "c 330 . I D . . PR GT 0/1"]
+        lines += ["c 361 . C . . . PR GT 0/0", "c 301 . G . . . PR GT 0/0"]
         with pytest.warns(dihydro.DihydroWarning) as caught:
             table = dihydro.variants({"c": contig}, vcf=io.StringIO("\n".join(["##source=PLINKv2", *lines])))
-        assert table.select("variant", "effect").rows() == [("c:316C>T", "mismatch")]
+        assert table.select("variant", "effect").rows() == [
+            ("c:316C>T", "mismatch"),
+            ("c:361C>.", "mismatch"),
+        ]
         said = " ".join(str(each.message) for each in caught)
-        assert "may be swapped" in said and "Left out 1 allele" in said
+        assert "may be swapped" in said and "Left out 2 alleles" in said
 
     def test_a_contig_of_another_length_is_refused_if_it_has_variants(self, run):
         with pytest.raises(dihydro.InputError, match="'c' a length of 689, and 'c' has 687"):
@@ -449,11 +458,11 @@ class TestHumanMitochondrion:
         lost = {
             "m.3250T>C 26:3250T>C rCRS:3250T>C NC_012920:m.3250T>C MT:g.3250T>C MT-TL1:m.3250T>C": [3250],
             "NC_012920.1(MT-TL1):m.3250T>C NC_012920.1(TRNL1_v001):n.21T>C MT-TL1:n.21T>C 3250C": [3250],
-            "gi|251831106|ref|NC_012920.1|:3250del m.3230_3304del m.16071_3263del": [3250],
+            "gi|251831106|ref|NC_012920.1|:3250del m.3230_3304del m.16071_3263del m.3250T[0]": [3250],
             "NC_012920.1:5710:A:G chrM:5711:A:G": [5711],
             "MT-TQ:n.20T>C TRNQ:r.20del MTTQ:n.19_21del": [4381],
             "m.3201_4500del": [3250, 4381],
-            "m.3243A>G m.3250dup MT-ND1:m.3308T>C 8281-8289d 315.1C": [],
+            "m.3243A>G m.3250dup MT-ND1:m.3308T>C 8281-8289d 315.1C m.3250T[3] m.514_523CA[4]": [],
         }
         bases = {"chrM": str(SeqIO.read(genome, "genbank").seq)}
         for reference in (genome, bases):

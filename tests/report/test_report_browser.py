@@ -368,9 +368,10 @@ def test_the_search_finds_a_variant_however_it_is_typed(tab, shared, tmp_path):
         "T3250C|3250C|3250Y|"
         "NC_012920.1(MT-TL1):m.3250T>C|MT-TL1:n.21T>C|NC_012920.1(TRNL1):r.21u>c|rCRS:3249GT>GC|m.3250delinsC",
         "chrM:3250T>A": "m.3250T>A",
-        "chrM:3249G>GT": "m.3250dup|m.3250_3251insT|3250.1T|MT_3251_-/T|MT-TL1:n.21dup|chrM:3250:T:TT",
+        "chrM:3249G>GT": "m.3250dup|m.3250T[2]|m.3250_3251insT|3250.1T|"
+        "MT_3251_-/T|MT-TL1:n.21dup|chrM:3250:T:TT",
         "chrM:5709TA>T": "m.5711del|m.5710delA|5711d|NC_012920.1:5710:1:|MT_5711_A/-|MT-TN:n.19del",
-        "chrM:8271_8279del": "m.8281_8289del|8281-8289d|m.8271_8279del9",
+        "chrM:8271_8279del": "m.8281_8289del|m.8272_8289CCCCCTCTA[1]|8281-8289d|m.8271_8279del9",
         "chrM:16071_500del": "m.16071_500del",
         "chrM:4381A>G": "MT-TQ:n.20T>C|26:4381A>G",
     }

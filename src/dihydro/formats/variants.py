@@ -11,7 +11,6 @@ from typing import IO, NamedTuple
 import polars as pl
 
 from dihydro.errors import InputError, UsageError
-from dihydro.formats.decompression import Progress
 from dihydro.formats.genotypes import with_carriers
 from dihydro.formats.kinds import refuse_binary
 from dihydro.formats.read_summary import counted
@@ -72,7 +71,6 @@ def read_vcf(
     *,
     name: str = "the VCF",
     limit: int | None = None,
-    progress: Progress | None = None,
     threads: int = 1,
 ) -> Iterator[pl.DataFrame]:
     """Frames with a row for each ALT that has a known effect on the sequence, unless no sample carries it.
@@ -90,13 +88,16 @@ def read_vcf(
     if not (isinstance(file, str | os.PathLike) or hasattr(file, "read")):
         problem = f"cannot read variants from a {type(file).__name__}"
         raise UsageError(f"{problem}; give one VCF, as a path or an open file").mended_by("vcf")
-    with open_source(file, progress, name, limit) as source:
+    with open_source(file, None, name, limit) as source:
         summary.source = source.name
         refuse_binary(source)
         if not source.head:
             raise InputError("the file is empty, without even a header; check how it was made", source.name)
         deletions, parse = _Deletions(), partial(_alleles, source=source.name)
         for every in map_in_order(parse, _data_lines(source, summary), threads):
+            if summary.from_plink:  # where all samples are alike, it gives their base as REF, and no ALT
+                is_alike = (pl.col("alt") == ".") & (pl.col("carriers") == 0)
+                every = every.with_columns(length=pl.when(is_alike).then(1).otherwise("length"))
             known = every.filter(pl.col("length") != 0)
             carried = known.filter(pl.col("carriers").ne_missing(0) | summary.from_plink)
             alleles = deletions.without_their_stars(carried)

@@ -1,5 +1,6 @@
 """A variant as the smallest replacement of bases, and the places where a repeat lets it be written."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -34,9 +35,8 @@ class Replacement(NamedTuple):
         if before == len(old) == len(self.bases):
             return self
         after = _shared_start(old[before:][::-1], self.bases[before:][::-1])
-        return Replacement(
-            self.start + before, self.stop - after, self.bases[before : len(self.bases) - after]
-        )
+        bases = self.bases[before : len(self.bases) - after]
+        return Replacement(self.start + before, self.stop - after, bases)
 
 
 def replacement_of(
@@ -59,13 +59,9 @@ def equivalent_shifts(reference: Reference, record: int, change: Replacement) ->
     if not change.is_indel:
         return range(1)
     start, stop, bases = change
-    right = _shared_start(
-        reference.after(record, start, MARGIN), np.append(bases, reference.after(record, stop, MARGIN))
-    )
-    left = _shared_start(
-        reference.before(record, stop, MARGIN)[::-1],
-        np.append(reference.before(record, start, MARGIN), bases)[::-1],
-    )
+    before, after = (partial(side, record, count=MARGIN) for side in (reference.before, reference.after))
+    right = _shared_start(after(start), np.append(bases, after(stop)))
+    left = _shared_start(before(stop)[::-1], np.append(before(start), bases)[::-1])
     return range(-left, right + 1)
 
 

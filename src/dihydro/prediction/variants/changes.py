@@ -27,6 +27,7 @@ _EDITS = [
     ("ins", rf"{_SPAN}{_NEW}"),
     ("dup", rf"{_SPAN}DUP{_REF}?"),
     ("inv", rf"{_SPAN}INV"),
+    ("repeat", rf"{_SPAN}(?P<unit>[ACGTU]+)\[(?P<copies>\d{{1,3}})\]"),  # Mutalyzer's 514_523CA[4]
     ("same", rf"{_SPAN}{_REF}?="),
     ("del", rf"(?P<ref>[ACGTU]+)?{_FIRST}(?:-(?P<last>\d{{1,12}}))?(?:D|DEL|-)"),  # Haplogrep's 8281-8289d
     ("ins", rf"{_FIRST}\.\d{{1,2}}(?P<alt>[ACGTU]+)"),  # Haplogrep's 315.1C
@@ -100,6 +101,8 @@ def _parse(text: str) -> Change:
         raise refusal(text, "count along the sequence as it is given, and not by Sprinzl numbers")
     if prefix == "c":
         raise refusal(text, "c. counts along a coding sequence; give the genome's position with g. or m.")
+    if not kind and ".[" in text:
+        raise refusal(text, "each change is tried alone, so give them one by one, without the brackets")
     if not kind or (kind == "haplotype" and prefix):
         raise refusal(text, "write it like m.3243A>G, chr6:123AT>A, 20U>C, 47del or 20_21insU")
 
@@ -107,6 +110,8 @@ def _parse(text: str) -> Change:
     ref = (parts.get("ref") or "").upper() or None
     alt = parts.get("alt") or "N" * int(parts.get("unknown") or 0)
     assert first is not None
+    if unit := parts.get("unit"):
+        ref, alt = unit * max(((last or first) - first + 1) // len(unit), 1), unit * int(parts["copies"] or 0)
     if ref == "N" and alt.startswith("N") and len(alt) > 1:  # N is the base before an insertion, as in a VCF
         kind, alt = "ins", alt[1:]
     if kind == "ins":

@@ -39,9 +39,8 @@ def every_substitution(loci: Loci) -> Edits:
     bases = loci.batch.bases
     mutable = (loci.columns != FLANK) & (loci.columns != INTRON_COLUMN) & (bases != N)
     starts, new = np.nonzero(mutable[:, None] & (bases[:, None] != np.arange(N)))
-    return Edits(
-        loci.batch.records_of(starts), starts, starts + 1, np.ones_like(starts), new.astype(np.uint8)
-    )
+    genes = loci.batch.records_of(starts)
+    return Edits(genes, starts, starts + 1, np.ones_like(starts), new.astype(np.uint8))
 
 
 class Touched(NamedTuple):
@@ -68,16 +67,15 @@ class GeneIndex:
     def __init__(self, groups: Sequence[Loci], reference: Reference) -> None:
         self.groups, self.reference = groups, reference
         self._origins = 3 * reference.offsets[:-1] + reference.lengths
-        genes = []
+        genes = [np.empty((0, len(_Gene._fields)), np.int64)]
         for group, loci in enumerate(groups):
             turns = np.tile(reference.lengths[loci.records], 3) * np.repeat([-1, 0, 1], len(loci))
             rows = np.tile(np.arange(len(loci)), 3)
             starts = np.array([trna.start - 1 for trna in loci.trnas], np.int64)[rows] + turns
-            stops, origins = starts + loci.cloverleaves.lengths[rows], self._origins[loci.records[rows]]
-            genes.append(
-                np.column_stack([starts + origins, stops + origins, np.full_like(rows, group), rows])
-            )
-        table = np.vstack([np.empty((0, len(_Gene._fields)), np.int64), *genes])
+            starts += self._origins[loci.records[rows]]
+            stops = starts + loci.cloverleaves.lengths[rows]
+            genes.append(np.column_stack([starts, stops, np.full_like(rows, group), rows]))
+        table = np.vstack(genes)
         self._genes = table[np.argsort(table[:, 0], kind="stable")]
         self._starts = self._genes[:, 0].copy()
         # Genes may overlap: this is the furthest stop of each gene and of all before it.
@@ -164,8 +162,6 @@ class GeneIndex:
         past_five_prime, past_three_prime = start < low, stop > high
         if reverse:
             bases, past_five_prime, past_three_prime = other_strand(bases), stop > high, start < low
-        return Replacement(
-            loci.batch.offsets[gene.row] if past_five_prime else edit.start,
-            loci.batch.offsets[gene.row + 1] if past_three_prime else edit.stop,
-            bases,
-        )
+        start = loci.batch.offsets[gene.row] if past_five_prime else edit.start
+        stop = loci.batch.offsets[gene.row + 1] if past_three_prime else edit.stop
+        return Replacement(start, stop, bases)

@@ -99,9 +99,8 @@ class Reference:
     def after(self, record: int, stop: int, count: int) -> Bases:
         """The bases from `stop` on: fewer than `count` where a linear record ends."""
         left = self.lengths[record] - stop  # below 0 after a range across the origin
-        return self.stretch(
-            record, stop, stop + (count if self.is_circular(record) else min(count, abs(left)))
-        )
+        count = count if self.is_circular(record) else min(count, abs(left))
+        return self.stretch(record, stop, stop + count)
 
     def _read(self, place: int, size: int) -> Bases:
         with self._lock:
@@ -136,9 +135,8 @@ class Reference:
             records = list(range(len(self.ids)))
         else:
             plain = "m" if name == MITOCHONDRION else _plain(name)
-            alike = self._by_name.get(
-                _unversioned(plain) if _unversioned(plain) in _HUMAN_NAMES else plain, []
-            )
+            key = _unversioned(plain) if _unversioned(plain) in _HUMAN_NAMES else plain
+            alike = self._by_name.get(key, [])
             records = (
                 [record for record in alike if self.ids[record] == name]
                 or [record for record in alike if _plain(self.ids[record]) == plain and name != MITOCHONDRION]
@@ -147,12 +145,10 @@ class Reference:
         if len(records) <= 1:
             return records[0] if records else None
         some = ", ".join(repr(self.ids[record]) for record in records[:_IDS_SHOWN])
-        if len(records) > _IDS_SHOWN:
-            some += " and others"
+        some += " and others" * (len(records) > _IDS_SHOWN)
         if name is None or name == MITOCHONDRION:
-            raise InputError(
-                f"a change could lie in {some}; put the record's id before it, as in chr6:123A>G"
-            ).mended_by("change")
+            remedy = "put the record's id before it, as in chr6:123A>G"
+            raise InputError(f"a change could lie in {some}; {remedy}").mended_by("change")
         raise InputError(f"{name!r} could mean {some}; give each record an id of its own, and use that")
 
     def _may_be_mitochondrial(self) -> bool:
@@ -185,9 +181,8 @@ def other_strand(bases: Bases) -> Bases:
 
 def gene_names(trna: Trna) -> list[str]:
     """The gene's name, and for a mitochondrial one its symbols as in humans: MT-TL1, MTTL1 and TRNL1."""
-    letter = _GENE_LETTERS.get(
-        f"{trna.amino_acid}-{trna.anticodon}", _GENE_LETTERS.get(trna.amino_acid or "")
-    )
+    by_anticodon = _GENE_LETTERS.get(f"{trna.amino_acid}-{trna.anticodon}")
+    letter = _GENE_LETTERS.get(trna.amino_acid or "", by_anticodon)
     prefixes = ("MT-T", "MTT", "TRN") if letter and trna.lineage == "mitochondrion" else ()
     return [trna.gene or trna.id, *(f"{prefix}{letter}" for prefix in prefixes)]
 

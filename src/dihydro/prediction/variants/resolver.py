@@ -44,21 +44,22 @@ class Resolver:
         placed = self._on_record(change, record, trna) if trna else change
         first, length, ref, alt, kind = placed.first, placed.length, placed.ref, placed.alt, placed.kind
         size = int(self.reference.lengths[record])
+        spelled_across_origin = ref and first <= size and self.reference.is_circular(record)
         if length < 0 or (length == 0 and kind != "ins"):
             length += size
             may_wrap = change.prefix == "o" or self.reference.may_wrap(record, length)
             if not may_wrap or length < 0 or (kind == "ins" and length):
                 raise refusal(change.variant, "its second position lies before its first")
-        elif (
-            first + length - 1 > size
-            and ref != "N"
-            and not (ref and first <= size and self.reference.is_circular(record))
-        ):
+        elif first + length - 1 > size and ref != "N" and not spelled_across_origin:
             problem = f"lies outside {self.reference.ids[record]!r}, which has {size:,} bases"
             raise InputError(f"{change.variant[:60]} {problem}").mended_by("change")
 
         shown = min(length, LONGEST_ALLELE + 1)
         old = ref or dna(self.reference.stretch(record, first - 1, first - 1 + shown))
+        if kind == "repeat" and dna(self.reference.after(record, first - 1 + length, length)) == old:
+            raise refusal(
+                change.variant, "give the first and last position of the repeat, as in 514_523CA[4]"
+            )
         if kind == "haplotype":
             if alt == old:
                 raise refusal(change.variant, f"it gives one base, and the reference has that {old} too")
@@ -66,9 +67,8 @@ class Resolver:
         alt = {"same": old, "dup": old * 2}.get(kind, alt)
         if kind == "inv":
             alt = reverse_complement(dna(self.reference.before(record, first - 1 + length, shown)))
-        padding = (
-            "" if old and alt else dna(self.reference.stretch(record, first - 2, first - 1))[: first - 1]
-        )
+        is_padded = not (old and alt) and first > 1
+        padding = dna(self.reference.before(record, first - 1, 1)) if is_padded else ""
         return {
             "record": record,
             "chrom": self.reference.ids[record],
@@ -106,9 +106,8 @@ class Resolver:
             if gene or record is None or self.reference.lengths[record] > LONGEST_TRANSCRIPT:
                 lacking = f"{gene!r} names {counted(len(genes), 'tRNA gene')}" if gene else "none is named"
                 remedy = "name a tRNA, as in MT-TL1:n.21T>C, or give the genome's position with g. or m."
-                raise refusal(
-                    change.variant, f"{change.prefix}. counts within a transcript, and {lacking}; {remedy}"
-                )
+                problem = f"{change.prefix}. counts within a transcript, and {lacking}"
+                raise refusal(change.variant, f"{problem}; {remedy}")
         if record is None and len(genes) != 1:
             problem = self.reference.no_such_record(name or "")
             raise InputError(f"{change.variant[:60]}: {problem}").mended_by("change")

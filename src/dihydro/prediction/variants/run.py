@@ -37,9 +37,9 @@ _VARIANT_COLUMNS = [name for name in COLUMNS if name not in GENE_SCHEMA]
 
 
 class Vcf(NamedTuple):
-    """A VCF that is already open, with its name for messages and the most bytes to read."""
+    """A VCF, with the name for messages if it is already open, and the most bytes to read."""
 
-    file: IO[bytes]
+    file: IO[bytes] | str | Path
     name: str
     limit: int | None = None
 
@@ -92,9 +92,8 @@ class VariantRun:
         """In the order of the variants. The last is empty, so that even no variants give a table."""
         for effects in self._saturated(batches) if self.saturate else self._given(batches):
             self.summary.effects += effects.counts
-            self.summary.has_leads |= any(
-                "weaker" in rows["effect"] or "stronger" in rows["effect"] for _, rows in effects.tried
-            )
+            found = {effect for _, rows in effects.tried for effect in rows["effect"].unique()}
+            self.summary.has_leads |= bool(found & {"weaker", "stronger"})
             self.summary.ambiguous += effects.ambiguous
             yield effects
         schema = dict.fromkeys([*COLUMNS, *PLACE_COLUMNS], pl.String) | GENE_SCHEMA
@@ -130,12 +129,9 @@ class VariantRun:
         if self.vcf is None:
             placed: Iterable[pl.DataFrame] = [placer.place_changes(self.changes or [], groups)]
         else:
-            vcf, read = VcfSummary(), partial(read_vcf, threads=threads)
-            if isinstance(self.vcf, Vcf):
-                alleles = read(self.vcf.file, vcf, name=self.vcf.name, limit=self.vcf.limit)
-            else:
-                alleles = read(self.vcf, vcf)
-            placed = placer.place_vcf(alleles, vcf)
+            file, name, limit = self.vcf if isinstance(self.vcf, Vcf) else Vcf(self.vcf, "the VCF")
+            vcf = VcfSummary()
+            placed = placer.place_vcf(read_vcf(file, vcf, name=name, limit=limit, threads=threads), vcf)
         yield from map_in_order(partial(self._effects_of, index), placed, threads)
         self.summary.remarks += placer.notes()
 
@@ -160,9 +156,8 @@ class VariantRun:
         blank_rows = described.with_columns(**blank)
         rows = pl.concat([blank_rows.clear(), *(each.rows.select(blank_rows.columns) for each in tried)])
         rows = rows.sort("index", maintain_order=True)
-        return Effects(
-            _interleaved(blank_rows, untried, rows), tried, counts + count_variants(rows), len(ambiguous)
-        )
+        counts += count_variants(rows)
+        return Effects(_interleaved(blank_rows, untried, rows), tried, counts, len(ambiguous))
 
 
 def _interleaved(blank_rows: pl.DataFrame, untried: np.ndarray, rows: pl.DataFrame) -> pl.DataFrame:

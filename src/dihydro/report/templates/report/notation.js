@@ -10,6 +10,7 @@ const CHANGE_FORMS = [
     String.raw`${SPAN}(?<ref>[acgtun]+)>(?<alt>[a-z]+)`,
     String.raw`${SPAN}del(?<ref>[acgtun]+?)?ins(?<alt>[acgtun]+)`,
     String.raw`(?<after>\d+)(?:(?:_\d+)?ins|\.\d+)(?<alt>[acgtun]+)`,
+    String.raw`${SPAN}(?<unit>[acgtu]+)\[(?<copies>\d{1,3})\]`,
     String.raw`${SPAN}(?<kind>dup|inv)[acgtun]*`,
     String.raw`(?<ref>[acgtun]+)?(?<first>\d+)(?<alt>[acgtunryswkm]+)!*`,
   ].map((edit) => String.raw`(?:(?<name>.+):)?(?:(?<prefix>[gmnor]|mt)\.)?\(?${edit}\)?`),
@@ -19,6 +20,10 @@ const CHANGE_FORMS = [
 function changeReadings(word) {
   const parts = CHANGE_FORMS.map((form) => word.match(form)?.groups).find(Boolean);
   if (!parts) return [];
+  if (parts.unit) {
+    parts.ref = "".padEnd(Math.min((parts.last ?? parts.first) - parts.first + 1, 1e4), parts.unit);
+    parts.alt = parts.unit.repeat(parts.copies);
+  }
   let [ref, alt] = [parts.ref, parts.alt].map((bases = "") => bases.replaceAll("u", "t").replace("-", ""));
   let first = Number(parts.first ?? Number(parts.spdi ?? parts.after) + 1);
   let length = parts.last ? parts.last - first + 1 : Number(parts.length ?? ref.length);
