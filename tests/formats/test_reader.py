@@ -10,7 +10,7 @@ from Bio.Seq import Seq
 from Bio.SeqRecord import SeqRecord
 
 from dihydro.errors import InputError, LimitError, UsageError
-from dihydro.formats.reader import ReadSummary, read_sequences, read_streams
+from dihydro.formats.reader import Reader, ReadSummary, read_sequences
 from dihydro.formats.sequences.centres import centre_sites
 from dihydro.formats.sequences.fasta import Scanner
 from dihydro.formats.sources import File
@@ -61,7 +61,9 @@ def test_text_is_never_a_path(saved):
 
 
 def uploaded(content, limit=None):
-    return read_streams([File(io.BytesIO(content), "upload", "upload")], limit)
+    return Reader("auto", ReadSummary(), max_bytes=limit).read(
+        [File(io.BytesIO(content), "upload", "upload")]
+    )
 
 
 def test_a_stream_is_limited_once_decompressed():

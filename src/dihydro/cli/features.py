@@ -34,8 +34,8 @@ def features(
     import polars as pl
 
     from dihydro.features.table import feature_frames
-    from dihydro.formats.read_summary import counted
-    from dihydro.formats.reader import ReadSummary, read_sequences
+    from dihydro.formats.read_summary import ReadSummary, counted
+    from dihydro.formats.reader import read_sequences
 
     summary, rows = ReadSummary(), 0
 

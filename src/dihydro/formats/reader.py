@@ -18,8 +18,6 @@ from dihydro.formats.text import open_source
 from dihydro.sequences import Batch, Input
 from dihydro.waiting import Waiting
 
-__all__ = ["ALPHABETS", "ReadSummary", "read_sequences", "read_streams"]
-
 ALPHABETS = ("auto", "modomics")
 
 
@@ -30,45 +28,29 @@ def read_sequences(
     batch_bases: int = BATCH_BASES,
     summary: ReadSummary | None = None,
     progress: Progress | None = None,
-    name: str | None = None,
     organism_from: str | None = None,
     skip_bad_inputs: bool = False,
 ) -> Iterator[Batch]:
     """Read a path, `-`, an open file, a sequence or FASTA text, a mapping from ids to sequences, a data frame
     or series, a Biopython record or `Seq`, or a list of those.
 
-    `progress` is called with each count of bytes read from disk. `name` is what messages call an open file.
+    `progress` is called with each count of bytes read from disk.
     `organism_from` is a regular expression that finds the organism's name in each header line or id.
     With `skip_bad_inputs`, a file that cannot be read whole gives no record, and `summary.skipped` says why.
     """
     pattern = None if organism_from is None else OrganismPattern(organism_from)
-    reader = _Reader(alphabet, summary or ReadSummary(), pattern, skip_bad_inputs, batch_bases, progress)
-    return reader.read(sort_out(source, name))
-
-
-def read_streams(
-    files: Iterable[File],
-    limit: int | None = None,
-    *,
-    alphabet: str = "auto",
-    summary: ReadSummary | None = None,
-    max_records: int | None = None,
-    pattern: OrganismPattern | None = None,
-    skip_bad_inputs: bool = False,
-) -> Iterator[Batch]:
-    """Read open binary files, as a server receives them.
-
-    This raises `LimitError` as soon as one is past `limit` bytes, once decompressed, or all together are
-    past `max_records` records.
-    """
-    reader = _Reader(
-        alphabet, summary or ReadSummary(), pattern, skip_bad_inputs, max_bytes=limit, max_records=max_records
-    )
-    return reader.read(files)
+    reader = Reader(alphabet, summary or ReadSummary(), pattern, skip_bad_inputs, batch_bases, progress)
+    return reader.read(sort_out(source))
 
 
 @dataclass
-class _Reader:
+class Reader:
+    """Reads inputs with the options of `read_sequences`, and with a server's limits.
+
+    It raises `LimitError` as soon as a file is past `max_bytes`, once decompressed, or all inputs together
+    are past `max_records`.
+    """
+
     alphabet: str
     summary: ReadSummary
     pattern: OrganismPattern | None = None

@@ -34,22 +34,21 @@ class Record(NamedTuple):
     sequence: Any
 
 
-def sort_out(given: Any, name: str | None = None) -> Iterator[File | TextTable | Record]:
-    """The parts of what was given, in order. `name` is what to call an open file or a text."""
+def sort_out(given: Any) -> Iterator[File | TextTable | Record]:
+    """Give the files, tables and records in what was given, in order."""
     if isinstance(given, os.PathLike) or (isinstance(given, str) and _is_path(given)):
         yield File(given, os.fsencode(given).decode(errors="backslashreplace"))
     elif isinstance(given, str):
         is_document = "\n" in given or "\r" in given or ">" in given
-        yield text_file(given, name) if is_document else Record("", given)
+        yield text_file(given) if is_document else Record("", given)
     elif isinstance(given, bytes | bytearray):
-        yield text_file(given, name)
+        yield text_file(given)
     elif isinstance(given, Mapping):
         yield from (Record(str(key), value) for key, value in given.items())
     elif (table := frame_table(given)) is not None:  # first, as a frame has its columns for attributes
         yield table
     elif hasattr(given, "read"):
-        file_name = getattr(given, "name", None)
-        name = name or (file_name if isinstance(file_name, str) else None)
+        name = given.name if isinstance(getattr(given, "name", None), str) else None
         binary = text_file(given.read()).content if isinstance(given, io.TextIOBase) else given
         yield File(binary, "-" if name == "<stdin>" else name, name or "the text")
     elif hasattr(given, "seq") and hasattr(given, "features"):
@@ -58,7 +57,7 @@ def sort_out(given: Any, name: str | None = None) -> Iterator[File | TextTable |
         yield Record("", given)
     elif isinstance(given, Iterable):
         for part in given:
-            yield from sort_out(part, name)
+            yield from sort_out(part)
     else:
         raise UsageError(
             f"cannot read sequences from a {type(given).__name__}; "
@@ -78,9 +77,9 @@ def read_input_list(path: StrPath) -> list[Path]:
     return paths
 
 
-def text_file(text: str | bytes | bytearray, name: str | None = None) -> File:
+def text_file(text: str | bytes | bytearray) -> File:
     data = text.encode(errors="replace") if isinstance(text, str) else text
-    return File(io.BytesIO(data), None, name or "the text")
+    return File(io.BytesIO(data), None, "the text")
 
 
 def _is_path(text: str) -> bool:

@@ -7,7 +7,7 @@ import os
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -119,8 +119,16 @@ def open_source(
     file: StrPath | IO[bytes], progress: Progress | None = None, name: str = "", limit: int | None = None
 ) -> Iterator[Source]:
     """Open a path, or standard input for `-`. A file that is open already is called `name` in messages."""
-    with _opened(file, name) as (binary, shown):
-        source = Source(binary, shown, limit, progress)
+    with ExitStack() as opened:
+        if not isinstance(file, str | os.PathLike):
+            binary = file
+        elif (name := os.fspath(file)) != "-":
+            binary = opened.enter_context(_open(name))
+        elif sys.stdin is None:
+            raise InputError("standard input is closed; name a file instead")
+        else:
+            binary, name = sys.stdin.buffer, "standard input"
+        source = Source(binary, name, limit, progress)
         try:
             yield source
         except InputError as error:
@@ -129,27 +137,15 @@ def open_source(
             raise
 
 
-@contextmanager
-def _opened(file: StrPath | IO[bytes], name: str) -> Iterator[tuple[IO[bytes], str]]:
-    if not isinstance(file, str | os.PathLike):
-        yield file, name
-        return
-    name = os.fspath(file)
-    if name == "-":
-        if sys.stdin is None:
-            raise InputError("standard input is closed; name a file instead")
-        yield sys.stdin.buffer, "standard input"
-        return
+def _open(name: str) -> IO[bytes]:
     try:
-        binary = Path(name).expanduser().open("rb")
+        return Path(name).expanduser().open("rb")
     except (FileNotFoundError, NotADirectoryError, RuntimeError, ValueError) as error:
         raise InputError("no such file; check the name and the folder", name or "''") from error
     except IsADirectoryError as error:
         raise InputError("a folder, not a file; name the files in it", name or "''") from error
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}", name) from error
-    with binary:
-        yield binary, name
 
 
 def read_document(path: StrPath) -> str:

@@ -8,7 +8,8 @@ import polars as pl
 
 from dihydro.errors import InputError, UsageError
 from dihydro.formats.annotations.genes import read_annotation
-from dihydro.formats.reader import ReadSummary, read_streams
+from dihydro.formats.read_summary import ReadSummary
+from dihydro.formats.reader import Reader
 from dihydro.formats.sequences.centres import centre_sites
 from dihydro.formats.sources import File
 from dihydro.formats.variants import VcfSummary, read_vcf
@@ -62,17 +63,16 @@ class Job:
         summary.remarks += self._remarks
         options, inputs = self.options, self.uploads.inputs
         files = (File(file, name if is_file else None, name) for file, name, is_file in inputs)
-        stream = read_streams(
-            self.while_wanted(files),
-            limits.MAX_BYTES,
-            alphabet=self.alphabet,
-            summary=summary,
-            max_records=limits.MAX_RECORDS,
+        reader = Reader(
+            self.alphabet,
+            summary,
             pattern=None if options.organism_from is None else BoundedPattern(options.organism_from),
             skip_bad_inputs=options.skip_bad_inputs,
+            max_bytes=limits.MAX_BYTES,
+            max_records=limits.MAX_RECORDS,
         )
         batches = []
-        for batch in self.while_wanted(stream):
+        for batch in self.while_wanted(reader.read(self.while_wanted(files))):
             at_most(summary.bases, limits.MAX_BASES, "bases")
             if options.centre:
                 _check_windows(batch, None if inputs[0].is_file else inputs[0].name)

@@ -7,7 +7,8 @@ import polars as pl
 
 from dihydro.errors import LimitError
 from dihydro.formats.kinds import Kind, identify
-from dihydro.formats.reader import ReadSummary, read_sequences
+from dihydro.formats.read_summary import ReadSummary
+from dihydro.formats.reader import read_sequences
 from dihydro.formats.tables.columns import read_table
 from dihydro.formats.tables.labelled import read_labelled
 from dihydro.formats.text import open_source
