@@ -35,16 +35,14 @@ def read_annotation(
 
     `name` is what messages call an open file. Past `limit` bytes, decompressed, this raises `LimitError`.
     """
-    said: list[str] = []
+    remarks = [] if remarks is None else remarks
     with open_source(file, name=name, limit=limit) as source:
-        found = list(_parse(source, said))
+        found = list(_parse(source, remarks))
     if not found:
         reason = "no tRNA gene is annotated here; leave out the annotation to search for them"
         raise InputError(reason, source.name).mended_by("annotation")
-    if not kept_genes([gene for _, gene in found], source.name, said):
-        raise InputError(said[-1]).mended_by("annotation")
-    if remarks is not None:
-        remarks += said
+    if not kept_genes([gene for _, gene in found], source.name, remarks):
+        raise InputError(remarks[-1]).mended_by("annotation")
     return by_sequence(found)
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -78,20 +77,16 @@ class _Feature(NamedTuple):
         return self.attributes.get("Parent", self.attributes.get("gene_id", "")).split(",")
 
 
-def _lists() -> dict[Key, list[_Feature]]:
-    return defaultdict(list)
-
-
-@dataclass
 class _Features:
     """The lines that may belong to a tRNA. Exons and introns are filed under their parents."""
 
-    trnas: dict[Key, list[_Feature]] = field(default_factory=_lists)
-    genes: dict[Key, list[_Feature]] = field(default_factory=_lists)
-    untyped_transcripts: dict[Key, list[_Feature]] = field(default_factory=_lists)
-    parts: dict[Key, list[_Feature]] = field(default_factory=_lists)
-    other_transcripts: set[Key] = field(default_factory=set)  # so that a genome's exons need not be kept
-    circles: dict[str, int] = field(default_factory=dict)  # the lengths of circular sequences
+    def __init__(self) -> None:
+        self.trnas: dict[Key, list[_Feature]] = defaultdict(list)
+        self.genes: dict[Key, list[_Feature]] = defaultdict(list)
+        self.untyped_transcripts: dict[Key, list[_Feature]] = defaultdict(list)
+        self.parts: dict[Key, list[_Feature]] = defaultdict(list)
+        self.other_transcripts: set[Key] = set()  # so that a genome's exons need not be kept
+        self.circles: dict[str, int] = {}  # the lengths of circular sequences
 
     def add(self, line: Line, cells: list[str]) -> None:
         sequence, kind, text = unquote(cells[_SEQUENCE]), cells[_TYPE].lower(), _ninth_column(cells)

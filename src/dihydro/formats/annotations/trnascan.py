@@ -57,10 +57,7 @@ def table_genes(source: Source) -> Found:
                 f"tRNAscan-SE writes 9 columns or more, and this has {len(cells)}; repair the line"
             )
         begin, end = line.integer(cells[_BEGIN]), line.integer(cells[_END])
-        begins, ends = (
-            _intron_bounds(line, cells[column], _span(line, begin, end))
-            for column in (_INTRON_BEGINS, _INTRON_ENDS)
-        )
+        begins, ends = line.integers(cells[_INTRON_BEGINS]), line.integers(cells[_INTRON_ENDS])
         if len(begins) != len(ends):
             raise line.fault("an intron lacks its begin or its end; correct the positions")
         introns = [_span(line, *bounds) for bounds in zip(begins, ends, strict=True) if any(bounds)]
@@ -95,16 +92,6 @@ def _fits(cells: list[str]) -> bool:
 
 def _gene(line: Line, begin: int, end: int, introns: list[Span]) -> Gene:
     return spliced("+" if begin <= end else "-", line.exons(_span(line, begin, end), introns))
-
-
-def _intron_bounds(line: Line, cell: str, gene: Span) -> list[int]:
-    """Read a cell in which commas separate either several introns or the thousands of one position.
-
-    Only one of the two readings can lie inside the gene.
-    """
-    if re.fullmatch(r"\d{1,3}(,\d{3})+", cell) and gene[0] < int(cell.replace(",", "")[:18]) <= gene[1]:
-        return [line.integer(cell)]
-    return line.integers(cell)
 
 
 def _span(line: Line, begin: int, end: int) -> Span:

@@ -51,7 +51,6 @@ class ModomicsRecord:
     header: str  # the whole line, without its '>'
     fields: dict[str, str]
     symbols: str  # as written, with any alignment gaps
-    line: int
 
     @cached_property
     def sequence(self) -> str:
@@ -122,12 +121,12 @@ def read_modomics(path: StrPath) -> list[ModomicsRecord]:
 def modomics_records(source: Source, any_header: bool = True) -> Iterator[ModomicsRecord]:
     """Parse `source`. Unless `any_header`, each record must show by its header that it uses this alphabet."""
     source.lower_limit(MAX_DOCUMENT_BYTES)
-    header, header_line = "", 0
+    header, in_record = "", False
     parts: list[str] = []
     for number, raw in source.lines():
         line = raw.strip(" \t\v\f\x1a")
         # '>' and ';' are bases too, and may come first in a line. A header of the user's own may be short.
-        shortest = 1 if header_line and not any_header else 10
+        shortest = 1 if in_record and not any_header else 10
         if line[:1] in (">", ";") and (len(line) < shortest or not _mostly_bases(line[1:])):
             if line[0] == ";":
                 continue
@@ -137,14 +136,14 @@ def modomics_records(source: Source, any_header: bool = True) -> Iterator[Modomi
                     "put plain records in a file of their own, or say that the alphabet is modomics"
                 )
                 raise InputError(reason, source.name, number).mended_by("alphabet")
-            if header_line:
-                yield _record(header, parts, header_line)
-            header, header_line, parts = line, number, []
+            if in_record:
+                yield _record(header, parts)
+            header, in_record, parts = line, True, []
         elif line:
             parts.append(checked_symbols(line, source.name, number))
-            header_line = header_line or number
-    if header_line:
-        yield _record(header, parts, header_line)
+            in_record = True
+    if in_record:
+        yield _record(header, parts)
 
 
 def checked_symbols(text: str, name: str, line: int | None) -> str:
@@ -168,10 +167,10 @@ def _mostly_bases(text: str) -> bool:
     return bool(bases) and " " not in bases and 2 * sum(map(bases.count, "ACGU")) >= len(bases)
 
 
-def _record(header: str, parts: list[str], line: int) -> ModomicsRecord:
+def _record(header: str, parts: list[str]) -> ModomicsRecord:
     old = _OLD_HEADER.match(header)
     pairs = zip(_OLD_FIELDS, old.groups(), strict=True) if old else _FIELD.findall(header[1:2000])
     name = "".join(header[1:].split(maxsplit=1)[:1])
     return ModomicsRecord(
-        name, header[1:].strip(), {key: value.strip() for key, value in pairs}, "".join(parts), line
+        name, header[1:].strip(), {key: value.strip() for key, value in pairs}, "".join(parts)
     )
