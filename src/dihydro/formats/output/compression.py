@@ -1,12 +1,12 @@
 """Compress an output as its name says."""
 
-import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+from Bio.bgzf import BgzfWriter
 from xopen import xopen
 
 from dihydro.errors import UsageError
@@ -35,28 +35,18 @@ def compressing(file: IO[bytes], compression: str | None) -> Iterator[IO[bytes]]
     if compression is None:
         yield file
     elif compression == "bgz":
-        from Bio.bgzf import BgzfWriter
-
         with os.fdopen(os.dup(file.fileno()), "wb") as copy:  # Biopython closes the file that it is given
-            writer = BgzfWriter(fileobj=copy)
-            with io.BufferedWriter(_BlockByBlock(writer)) as stream:
-                yield stream
+            writer: Any = _BlockByBlock(fileobj=copy)
+            yield writer
             writer.close()  # only a whole file gets the mark of its end
     else:
         with xopen(file, "wb", threads=0, format=compression) as packed:
             yield packed
 
 
-class _BlockByBlock(io.RawIOBase):
+class _BlockByBlock(BgzfWriter):
     """Feeds Biopython's writer one block at a time, as it copies its whole buffer after each block."""
 
-    def __init__(self, writer: Any) -> None:
-        self._writer = writer
-
-    def writable(self) -> bool:
-        return True
-
-    def write(self, data: Any) -> int:
-        block = bytes(data[:_BGZF_BLOCK])
-        self._writer.write(block)
-        return len(block)
+    def write(self, data: bytes) -> None:
+        for start in range(0, len(data), _BGZF_BLOCK):
+            super().write(bytes(data[start : start + _BGZF_BLOCK]))
