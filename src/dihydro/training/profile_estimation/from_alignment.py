@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from dihydro.training.profile_estimation.smoothing import scores_of, smoothed
 from dihydro.training.profile_estimation.sources import ALIGNMENT_COLUMNS, AlignedTrna
-from dihydro.trna.profile import BASE_TABLES, BIT, PAIR_TABLES, SHAPES, Parameters
+from dihydro.trna.profile import BASE_TABLES, PAIR_TABLES, SHAPES, Parameters, Scores
 from dihydro.trna.shapes import KINDS, Shape
 from dihydro.trna.sprinzl import GAP
 
@@ -47,26 +48,22 @@ class Group:
         return seen
 
 
-def _frequencies(counts: NDArray[np.float64], expected: NDArray[np.float64]) -> NDArray[np.float64]:
-    return (counts + _BASE_PSEUDOCOUNT * expected) / (counts.sum() + _BASE_PSEUDOCOUNT)
-
-
-def _base_scores(name: str, group: Group, standard: Group) -> list[int]:
+def _base_scores(name: str, group: Group, standard: Group) -> Scores:
     labels = name.split(":")
     uniform = np.full(4 ** len(labels), 0.25 ** len(labels))
     expected = uniform
     if len(labels) == 2:
         any_stem = np.sum([standard.counts(*pair) for pair in _STEM_PAIRS], axis=0)
-        expected = (1 - _ODD_PAIRS) * _frequencies(any_stem, uniform) + _ODD_PAIRS * uniform
+        expected = (1 - _ODD_PAIRS) * smoothed(any_stem, uniform, _BASE_PSEUDOCOUNT) + _ODD_PAIRS * uniform
     elif name not in _INDEX:
-        return [0] * 4  # a base that the alignment has no column for
+        return np.zeros(4, np.int16)  # a base that the alignment has no column for
     if len(group.rows) < _FEW and len(labels) == 1:  # too few to stand alone
-        expected = (_frequencies(standard.counts(name), uniform) + uniform) / 2
-    odds = (1 - _MUTATED) * _frequencies(group.counts(*labels), expected) / uniform + _MUTATED
-    return np.rint(BIT * np.log2(odds)).astype(int).tolist()
+        expected = (smoothed(standard.counts(name), uniform, _BASE_PSEUDOCOUNT) + uniform) / 2
+    odds = (1 - _MUTATED) * smoothed(group.counts(*labels), expected, _BASE_PSEUDOCOUNT) / uniform + _MUTATED
+    return scores_of(odds)
 
 
-def _shape_priors(shapes: list[Shape], span: tuple[str, str] | None, group: Group) -> list[int]:
+def _shape_priors(shapes: list[Shape], span: tuple[str, str] | None, group: Group) -> Scores:
     seen = group.shapes(*span) if span else Counter()
     if span == ("44", "48"):  # long arms are aligned too loosely to tell more than their length
         same_length = Counter(map(len, shapes))
@@ -76,7 +73,7 @@ def _shape_priors(shapes: list[Shape], span: tuple[str, str] | None, group: Grou
         ]
     else:
         counts = [seen[shape] + _SHAPE_PSEUDOCOUNT for shape in shapes]
-    return np.rint(BIT * np.log2(np.divide(counts, sum(counts)))).astype(int).tolist()
+    return scores_of(np.divide(counts, sum(counts)))
 
 
 def estimate_scheme(kind: int, group: Group, standard: Group) -> Parameters:

@@ -10,7 +10,7 @@ from dihydro.trna.search.adapting import Counts
 _PRIOR_ALL, _PRIOR_MARGIN, _PRIOR_CELL = 3.0, 8.0, 8.0
 
 
-def _smoothed(counts: Counts, expected: Counts, weight: float) -> Counts:
+def smoothed(counts: Counts, expected: Counts, weight: float) -> Counts:
     """Frequencies along the last axis, drawn towards `expected` as if that had been seen `weight` times."""
     expected = expected / expected.sum(axis=-1, keepdims=True)
     return np.asarray((counts + weight * expected) / (counts.sum(axis=-1, keepdims=True) + weight))
@@ -18,10 +18,10 @@ def _smoothed(counts: Counts, expected: Counts, weight: float) -> Counts:
 
 def frequencies(counts: Counts, expected: Counts, prior_scale: float = 1) -> tuple[Counts, Counts]:
     """From counts by group and isotype: the frequencies for each, and for each isotype in any group."""
-    overall = _smoothed(counts.sum(axis=(0, 1)), expected, prior_scale * _PRIOR_ALL)
-    by_isotype = _smoothed(counts.sum(axis=0), overall, prior_scale * _PRIOR_MARGIN)
-    by_group = _smoothed(counts.sum(axis=1), overall, prior_scale * _PRIOR_MARGIN)[:, None]
-    return _smoothed(counts, by_group * by_isotype / overall, prior_scale * _PRIOR_CELL), by_isotype
+    overall = smoothed(counts.sum(axis=(0, 1)), expected, prior_scale * _PRIOR_ALL)
+    by_isotype = smoothed(counts.sum(axis=0), overall, prior_scale * _PRIOR_MARGIN)
+    by_group = smoothed(counts.sum(axis=1), overall, prior_scale * _PRIOR_MARGIN)[:, None]
+    return smoothed(counts, by_group * by_isotype / overall, prior_scale * _PRIOR_CELL), by_isotype
 
 
 def scores_of(odds: Counts) -> Scores:

@@ -13,9 +13,8 @@ from dihydro.formats.text import read_document
 
 
 def read_keys(path: Path) -> dict[str, Any]:
-    text = read_document(path).replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a web page
     try:
-        return _from_toml(tomllib.loads(text))
+        return _from_toml(tomllib.loads(read_document(path)))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise UsageError(
             f'not valid TOML: {error}. Text needs plain quotes, as in classifier = "svm"'

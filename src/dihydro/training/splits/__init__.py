@@ -8,7 +8,7 @@ from dihydro.training.comparing import Mask
 from dihydro.training.datasets.export import distinct_ids
 from dihydro.training.datasets.labelled_sites import COMPLETE, Dataset
 from dihydro.training.splits import relatives
-from dihydro.training.splits.protocols import PROTOCOLS, check_protocol
+from dihydro.training.splits.protocols import assign, check_protocol
 from dihydro.training.splits.similarity import Likeness
 from dihydro.training.splits.split import NEVER_TESTED, Split
 
@@ -31,7 +31,7 @@ def cross_validation(
         raise TrainingError("no molecule has a complete map of D, so none can be tested; add some that have")
     testable = data if tested.all() else data.subset(tested)
     likeness = Likeness.of(testable.sequences, data.kind == "windows")
-    assigned = PROTOCOLS[protocol](testable, likeness, folds, seed)
+    assigned = assign(protocol, testable, likeness, folds, seed)
     fold_of, groups, families = (_for_every_record(values, tested) for values in assigned)
 
     withheld: dict[int, Mask] = {}

@@ -41,7 +41,7 @@ def by_size(groups: ArrayLike, count: int, seed: int = 0, parts: Indices | None 
 
 
 def by_class(data: Dataset, groups: Indices, count: int, seed: int) -> Indices:
-    """`stratified_folds`, for records."""
+    """The fold of each record, chosen by `stratified_folds` from the labels of its sites."""
     folds = np.zeros(len(groups), np.int64)
     folds[data.records] = stratified_folds(groups[data.records], data.labels, count, seed)
     return folds

@@ -31,7 +31,7 @@ def genera(data: Dataset) -> NDArray[np.str_]:
 
 
 def narrowed(data: Dataset, groups: Indices, likeness: Likeness) -> Indices:
-    """`groups` itself, unless one holds over half of a class: then the widest families of which none does.
+    """Split the families by stricter rules if one holds over half of a class, or else return `groups`.
 
     Overlapping windows of related molecules can chain into one family that leaves nothing to learn from.
     A family of close copies is no such chain, and stays whole.

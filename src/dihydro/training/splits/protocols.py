@@ -1,6 +1,5 @@
 """The protocols of cross-validation. Each gives the records that can be tested a fold and a group."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,52 +11,40 @@ from dihydro.training.splits.assignment import by_class, by_size, fold_count
 from dihydro.training.splits.groups import genera, keeping_first_families, narrowed
 from dihydro.training.splits.similarity import Likeness, families
 
+PROTOCOLS = ("family", "genus", "kfold", "jackknife")
 MAX_JACKKNIFE = 5000  # records, and so fits
 
 
 class Assignment(NamedTuple):
-    """A value for each record."""
+    """The fold, the group and the family of each record."""
 
     folds: Indices
     groups: Indices  # the units of the bootstrap
     families: Indices | None  # whole, where the protocol has found them
 
 
-def _family(data: Dataset, likeness: Likeness, folds: int | None, seed: int) -> Assignment:
-    whole = families(data.sequences, likeness=likeness)
+def assign(protocol: str, data: Dataset, likeness: Likeness, folds: int | None, seed: int) -> Assignment:
+    """Share records out among folds. `folds` is their number, or None for the default."""
+    if protocol == "genus":
+        names = genera(data)
+        assigned = by_size(names, fold_count(names, folds, "genera"), seed, data.parts)
+        return Assignment(assigned, np.unique(names, return_inverse=True)[1], None)
+    if protocol == "jackknife":
+        check_jackknife(len(data.batch), "records", "use the protocol family or kfold")
+
+    records, whole = np.arange(len(data.batch)), families(data.sequences, likeness=likeness)
     groups = narrowed(data, whole, likeness)
+    if protocol == "jackknife":
+        return Assignment(records, groups, whole)
+    if protocol == "kfold":
+        return Assignment(by_class(data, records, fold_count(records, folds, "records"), seed), groups, whole)
+
     if data.kind == "molecules" and groups is whole:
         groups = keeping_first_families(data, whole, likeness)
     count = fold_count(groups, folds, "families of similar sequences")
     if data.kind == "molecules":
         return Assignment(by_size(groups, count, seed, data.parts), groups, whole)
     return Assignment(by_class(data, groups, count, seed), groups, whole)
-
-
-def _genus(data: Dataset, likeness: Likeness, folds: int | None, seed: int) -> Assignment:
-    names = genera(data)
-    assigned = by_size(names, fold_count(names, folds, "genera"), seed, data.parts)
-    return Assignment(assigned, np.unique(names, return_inverse=True)[1], None)
-
-
-def _kfold(data: Dataset, likeness: Likeness, folds: int | None, seed: int) -> Assignment:
-    records, whole = np.arange(len(data.batch)), families(data.sequences, likeness=likeness)
-    assigned = by_class(data, records, fold_count(records, folds, "records"), seed)
-    return Assignment(assigned, narrowed(data, whole, likeness), whole)
-
-
-def _jackknife(data: Dataset, likeness: Likeness, folds: int | None, seed: int) -> Assignment:
-    check_jackknife(len(data.batch), "records", "use the protocol family or kfold")
-    whole = families(data.sequences, likeness=likeness)
-    return Assignment(np.arange(len(data.batch)), narrowed(data, whole, likeness), whole)
-
-
-PROTOCOLS: dict[str, Callable[[Dataset, Likeness, int | None, int], Assignment]] = {
-    "family": _family,
-    "genus": _genus,
-    "kfold": _kfold,
-    "jackknife": _jackknife,
-}
 
 
 def check_protocol(protocol: str, folds: int | None) -> None:

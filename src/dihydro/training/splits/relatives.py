@@ -39,7 +39,7 @@ def like_training(data: Dataset, folds: Indices, withheld: dict[int, Mask], like
 
 
 def like_any_other(data: Dataset, folds: Indices, families: Indices, likeness: Likeness) -> Mask:
-    """`like_training` for a jackknife, where any relative is in training and so the families tell."""
+    """Answer `like_training` for a jackknife, in which the rest of a record's family is always learned."""
     tested = folds != NEVER_TESTED
     found = like_any(data, tested, ~tested & labelled(data), likeness)
     found[tested] |= np.bincount(families[tested])[families[tested]] > 1
