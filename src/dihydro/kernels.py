@@ -90,13 +90,10 @@ def map_in_order(
 
     A light item stays in this thread: it holds the GIL for most of its time, so threads would slow it down.
     """
-    if threads == 1:
-        yield from map(work, items)
-        return
     pending: deque[Future[Result]] = deque()
     with ThreadPoolExecutor(threads) as pool:
         for item in items:
-            if is_light(item):
+            if threads == 1 or is_light(item):
                 while pending:
                     yield pending.popleft().result()
                 yield work(item)

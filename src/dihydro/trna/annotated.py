@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from dihydro.sequences import COMPLEMENT, MARGIN, Batch, Gene, Indices, encode
-from dihydro.trna.cloverleaves import Cloverleaves
+from dihydro.trna.cloverleaves import Cloverleaves, placed_in, stacked
 from dihydro.trna.known import fit_known
-from dihydro.trna.placing import placed_in, stacked
 from dihydro.trna.sprinzl import COLUMN, columns_of
 
 # What a fit must gain, in bits, to overrule the annotation's strand or exons, or to run on across the origin.

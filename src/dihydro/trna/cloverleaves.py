@@ -1,6 +1,6 @@
 """Fitted cloverleaves, many at once: where each Sprinzl position lies in a batch."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 import numpy as np
@@ -86,6 +86,20 @@ class Cloverleaves:
 def bounds_of(batch: Batch, records: Indices) -> Indices:
     """The `bounds` of cloverleaves that lie in these records."""
     return np.column_stack([batch.offsets[records], batch.offsets[records + 1]])
+
+
+def placed_in(
+    batch: Batch, found: Cloverleaves, sites: Indices, records: Indices, reverse: NDArray[np.bool_]
+) -> Cloverleaves:
+    """Move cloverleaves to these `sites` of another batch. A position that one lacks stays absent."""
+    sites = np.where(found.sites >= 0, sites, -1)
+    return replace(found, records=records, reverse=reverse, sites=sites, bounds=bounds_of(batch, records))
+
+
+def stacked(*parts: Cloverleaves) -> Cloverleaves:
+    """Join the rows of several sets of cloverleaves, in order."""
+    names = [field.name for field in fields(Cloverleaves)]
+    return Cloverleaves(*(np.concatenate([getattr(part, name) for part in parts]) for name in names))
 
 
 def find_cloverleaves(

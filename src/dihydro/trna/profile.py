@@ -90,20 +90,17 @@ def _tables(parameters: Parameters) -> Scores:
     return np.concatenate([unpaired, paired], axis=1).reshape(SCHEMES, len(TABLE_INDEX), -1)
 
 
-@cache
-def _layout() -> tuple[NDArray[np.int64], StructuredArray, StructuredArray]:
-    """The fields of a profile that are not learned."""
+def build_profile(parameters: Parameters) -> Profile:
+    """Lay out the shapes and the learned scores for the search."""
     shapes, terms = [], []
     for (_, shape), shape_terms in zip(SHAPES, _TERMS, strict=True):
         before_gap = next((shape.index(label) + 1 for label in ("7", "37") if label in shape), len(shape))
         terms += [(term.first, term.second, TABLE_INDEX[term.name]) for term in shape_terms]
         shapes.append((len(shape), before_gap, len(terms) - len(shape_terms), len(terms)))
     sizes = np.array([[0, *map(len, parts)] for parts in KINDS.values()], np.int64)
-    return sizes.cumsum().reshape(sizes.shape), np.array(shapes, _SHAPE), np.array(terms, _TERM)
-
-
-def build_profile(parameters: Parameters) -> Profile:
-    return Profile(*_layout(), _tables(parameters), parameters.priors)
+    parts = sizes.cumsum().reshape(sizes.shape)
+    tables = _tables(parameters)
+    return Profile(parts, np.array(shapes, _SHAPE), np.array(terms, _TERM), tables, parameters.priors)
 
 
 def bundled_parameters() -> Parameters:

@@ -9,8 +9,7 @@ import numpy as np
 from dihydro.dus.evidence import Evidence
 from dihydro.prediction.genes import Genes
 from dihydro.sequences import COMPLEMENT, Bases, Batch, Indices, spans
-from dihydro.trna.cloverleaves import Cloverleaves
-from dihydro.trna.placing import placed_in, stacked
+from dihydro.trna.cloverleaves import Cloverleaves, placed_in, stacked
 
 
 def cut_out(batch: Batch, found: Cloverleaves, flank: int) -> tuple[Batch, Cloverleaves]:

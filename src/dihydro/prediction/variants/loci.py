@@ -9,8 +9,7 @@ from dihydro.models.protocol import Classification
 from dihydro.prediction.numbered import Trna, column_scores, trnas_of
 from dihydro.prediction.score import Scored
 from dihydro.sequences import Batch, Indices, spans
-from dihydro.trna.cloverleaves import Cloverleaves
-from dihydro.trna.placing import placed_in
+from dihydro.trna.cloverleaves import Cloverleaves, placed_in
 from dihydro.trna.sprinzl import INTRON_COLUMN
 
 FLANK = -1  # the column of a base beside the gene

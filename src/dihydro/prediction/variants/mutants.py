@@ -12,9 +12,8 @@ from dihydro.prediction.variants.edits import Edits
 from dihydro.prediction.variants.loci import FLANK, Loci
 from dihydro.prediction.variants.search import Search
 from dihydro.sequences import Batch, Indices, U, spans
-from dihydro.trna.cloverleaves import Cloverleaves
+from dihydro.trna.cloverleaves import Cloverleaves, placed_in, stacked
 from dihydro.trna.known import fit_known, rescore
-from dihydro.trna.placing import placed_in, stacked
 from dihydro.trna.sprinzl import INTRON_COLUMN
 
 INSERTED = -1  # the origin of a base that the reference lacks

@@ -12,8 +12,7 @@ from dihydro.prediction.variants.loci import FLANK_BASES, Loci
 from dihydro.prediction.variants.reference import Reference, other_strand
 from dihydro.sequences import MARGIN, UNCUT_BASES, Bases, Batch, Indices
 from dihydro.trna.anticodons import ANTICODON
-from dihydro.trna.cloverleaves import Cloverleaves, find_cloverleaves
-from dihydro.trna.placing import placed_in, stacked
+from dihydro.trna.cloverleaves import Cloverleaves, find_cloverleaves, placed_in, stacked
 
 # A substitution that leaves a cloverleaf this score needs no search to be found.
 _SAFE_BITS, _SAFE_BITS_IN_ORGANELLE = 55, 20
