@@ -191,7 +191,7 @@ def test_a_track_has_the_scores_that_the_default_listing_skips(report):
     assert [
         (track.id, *site) for track in tracks for site in zip(track.positions, track.scores, strict=True)
     ] == other.select("sequence_id", "position", "score").rows()
-    assert [[span[:3] for span in track.trnas] for track in tracks] == [[], [(301, 376, "+")]]
+    assert [[(t.start, t.end, t.strand) for t in each.trnas] for each in tracks] == [[], [(301, 376, "+")]]
     assert "The evidence here is weak" in words(report(records))
 
 

@@ -83,7 +83,8 @@ class Trna:
             traits.append("no D is called in a pseudogene")
         elif self.without:
             traits.append(f"without {', '.join(self.without)}")
-        if self._has_unscored_uridine:
+        bases = zip(self.sequence, self.sprinzl, self.scores, strict=True)
+        if any(base == "U" and label != INTRON and score is None for base, label, score in bases):
             traits.append("only the centre is scored")
         if self.fragment:
             return [*traits, "the dotted part is missing"]
@@ -94,13 +95,6 @@ class Trna:
         """The Sprinzl positions that are called D."""
         scored = zip(self.sprinzl, self.scores, strict=True)
         return [label for label, score in scored if score is not None and score >= CALL_THRESHOLD]
-
-    @property
-    def _has_unscored_uridine(self) -> bool:
-        if self.sequence.count("U") + self.scores.count(None) == len(self.sequence):
-            return False
-        bases = zip(self.sequence, self.sprinzl, self.scores, strict=True)
-        return any(base == "U" and label != INTRON and score is None for base, label, score in bases)
 
     def svg(self) -> str:
         """The cloverleaf, as the text of an SVG file."""
@@ -136,7 +130,7 @@ def column_scores(scored: Scored) -> np.ndarray:
 
 
 def trnas_of(scored: Scored, rows: Indices, without: Iterable[str] = ()) -> list[Trna]:
-    """These genes as objects."""
+    """Make a `Trna` of the gene in each of these rows."""
     found, ends = scored.cloverleaves.take(rows), scored.ends
     steps, scores = steps_from_five_prime(found), _scores_by_base(scored)
     trnas = []

@@ -14,7 +14,7 @@ from dihydro.sequences import Batch, Indices
 def select(scored: Scored, batch: Batch | None, outside: Sites, options: Options) -> Sites:
     """The sites to list, by position, with their scores rounded as they are written.
 
-    With a `batch`, they are those in its core: the genes' own, and those `outside` them.
+    With a `batch`, only the sites in its core are listed, whether in genes or `outside` them.
     """
     wanted = np.array([options.lists(context) for context in CONTEXTS])[contexts_of(scored)]
     in_trna = _high_enough(scored.in_trna.take(wanted[scored.in_trna.molecules]), options)

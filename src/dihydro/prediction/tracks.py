@@ -8,22 +8,11 @@ from dihydro.features.sums import Doubles
 from dihydro.formats.output.writers import round_scores
 from dihydro.models.protocol import Outside
 from dihydro.prediction.genes import Genes
-from dihydro.prediction.numbered import trnas_of
+from dihydro.prediction.numbered import Trna, trnas_of
 from dihydro.prediction.runs import Result
 from dihydro.sequences import Batch, Indices, Input, U
 
 LONGEST_TRACK = 50_000  # bases: longer than nearly every transcript
-
-
-class Span(NamedTuple):
-    """Where a tRNA lies in a track, from 1. Across the origin of a circle, `end` is less than `start`."""
-
-    start: int
-    end: int
-    strand: str
-    name: str  # such as tRNA-iMet-CAU
-    gene: str
-    pseudogene: bool
 
 
 class Track(NamedTuple):
@@ -31,9 +20,9 @@ class Track(NamedTuple):
     input: Input
     organism: str | None
     sequence: str
-    positions: Indices  # of the uridines that are no tRNA's own, from 1
+    positions: Indices  # of the uridines outside tRNAs, from 1
     scores: Doubles
-    trnas: list[Span]
+    trnas: list[Trna]
 
 
 class BestTracks:
@@ -89,10 +78,6 @@ def _unscored(result: Result, record: int) -> Track:
     start, stop = batch.offsets[record : record + 2]
     uridines = np.flatnonzero(batch.bases[start:stop] == U) + start
     others = np.setdiff1d(uridines, scored.in_trna.places)
-    trnas = trnas_of(scored, np.flatnonzero(scored.record_of == record))
-    spans = [
-        Span(trna.start, trna.end, trna.strand, trna.title, trna.label, trna.pseudogene) for trna in trnas
-    ]
     return Track(
         batch.ids[record],
         scored.records.input_of(record),
@@ -100,5 +85,5 @@ def _unscored(result: Result, record: int) -> Track:
         batch.sequence(record),
         others - start + 1,
         np.empty(0),
-        spans,
+        trnas_of(scored, np.flatnonzero(scored.record_of == record)),
     )

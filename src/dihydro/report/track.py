@@ -8,7 +8,8 @@ import numpy as np
 from dihydro.drawing import svg
 from dihydro.formats.read_summary import counted
 from dihydro.models.calls import CALL_THRESHOLD
-from dihydro.prediction.tracks import Span, Track
+from dihydro.prediction.numbered import Trna
+from dihydro.prediction.tracks import Track
 
 _WIDTH, _LEFT, _RIGHT, _TOP, _BOTTOM = 960, 108, 936, 44, 154
 _LANE = 22  # the height of a strand's row of genes
@@ -44,9 +45,9 @@ def caption(track: Track) -> str:
         words += " Of close neighbours, only the highest is drawn."
     if track.trnas:
         words += " Blue boxes are tRNA genes, whose own uridines are not drawn here."
-    if any(span.pseudogene for span in track.trnas):
+    if any(trna.pseudogene for trna in track.trnas):
         words += " Empty boxes are pseudogenes."
-    if any(span.strand == "-" for span in track.trnas):
+    if any(trna.strand == "-" for trna in track.trnas):
         words += " Dots above a gene on the − strand are uridines of the opposite strand."
     return words
 
@@ -58,7 +59,7 @@ def draw_track(track: Track, *, logarithmic: bool) -> str:
     numbers_at = _BOTTOM + (32 if size <= _SPELLED_OUT else 18)
     title_at = numbers_at + 18
     lanes_at = title_at + 8
-    strands = [strand for strand in _STRANDS if any(span.strand == strand for span in track.trnas)]
+    strands = [strand for strand in _STRANDS if any(trna.strand == strand for trna in track.trnas)]
     scored = f"Probability of D{', + strand' * ('-' in strands)}"
     parts = [
         svg.text(4, 16, name, 'font-size="14" font-weight="700" text-anchor="start"'),
@@ -103,27 +104,27 @@ def _positions(axes: _Axes, sequence: str, numbers_at: float) -> list[str]:
     return parts
 
 
-def _lane(axes: _Axes, strand: str, spans: list[Span], top: float) -> list[str]:
+def _lane(axes: _Axes, strand: str, trnas: list[Trna], top: float) -> list[str]:
     """The genes of one strand, clear of the scores. A gene across the origin is two boxes."""
     parts = [
         svg.text(_LEFT - 6, top + 12, f"tRNAs, {_STRANDS[strand]}", _END),
         f'<path d="M{_LEFT} {top + 8}H{_RIGHT}" stroke="{svg.BACKBONE}"/>',
     ]
-    for span in spans:
-        if span.strand != strand:
+    for trna in trnas:
+        if trna.strand != strand:
             continue
         pieces = (
-            [(span.start, span.end)] if span.start <= span.end else [(span.start, axes.size), (1, span.end)]
+            [(trna.start, trna.end)] if trna.start <= trna.end else [(trna.start, axes.size), (1, trna.end)]
         )
-        fill = "#fff" if span.pseudogene else svg.PALE_BLUE
-        said = f"{svg.shorten(span.gene, svg.LONGEST_LABEL)}: {span.name}, {span.start:,} to {span.end:,}"
+        fill = "#fff" if trna.pseudogene else svg.PALE_BLUE
+        said = f"{svg.shorten(trna.label, svg.LONGEST_LABEL)}: {trna.title}, {trna.start:,} to {trna.end:,}"
         for start, end in pieces:
             left, width = axes.x(start - 0.5), axes.x(end) - axes.x(start - 1)
             parts.append(
                 f'<rect x="{left:.1f}" y="{top}" width="{width:.1f}" height="16" fill="{fill}" '
                 f'stroke="{svg.BLUE}">{svg.tooltip(said)}</rect>'
             )
-            wordings = [span.name, span.name.removeprefix("tRNA-")]
+            wordings = [trna.title, trna.title.removeprefix("tRNA-")]
             if words := next((words for words in wordings if _LETTER * len(words) + 6 < width), None):
                 parts.append(svg.text(left + width / 2, top + 12, words, f'fill="{svg.INK}"'))
     return parts
