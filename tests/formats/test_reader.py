@@ -61,9 +61,8 @@ def test_text_is_never_a_path(saved):
 
 
 def uploaded(content, limit=None):
-    return Reader("auto", ReadSummary(), max_bytes=limit).read(
-        [File(io.BytesIO(content), "upload", "upload")]
-    )
+    reader = Reader("auto", ReadSummary(), max_bytes=limit)
+    return reader.read([File(io.BytesIO(content), "upload", "upload")])
 
 
 def test_a_stream_is_limited_once_decompressed():

@@ -9,7 +9,7 @@ from typing import Any
 from dihydro.errors import InputError, UsageError
 from dihydro.features.encoders import default_window, feature_names
 from dihydro.training.choices import check_choice, suggestion
-from dihydro.training.recipes.classifiers import CLASSIFIERS, make_classifier
+from dihydro.training.recipes.classifiers import make_classifier
 from dihydro.training.recipes.keys import check_types, read_keys
 from dihydro.training.recipes.resampling import RESAMPLERS
 
@@ -97,12 +97,11 @@ class Recipe:
 
     def _check_classifier(self) -> None:
         check_choice("resampler", self.resampler, ["none", *RESAMPLERS])
-        check_choice("classifier", self.classifier, CLASSIFIERS)
         if strays := (self.settings.keys() | self.search.keys()) & {*_MEMBER_KEYS, "window"}:
             raise UsageError(f"{min(strays)} is among the settings; move it above [settings] and [search]")
         if both := self.settings.keys() & self.search.keys():
             raise UsageError(f"{min(both)} is in both settings and search; keep one")
-        make_classifier(self.classifier, self.settings, 0)  # refuses unknown settings
+        make_classifier(self.classifier, self.settings, 0)  # refuses an unknown classifier or setting
         for key, values in self.search.items():
             for value in values:
                 make_classifier(self.classifier, {**self.settings, key: value}, 0)

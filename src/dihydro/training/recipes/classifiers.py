@@ -11,6 +11,7 @@ from xgboost import XGBClassifier
 
 from dihydro.errors import UsageError
 from dihydro.models import classifiers as plain
+from dihydro.training.choices import check_choice
 from dihydro.training.recipes.estimators import (
     CalibratedSvm,
     Estimator,
@@ -72,8 +73,7 @@ def make_classifier(
 
     Unless `calibrated`, an SVM only ranks sites, which spares five more fits.
     """
-    if name not in CLASSIFIERS:
-        raise UsageError(f"unknown classifier {name!r}: choose from {', '.join(CLASSIFIERS)}")
+    check_choice("classifier", name, CLASSIFIERS)
     choice, settings = CLASSIFIERS[name], dict(settings or {})
     if choice.calibrator:
         settings.pop("probability", None)  # it always has probabilities
