@@ -164,12 +164,15 @@ class Tally:
     def _set(self, number: int, lineage: int) -> TrnaSet:
         at, enzymes = (number, lineage), self.inference.enzymes_of(number, lineage)
         genes = [self._described(gene) for gene in enzymes.genes] if enzymes else []
-        strays = [f"{self._described(gene)} not counted" for gene in enzymes.strays] if enzymes else []
+        # In a mixture every gene is a stray, though those of complete chromosomes did count there.
+        remark = " not counted" if enzymes and enzymes.basis != "mixture" else ""
+        strays = [self._described(gene) + remark for gene in enzymes.strays] if enzymes else []
         return TrnaSet(
             (*LINEAGES, None)[lineage],
             int(self._counts.trnas[at]),
             int(self._counts.fragments[at]),
-            bool(self._counts.mixed[at]),
+            # Single-copy genes show better than tRNAs do that a genome is one organism's.
+            bool(self._counts.mixed[at]) and not (enzymes and enzymes.basis == "complete"),
             self._counts.makers[at],
             dict(zip(self.positions, self._counts.calls[at].tolist(), strict=True)),
             dict(zip(self.positions, self._counts.uridines[at].tolist(), strict=True)),
