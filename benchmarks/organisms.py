@@ -68,7 +68,9 @@ def with_and_without_genes() -> Iterator[Row]:
         enzymes = [name for name in ("DusA", "DusB", "DusC") if row[name] == "found"]
         guessed, known = (dihydro.predict(trnas, model=model, enzymes=given) for given in (None, enzymes))
         work = f"{species}, {len(maps)} tRNAs, with {' and '.join(enzymes)} from its genome"
-        yield Row(work, wrong_calls(maps, known), f"Guessed: {wrong_calls(maps, guessed)}")
+        alone = dihydro.predict(trnas, model=model, lineage="each")
+        without = f"Guessed: {wrong_calls(maps, guessed)}. Each alone: {wrong_calls(maps, alone)}"
+        yield Row(work, wrong_calls(maps, known), without)
 
 
 def run() -> Iterator[Row]:
