@@ -1,4 +1,4 @@
-"""The one way in for sequences: any source, any format, out as batches."""
+"""Read sequences from any source and in any format, and give them in batches."""
 
 import itertools
 from collections.abc import Iterable, Iterator

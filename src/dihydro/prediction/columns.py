@@ -12,12 +12,12 @@ from dihydro.trna.sprinzl import INTRON, LABELS
 
 
 def texts(choices: Sequence[str | None], picks: Indices) -> pl.Series:
-    """The chosen texts. The pick -1 gives an empty cell."""
+    """Make a column of the `choices` at the indices `picks`. The index -1 gives an empty cell."""
     return pl.Series([*choices, None], dtype=pl.String).gather(picks)
 
 
 def cells(column: pl.Series, picks: Indices) -> pl.Series:
-    """Like `texts`, from a column."""
+    """Take the cells of a column at the indices `picks`. The index -1 gives an empty cell."""
     return column.extend_constant(None, 1).gather(picks)
 
 

@@ -32,7 +32,10 @@ def mature_alignment(named: Named) -> Bases:
 
 
 def mature_positions(named: Named, sites: Sites) -> pl.Series:
-    """From 1 at the 5′ end. Empty in an intron, outside tRNA, and in a fragment that lacks that end."""
+    """Count each site from 1 at the 5′ end of its mature tRNA.
+
+    The cell is empty in an intron, outside tRNA, and in a fragment that lacks that end.
+    """
     present = mature_alignment(named) != GAP
     counted_from_start: NDArray[np.bool_] = (
         present[:, [COLUMN["1"]]] & ~named.cloverleaves.pseudogene[:, None]

@@ -60,7 +60,7 @@ def _high_enough(sites: Sites, options: Options) -> Sites:
 
 
 def _ranks(scored: Scored, sites: Sites) -> np.ndarray:
-    """What to sort sites by: their places, except that all of a gene stays together, after its start."""
+    """Give the keys that sort sites by position, but keep a gene across the origin in one piece."""
     records = scored.record_of[sites.molecules]
     wrapped = scored.records.positions_of(sites.places, records) < scored.starts[sites.molecules]
     return np.where(wrapped, scored.records.offsets[records + 1] - 0.5, sites.places)

@@ -61,7 +61,7 @@ class BestTracks:
         self._kept = sorted(self._kept, key=lambda pair: -pair[0])[: self.most]
 
     def tracks(self) -> list[Track]:
-        """A run scores only the uridines that it could list, so these few records get their scores here."""
+        """Score every uridine of the kept records, since a run scores only those that it could list."""
         return [
             track._replace(
                 scores=round_scores(self.outside.score(Batch.of([track.sequence]), track.positions - 1))

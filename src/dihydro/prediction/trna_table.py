@@ -69,7 +69,7 @@ def _labels(row: bytes) -> tuple[str, ...]:
 
 
 def structures(found: Cloverleaves, steps: np.ndarray) -> pl.Series:
-    """Dot-bracket. A pair of the cloverleaf is shown only if its bases can pair."""
+    """Write each structure in dot-bracket notation, with only the pairs that its bases can form."""
     paired = _CAN_PAIR[found.aligned[:, _OPENING], found.aligned[:, _CLOSING]]
     selenocysteine = found.aligned[:, [COLUMN["5a"]]] < N
     paired[:, len(PAIRS) :] &= selenocysteine
@@ -98,7 +98,7 @@ def _exons(genes: Genes, rows: Indices) -> pl.Series:
 
 
 def _introns(exons: pl.Series, circles: pl.Series) -> pl.Series:
-    """Such as `238-255`. An exon that the origin of a circle cuts in two leaves no intron."""
+    """Write each gene's introns, such as `238-255`. The origin of a circle within an exon is no intron."""
     introns: list[str | None] = [None] * len(exons)
     spliced = np.flatnonzero(exons.list.len().to_numpy() > 1)
     for row, its_exons in zip(spliced.tolist(), exons.gather(spliced).to_list(), strict=True):

@@ -41,7 +41,7 @@ def _site_lines(sites: pl.DataFrame) -> pl.DataFrame:
 
 
 def _gene_lines(genes: pl.DataFrame) -> pl.DataFrame:
-    """A BED line cannot cross the origin, so such a gene has a line for each side: part 1 and part 2."""
+    """Make the BED12 lines of genes. One across the origin gets a line for each side: part 1 and part 2."""
     part = pl.when("_wrapped").then(pl.lit("part2")).otherwise(pl.lit("part1"))
     name = pl.concat_str(
         gene_name(genes),

@@ -1,4 +1,4 @@
-"""Parquet, streamed."""
+"""Write Parquet one frame at a time, so that memory stays flat."""
 
 import io
 import itertools

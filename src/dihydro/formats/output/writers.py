@@ -1,4 +1,4 @@
-"""Tables out, one frame at a time. A new format is one function and one line of `FORMATS`."""
+"""Write tables one frame at a time. A new format is one function and one line of `FORMATS`."""
 
 from collections.abc import Callable, Iterable
 from typing import IO

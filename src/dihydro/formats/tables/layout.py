@@ -92,7 +92,7 @@ def _merit(layout: Layout) -> tuple[bool, int, int]:
 
 
 def _column_name(cell: str) -> str:
-    """`D positions (1-based)` becomes `d_positions`."""
+    """Normalise a heading, so that `D positions (1-based)` becomes `d_positions`."""
     return re.sub(r"[\W_]+", "_", re.sub(r"[(\[].*", "", cell[:200].lower())).strip("_")
 
 

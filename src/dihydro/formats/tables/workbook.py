@@ -93,5 +93,5 @@ def _extent(xml: bytes) -> tuple[int, int]:
 
 
 def _column_number(letters: bytes) -> int:
-    """1 for A, 27 for AA."""
+    """Turn a column's letters into its number: 1 for A, and 27 for AA."""
     return sum((letter & 31) * 26**power for power, letter in enumerate(letters[:9][::-1]))

@@ -39,7 +39,7 @@ def estimate_families(members: Sequence[Member], scoring: Scoring) -> Families:
 
 
 def _roles(members: Sequence[Member], read: Indices) -> Indices:
-    """The place of each in ROLES, or -1. The anticodon tells, unless it is methionine's."""
+    """Give each tRNA's index in ROLES, or -1: by its anticodon, or for CAU by its source's name for it."""
     names = np.array([*AMINO_ACIDS, ""])[read]
     roles = [member.role if name == "Met" else name for member, name in zip(members, names, strict=True)]
     return np.array([ROLES.index(role) if role in ROLES else -1 for role in roles])

@@ -37,7 +37,7 @@ class Likeness(NamedTuple):
 
     @classmethod
     def of(cls, sequences: Sequence[str], windows: bool) -> "Likeness":
-        """The standard rule. A shift costs two edits a base, so it is the word that finds shifted windows."""
+        """Give the default rule. Shifted windows differ by many edits, so a shared word finds those."""
         if not windows:
             return cls(IDENTITY, _MOLECULE_WORD)
         over_half = int(np.median(lengths_of(sequences))) // 2 + 1

@@ -34,7 +34,7 @@ class Split:
         return map(self.rows, range(len(self)))
 
     def records(self, fold: int) -> Indices:
-        """The records that a fold learns from, those with no labelled site too."""
+        """The records that a fold learns from, including those with no labelled site."""
         return np.flatnonzero(self._learned(fold))
 
     def rows(self, fold: int) -> tuple[Indices, Indices]:

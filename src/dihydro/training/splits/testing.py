@@ -1,4 +1,4 @@
-"""In place of cross-validation: one data set to learn from, and another to test."""
+"""Learn from one data set and test on another, in place of cross-validation."""
 
 import numpy as np
 
