@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from Bio.bgzf import BgzfWriter
 from xopen import xopen
 
 from dihydro.errors import UsageError
@@ -35,18 +34,24 @@ def compressing(file: IO[bytes], compression: str | None) -> Iterator[IO[bytes]]
     if compression is None:
         yield file
     elif compression == "bgz":
+        from Bio.bgzf import BgzfWriter
+
         with os.fdopen(os.dup(file.fileno()), "wb") as copy:  # Biopython closes the file that it is given
-            writer: Any = _BlockByBlock(fileobj=copy)
-            yield writer
+            writer = BgzfWriter(fileobj=copy)
+            stream: Any = _BlockByBlock(writer)
+            yield stream
             writer.close()  # only a whole file gets the mark of its end
     else:
         with xopen(file, "wb", threads=0, format=compression) as packed:
             yield packed
 
 
-class _BlockByBlock(BgzfWriter):
+class _BlockByBlock:
     """Feeds Biopython's writer one block at a time, as it copies its whole buffer after each block."""
+
+    def __init__(self, writer: Any) -> None:
+        self._writer = writer
 
     def write(self, data: bytes) -> None:
         for start in range(0, len(data), _BGZF_BLOCK):
-            super().write(bytes(data[start : start + _BGZF_BLOCK]))
+            self._writer.write(bytes(data[start : start + _BGZF_BLOCK]))
