@@ -75,8 +75,8 @@ def genome(folder: Path) -> list[Row]:
     finder = pyaragorn.RNAFinder(11, tmrna=False)
     theirs = best_time(lambda: finder.find_rna(bases.encode()))
     ours = partial(dihydro.predict, _write(folder / "genome.fa", [bases]))
-    work = "Find, number and score E. coli, from FASTA"
-    return race_on_one_thread(work, len(bases) / 1e6, "Mb", ours, "pyaragorn, finding alone", theirs, 5)
+    work = "Find, number and score E. coli and read its Dus genes, from FASTA"
+    return race_on_one_thread(work, len(bases) / 1e6, "Mb", ours, "pyaragorn, finding alone", theirs, 2)
 
 
 @_in_folder
