@@ -66,7 +66,8 @@ class Scanner:
             ours = np.repeat(ours, np.diff(starts, prepend=0, append=len(bases)))
             bases[ours & (bases == D)] = U
             bases[ours & (bases == DOT)] = N
-        gaps = np.flatnonzero(bases == DOT)
+        if not len(gaps := np.flatnonzero(bases == DOT)):
+            return piece
         return piece._replace(bases=np.delete(bases, gaps), starts=starts - np.searchsorted(gaps, starts))
 
     def finish(self) -> None:
