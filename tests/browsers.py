@@ -83,8 +83,8 @@ def tab(browser):
         page.on("request", lambda request: requests.append(request.url))
         yield page
     assert not faults, faults
-    own = ("http://127.0.0.1:", "file:", "blob:", "data:", "about:")
-    assert all(asked.startswith(own) for asked in requests), requests
+    local = ("http://127.0.0.1:", "file:", "blob:", "data:", "about:")
+    assert all(asked.startswith(local) for asked in requests), requests
 
 
 def saved(page, control):

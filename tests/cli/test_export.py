@@ -17,9 +17,9 @@ def folder(tmp_path, monkeypatch):
     """Holds two tables of molecules, whose ids repeat."""
     monkeypatch.chdir(tmp_path)
     sequences = ["UU" + "".join(row) for row in np.random.default_rng(0).choice(list("ACGU"), (12, 30))]
-    for name, own in (("a", sequences[:8]), ("b", sequences[8:])):
-        positions = ["1", "", "1;2", "?"] * (len(own) // 4)
-        table = {"id": [f"={i}" for i in range(len(own))], "sequence": own, "d_positions": positions}
+    for name, some in (("a", sequences[:8]), ("b", sequences[8:])):
+        positions = ["1", "", "1;2", "?"] * (len(some) // 4)
+        table = {"id": [f"={i}" for i in range(len(some))], "sequence": some, "d_positions": positions}
         more = {"complete": ["no", "", "", ""], "species": ["Zea mays"] * 4} if name == "b" else {}
         pl.DataFrame(table | more).write_csv(f"{name}.tsv", separator="\t")
 

@@ -197,7 +197,9 @@ def test_joined_runs_of_trnascan_on_two_genomes(shared):
     genes = read(shared / "genomes/human/hg38-tRNAs-detailed.out")
     lines = (shared / "genomes/human/hg38-tRNAs-detailed.out").read_text().splitlines()
     assert sum(map(len, genes.values())) == sum(line.startswith("chr") for line in lines)
-    assert sum(gene.pseudogene for own in genes.values() for gene in own) == sum("pseudo" in x for x in lines)
+    assert sum(gene.pseudogene for some in genes.values() for gene in some) == sum(
+        "pseudo" in x for x in lines
+    )
 
 
 def test_yeast_structures_agree_with_the_headers_of_the_genes(shared):
@@ -207,4 +209,4 @@ def test_yeast_structures_agree_with_the_headers_of_the_genes(shared):
     }
     headers = (shared / "inputs/genes/sacCer3-tRNAs.fa").read_text()
     assert sum(place in headers for place in places) == 275
-    assert sum(len(gene.exons) == 2 for own in genes.values() for gene in own) == 61
+    assert sum(len(gene.exons) == 2 for some in genes.values() for gene in some) == 61

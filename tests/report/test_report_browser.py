@@ -168,13 +168,14 @@ def test_every_name_shown_finds_exactly_its_own_rows_and_drawing(tab, tmp_path, 
     found = tab.evaluate(_SEARCH_EVERY_NAME)
     assert {"IV_301_Phe-GAA", "I:301-376(+)", "Ile2-CAU", "Met-CAU", "m.2"} <= {name for name, *_ in found}
     for name, rows, drawn in found:
-        own = [trna for trna in trnas if name in (trna.gene, shorten(trna.gene, LONGEST_LABEL))] or [
+        meant = [trna for trna in trnas if name in (trna.gene, shorten(trna.gene, LONGEST_LABEL))] or [
             trna
             for trna in trnas
             if name in (trna.place, trna.id, f"{trna.isotype}-{trna.anticodon}", trna.organism)
         ]
-        assert rows == sites.filter(pl.col("gene").is_in([trna.gene for trna in own]))["gene"].to_list(), name
-        assert drawn and set(drawn) <= {shorten(trna.gene, LONGEST_LABEL) for trna in own}, name
+        genes = [trna.gene for trna in meant]
+        assert rows == sites.filter(pl.col("gene").is_in(genes))["gene"].to_list(), name
+        assert drawn and set(drawn) <= {shorten(trna.gene, LONGEST_LABEL) for trna in meant}, name
 
     # A drawing that the script put together is the one that Python draws.
     search(tab, "IV_2_1053_Phe-GAA, E_coli_tRNA-Met-CAT-1")

@@ -106,10 +106,10 @@ def test_the_picture_of_organisms_is_their_table(shared, tmp_path):
         expected = dihydro.organisms(files).rows(named=True)
     shown = cells(part(page, "organisms"))
     assert ["".join(row[3:6]) for row in shown] == ["−+−", "−−−", "−+−"]
-    for row, own in zip(shown, expected, strict=True):
-        counts = [f"{own[f'D{at}']}/{own[f'U{at}']}" if own[f"U{at}"] else "·" for at in D_POSITIONS]
-        assert row[:3] + row[6:12] == [own["organism"], own["lineage"], str(own["trnas"]), *counts]
-        assert (own["dus_genes"] or "holds no Dus gene") in words(part(page, "summary"))
+    for row, wanted in zip(shown, expected, strict=True):
+        counts = [f"{wanted[f'D{at}']}/{wanted[f'U{at}']}" if wanted[f"U{at}"] else "·" for at in D_POSITIONS]
+        assert row[:3] + row[6:12] == [wanted["organism"], wanted["lineage"], str(wanted["trnas"]), *counts]
+        assert (wanted["dus_genes"] or "holds no Dus gene") in words(part(page, "summary"))
     assert "positions unknown" in shown[2][-1] and "nobody knows at which positions" in words(page)
 
 
@@ -122,8 +122,8 @@ def test_a_genome_s_overview_agrees_with_the_tables(shared, tmp_path):
     for isotype, count in dihydro.find_trnas(genome, lineage="bacteria")["isotype"].value_counts().rows():
         assert f" {isotype} {count} " in said
     calls = dihydro.predict(genome, lineage="bacteria")
-    for (label, enzyme), own in calls.drop_nulls("enzyme").group_by("sprinzl", "enzyme"):
-        assert f" {label} {enzyme} D in {len(own)} of " in said
+    for (label, enzyme), group in calls.drop_nulls("enzyme").group_by("sprinzl", "enzyme"):
+        assert f" {label} {enzyme} D in {len(group)} of " in said
 
 
 def test_mitochondria_are_compared_with_mitochondria(shared, tmp_path):

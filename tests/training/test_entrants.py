@@ -137,8 +137,8 @@ def test_a_recipes_own_scores_handed_back_get_its_metrics():
     import pandas as pd
 
     recipe = Recipe(window=5, encoders=["ncp"], classifier="logistic")
-    own = pd.DataFrame(run(recipe).predictions.to_dict(as_series=False))
-    first, second = run(recipe, scores=own).metrics.drop("recipe").rows()
+    scores = pd.DataFrame(run(recipe).predictions.to_dict(as_series=False))
+    first, second = run(recipe, scores=scores).metrics.drop("recipe").rows()
     assert first == second
 
 

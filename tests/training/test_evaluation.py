@@ -66,11 +66,11 @@ def test_a_folds_scores_ignore_its_own_labels(protocol):
         LOGISTIC, scale=True, selection="gain", top=5, resampler="smote", search={"C": [0.01, 1]}
     )
     first = evaluate(windows(90), recipe, protocol, folds=3, threads=1)
-    data, own = first.split.data, first.split.folds == 0
-    flipped = replace(first.split, data=replace(data, labels=np.where(own, 1 - data.labels, data.labels)))
+    data, tested = first.split.data, first.split.folds == 0
+    flipped = replace(first.split, data=replace(data, labels=np.where(tested, 1 - data.labels, data.labels)))
     before, after = first.scores["logistic"], evaluate_split(flipped, [recipe], threads=1).scores["logistic"]
-    assert np.array_equal(before[own], after[own])
-    assert not np.allclose(before[~own], after[~own])
+    assert np.array_equal(before[tested], after[tested])
+    assert not np.allclose(before[~tested], after[~tested])
 
 
 def test_the_jackknife_equals_scikit_learns():
@@ -93,9 +93,9 @@ def test_the_tables_follow_from_the_predictions():
     for row in pl.concat(
         [result.metrics, result.by_species.drop_nulls("species")], how="diagonal"
     ).to_dicts():
-        own = result.predictions.filter(**{key: row[key] for key in ("recipe", "species") if row[key]})
-        assert row["mcc"] == pytest.approx(matthews_corrcoef(own["label"], own["call"] == "D"))
-        assert row["auc"] == pytest.approx(roc_auc_score(own["label"], own["score"]))
+        sites = result.predictions.filter(**{key: row[key] for key in ("recipe", "species") if row[key]})
+        assert row["mcc"] == pytest.approx(matthews_corrcoef(sites["label"], sites["call"] == "D"))
+        assert row["auc"] == pytest.approx(roc_auc_score(sites["label"], sites["score"]))
         assert row["auc_low"] < row["auc"] <= row["auc_high"]
     (gap,) = result.differences.filter(metric="auc").to_dicts()
     assert gap["difference"] == pytest.approx(result.metrics["auc"][0] - result.metrics["auc"][1])

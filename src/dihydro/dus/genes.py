@@ -86,10 +86,10 @@ def _windows(batch: Batch, reverse: bool, matches: Matches) -> list[_Window]:
         start = diagonal - _SLACK
         if windows and windows[-1].record == record and start - windows[-1].start < _SLACK:
             continue
-        own = batch.bases[batch.offsets[record] : batch.offsets[record + 1]]
-        sites = np.arange(start, diagonal + _GENE_BASES + _SLACK) % len(own)
-        bases = COMPLEMENT[own[::-1][sites]] if reverse else own[sites]
-        windows.append(_Window(record, reverse, start, len(own), bases))
+        whole = batch.bases[batch.offsets[record] : batch.offsets[record + 1]]
+        sites = np.arange(start, diagonal + _GENE_BASES + _SLACK) % len(whole)
+        bases = COMPLEMENT[whole[::-1][sites]] if reverse else whole[sites]
+        windows.append(_Window(record, reverse, start, len(whole), bases))
     return windows
 
 

@@ -64,10 +64,11 @@ def infer_enzymes(
     is_second = (could_be_of.sum(axis=0) == 1) & (others["length"] >= _SECOND_CHROMOSOME_BASES)
     by_record: dict[int, Enzymes] = {}
     for chromosome, alike in zip(chromosomes, could_be_of, strict=True):
-        own = np.append(others[alike & is_second], chromosome)
+        genome = np.append(others[alike & is_second], chromosome)
         doubtful, foreign = others[alike & ~is_second], others[~alike & (not mixed)]
-        enzymes = judge.verdict(own, doubtful, foreign, True, float(judge.share(own["markers"].any(axis=0))))
-        by_record |= dict.fromkeys(own["record"].tolist(), enzymes)
+        completeness = float(judge.share(genome["markers"].any(axis=0)))
+        enzymes = judge.verdict(genome, doubtful, foreign, True, completeness)
+        by_record |= dict.fromkeys(genome["record"].tolist(), enzymes)
     foreign = others[~could_be_of.any(axis=0)]
     if not mixed:
         return Genomes(enzymes, dict.fromkeys(foreign["record"].tolist(), Enzymes(archaeal=archaeal)))
@@ -116,19 +117,19 @@ class _Judge:
             return Enzymes(archaeal=self.archaeal)
         typical = np.average(anchors["composition"].astype(np.float64), axis=0, weights=anchors["length"])
         unlikeness = _unlikeness(rows, typical)
-        own, foreign = unlikeness <= 1, unlikeness > _FOREIGN
+        native, foreign = unlikeness <= 1, unlikeness > _FOREIGN
         markers = float(self.share(rows["markers"].any(axis=0)))
         needed = _MIN_IN_ARCHAEA if self.archaeal else _MIN_AMINO_ACIDS
         missing = round((1 - markers) * self.marker_count) + _AMINO_ACIDS - self.amino_acids
         complete = markers >= _COMPLETE and self.amino_acids >= needed and missing <= _MAX_MISSING
-        is_uniform = np.average(own, weights=rows["length"]) >= _ALIKE
+        is_uniform = np.average(native, weights=rows["length"]) >= _ALIKE
         if self.is_mixed(rows) or (mixed_trnas and not (complete and is_uniform)):
             return self.mixture()
         completeness = min(markers, self.amino_acids / _AMINO_ACIDS, _BEST_DRAFT)
-        return self.verdict(rows[own], rows[~own & ~foreign], rows[foreign], complete, completeness)
+        return self.verdict(rows[native], rows[~native & ~foreign], rows[foreign], complete, completeness)
 
-    def verdict(self, own: Rows, doubtful: Rows, foreign: Rows, complete: bool, share: float) -> Enzymes:
-        genes, possible = self._genes_on(own), self._genes_on(doubtful)
+    def verdict(self, native: Rows, doubtful: Rows, foreign: Rows, complete: bool, share: float) -> Enzymes:
+        genes, possible = self._genes_on(native), self._genes_on(doubtful)
         statuses: dict[str, Status] = {}
         for name in SUBFAMILIES:
             if states := {gene.state for gene in genes if gene.subfamily == name}:

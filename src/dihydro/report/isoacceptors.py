@@ -73,14 +73,14 @@ def _row(isoacceptor: str, columns: Sequence[_Column]) -> Row:
             continue
         at = {label: _cell(tally, label, "KO" in column.sites[label]) for label in D_POSITIONS}
         cells += [Cell(f"{tally['molecules']:,}", "count"), *at.values()]
-        own = {
+        cell_facts = {
             "kinds": [isoacceptor, *["differ"] * bool(differing)],
             "isotype": tally["isotype"],
             "anticodon": tally["anticodon"],
             "sites": [column.sites[label] for label in at if tally[f"D{label}"] or at[label] == KNOCKED_OUT],
             "uncalled": " ".join(label for label in at if tally[f"U{label}"] > tally[f"D{label}"]),
         }
-        facts.append(column.facts | own)
+        facts.append(column.facts | cell_facts)
     return Row(isoacceptor, cells, differing, facts)
 
 

@@ -92,9 +92,9 @@ function columnEdges(rows) {
   }
   // A heading over several columns widens them evenly, once their own cells have had their say.
   for (const { column, span, width } of rows.flat().sort((a, b) => a.span - b.span)) {
-    const own = Array.from({ length: span }, (_, at) => widths[column + at] ?? 0);
-    const lacking = Math.max(width - own.reduce((a, b) => a + b), 0);
-    own.forEach((had, at) => (widths[column + at] = had + Math.ceil(lacking / span)));
+    const spanned = Array.from({ length: span }, (_, at) => widths[column + at] ?? 0);
+    const lacking = Math.max(width - spanned.reduce((a, b) => a + b), 0);
+    spanned.forEach((had, at) => (widths[column + at] = had + Math.ceil(lacking / span)));
   }
   return widths.reduce((edges, width) => [...edges, edges.at(-1) + width], [0]);
 }
