@@ -119,3 +119,31 @@ def test_the_list_of_inputs_is_needed_and_never_overwritten(command, trnas, tmp_
     for output in listing, fasta:
         assert main([command, "--inputs-from", str(listing), "--format", "tsv", "-o", str(output)]) != 0
     assert listing.read_text() == str(fasta)
+
+
+def test_a_skipped_file_may_be_the_annotated_one(tmp_path, monkeypatch, capfd):
+    monkeypatch.chdir(tmp_path)
+    examples = Path(__file__).parents[2] / "examples"
+    contig, others = str(examples / "contig.fa"), str(examples / "trnas.fa")
+    Path("genes.bed").write_text("contig\t500\t573\tlysine\t0\t-\n")
+    Path("empty.fa").touch()
+    options = ["--annotation", "genes.bed", "--skip-bad-inputs"]
+
+    assert main(["organisms", "empty.fa", others, *options]) == 0
+    table, summary = capfd.readouterr()
+    assert "Skipped: " in table and "trnas.fa\tbacteria\t1" in table
+    assert "1 annotated gene left out" in summary and "may be in a file that was skipped" in summary
+
+    assert main(["organisms", contig, "empty.fa", others, *options]) == 0
+    assert f"The search was used for {others}." in capfd.readouterr().err
+
+
+def test_only_archaea_without_calls_are_said_to_get_none(capfd):
+    root = Path(__file__).parents[2]
+    command = ["predict", str(root / "examples/trnas.fa"), "--lineage", "archaea"]
+    learned_archaeal_sites = root / "tests/models/data/version-2-trna.safetensors"
+    for model, has_calls in [("default", False), (str(learned_archaeal_sites), True)]:
+        assert main([*command, "--model", model]) == 0
+        table, summary = capfd.readouterr()
+        assert ("\tD\t" in table) == has_calls
+        assert ("taken as archaeal" in summary) != has_calls

@@ -53,7 +53,7 @@ def trnas(
         skip_bad_inputs=skip_bad_inputs,
     )  # fmt: skip
     written_as, inputs = format_of(output, format), all_inputs(inputs, inputs_from)
-    if per_base and written_as in ("bed", "gff3", "fasta"):
+    if per_base and written_as in ("bed", "gff3", "fasta", "html"):
         raise UsageError(
             f"the table of bases cannot be written as {written_as}; choose tsv, csv, jsonl or parquet"
         )

@@ -1,7 +1,7 @@
 """The second stage: which records are from the same organism.
 
 Records are one organism's if they share a file and the name that it gives them, or have none. So no file
-affects another. Only names that the option `organism_from` picked out join the records of several files.
+affects another. Only under the option `organism_from` does a name join the records of several files.
 """
 
 from dataclasses import dataclass

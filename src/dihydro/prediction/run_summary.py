@@ -174,7 +174,11 @@ class Summary(SearchSummary):
             text = f"{counted(counts.other_uridines, 'uridine')} outside tRNA: {self._outside()}."
             # It is no news of a genome, but it explains an empty result.
             yield Note(text, is_warning=self.judgement == "calls" or not counts.trnas + counts.fragments)
-        if archaeal := sum(organism.lineages.get("archaea", 0) for organism in self.organisms):
+        # A user's model may have learned archaeal sites.
+        uncalled = [
+            each for organism in self.organisms for each in organism.sets if not any(each.calls.values())
+        ]
+        if archaeal := sum(each.trnas for each in uncalled if each.lineage == "archaea"):
             yield Note(
                 f"{counted(archaeal, 'tRNA')} taken as archaeal, where no position of D is established, "
                 "so none is called. If the organism is no archaeon, give its lineage.",

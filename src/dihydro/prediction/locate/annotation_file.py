@@ -77,11 +77,13 @@ class AnnotationFile:
             if unannotated := [id_ for id_ in self._seen if id_ not in self.genes]:
                 nearest = difflib.get_close_matches(unmatched[0], unannotated, n=1, cutoff=0)[0]
                 problem += f"; the nearest in the input is {nearest!r}"
-            if not self._covered:
+            if self._summary.skipped:
+                problem += ". Its record may be in a file that was skipped"
+            elif not self._covered:
                 raise InputError(f"{problem}. Spell the ids alike in both files", self.name)
             left_out = counted(sum(len(self.genes[id_]) for id_ in unmatched), "annotated gene")
             self._summary.remarks.append(f"{self.name}: {left_out} left out, as {problem}.")
-        others = [each for each in self._summary.inputs if each not in self._covered]
+        others = set(self._summary.inputs) - self._covered - self._summary.skipped.keys()
         if others and self._covered:
             annotated, searched = (
                 listed([each.name for each in sorted(some)]) for some in (self._covered, others)
