@@ -199,7 +199,8 @@ def fuzz(target: str, seconds: str) -> None:
         os.environ.update(NUMBA_BOUNDSCHECK="1", NUMBA_CACHE_DIR=f"{corpus}/.kernels")
         # Numba cannot compile a function that atheris has instrumented.
         with atheris.instrument_imports(
-            include=["dihydro.formats"], exclude=["dihydro.formats.sequences.scanning"]
+            include=["dihydro.formats"],
+            exclude=["dihydro.formats.sequences.scanning", "dihydro.formats.genotypes"],
         ):
             for module in "reader", "sequences.genbank", "annotations.genes", "tables.labelled", "variants":
                 importlib.import_module(f"dihydro.formats.{module}")
